@@ -3,8 +3,8 @@
 import json
 
 import pytest
-
 from evalcard.stats.falls.nights import WINDOW
+
 from tests.health.nights import BROKEN, DOWN, GOOD, nights, note
 from tests.publish.suites import LAST, absent, built, lately
 from tests.support import run, scenarios, trials, write

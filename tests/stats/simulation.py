@@ -1,7 +1,6 @@
 """Counts to feed to the statistics."""
 
 import numpy as np
-
 from evalcard.stats.falls.nights import Measure, Nights, Presence
 
 

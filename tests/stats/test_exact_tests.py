@@ -2,12 +2,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from evalcard.stats.falls.naming import _WORTH_TESTING_Z
+from evalcard.stats.falls.nights import ALPHA
 from pytest import approx
 from scipy.stats import false_discovery_control, hypergeom
 
 from evalcard.stats.exact_tests import Tables, benjamini_hochberg, fisher_p
-from evalcard.stats.falls.naming import _WORTH_TESTING_Z
-from evalcard.stats.falls.nights import ALPHA
 
 
 def tables(*rows):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-
-from evalcard.stats.falls.groups import follow_groups
 from evalcard.stats.falls.nights import Measure, Slices
 from evalcard.stats.falls.scenarios import follow_scenarios
+
+from evalcard.stats.falls.groups import follow_groups
 from tests.stats.simulation import mix, nights_of
 
 

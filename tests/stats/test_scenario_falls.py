@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-
 from evalcard.stats.falls.naming import nights_to_confirm
 from evalcard.stats.falls.scenarios import follow_scenarios
+
 from tests.stats.simulation import nights_of
 
 

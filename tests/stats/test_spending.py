@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from evalcard.stats.falls.spending import has_stepped_up
 
 

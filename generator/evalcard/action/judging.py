@@ -50,7 +50,7 @@ def judge_pull_request(
     changes = []
     for proposal in proposals(proposed, history, job.now):
         suite, run = proposal.health.track.suite, proposal.health.track.latest
-        changes.append(diff.describe(proposal.health, proposal))
+        changes.append(diff.proposed_change(proposal))
         if job.gate == "none":
             continue
         if lost := len(suite.runs) == 1 and why_not_first(suite.name):

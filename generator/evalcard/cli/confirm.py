@@ -125,16 +125,16 @@ def _run(
 
 def _report(subject: "Subject", health: "Health", names: list[str]) -> None:
     from evalcard.health import wording
+    from evalcard.health.findings import broken_scenarios
 
     print(one_line(f"{subject.suite} / {subject.candidate} is {health.state}: {health.reading.summary}."))
-    single = {each.subject: each for each in health.standing if each.kind == "scenario"}
+    single = broken_scenarios(health.standing)
     for name in names:
         if finding := single.get(name):
             print(f"  Scenario {one_line(name)}: {wording.certainty(finding)}")
-    for each in health.findings:
-        is_mean = each.fall.level and each.kind not in ("cost", "latency") and each.fall.is_directed
-        if is_mean and each.noticed_by is health.track.latest:
-            verdict = "The reruns cleared it." if each.ended_by else wording.certainty(each)
+    for each in (*health.standing, *health.timeline.outcome.closed):
+        if each.is_of_a_mean and each.is_directed and each.noticed_by is health.track.latest:
+            verdict = "The reruns cleared it." if each.ending == "withdrawn" else wording.certainty(each)
             print(f"  {one_line(wording.title([each]))}. {verdict}")
     if cleared := [name for name in names if name not in single]:
         print(f"  Not broken, taken alone: {one_line(listed(cleared))}")

@@ -28,7 +28,7 @@ def diff(
     check_baseline(baseline, against)
     if against:
         proposed = proposals(inputs, replace(inputs, paths=[against]), baseline=baseline)
-        changes = [diff_report.describe(each.health, each) for each in proposed]
+        changes = list(map(diff_report.proposed_change, proposed))
     else:
         with load(inputs) as warehouse:
             project = assess(warehouse)

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from evalcard.health import wording
 from evalcard.health.incidents import Incident
-from evalcard.health.project import SuiteHealth
+from evalcard.health.project import Part, SuiteHealth
 from evalcard.health.run_checks import status_failures
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
@@ -40,33 +39,46 @@ class Event(NamedTuple):
 
 def events(found: SuiteHealth) -> list[Event]:
     """Oldest first. Any candidate's incident is news; an outage or a gate is news only where a gate looks."""
-    judged = dict.fromkeys(filter(None, map(found.of, found.suite.runs)))
-    told: list[Event] = []
+    told = [event for parts in found.incidents for event in _of_incident(found.suite, parts)]
+    with_incident = {
+        part.incident.announced_by for parts in found.incidents for part in parts if not _is_known(part)
+    }
+    with_incident |= {event.run for event in told}
+    of_runs = [
+        event
+        for health in dict.fromkeys(filter(None, map(found.of, found.suite.runs)))
+        for event in _of_runs(health)
+        if found.of(event.run) is health and (event.run.is_configured or not found.suite.settings.candidate)
+        if event.kind != "gate" or event.run not in with_incident
+    ]
     counts: Counter[tuple[RunSummary, str]] = Counter()
-    for health in judged:
-        for event in (*_of_runs(health), *_of_incidents(health)):
-            is_watched = event.incident or event.run.is_configured or not found.suite.settings.candidate
-            if found.of(event.run) is health and is_watched:
-                told.append(event._replace(twin=counts[event.run, event.kind]))
-                counts[event.run, event.kind] += 1
-    with_incident = {event.run for event in told if event.incident}
-    kept = (event for event in told if event.kind != "gate" or event.run not in with_incident)
-    return sorted(kept, key=lambda event: event.run.run_id)
+    numbered = []
+    for event in sorted([*of_runs, *told], key=lambda event: event.run.run_id):
+        numbered.append(event._replace(twin=counts[event.run, event.kind]))
+        counts[event.run, event.kind] += 1
+    return numbered
 
 
-def _of_incidents(health: Health) -> Iterator[Event]:
-    suite = health.track.suite
-    for incident in health.incidents:
-        # Whoever accepted or acknowledged it knows.
-        if incident.is_accepted or health.is_excused(incident):
-            continue
-        run, title = incident.announced_by, wording.title(incident.first_findings)
-        story = wording.story(suite, replace(incident, findings=incident.first_findings))
-        yield Event("regression", run, f"Regression: {title}", f"{story} {wording.result(run)}", incident)
-        if end := incident.closed_by:
-            word = "Recovered" if incident.has_recovered else "Closed, as its scenarios were retired"
-            span = f"It began on {wording.day(incident.first_bad)} and ended on {wording.day(end)}."
-            yield Event("recovery", end, f"{word}: {title}", f"{span} {wording.result(end)}", incident)
+def _is_known(part: Part) -> bool:
+    """Whoever accepted or acknowledged it knows."""
+    return part.incident.ending == "accepted" or part.health.is_excused(part.incident)
+
+
+def _of_incident(suite: Suite, parts: list[Part]) -> Iterator[Event]:
+    """It is announced with its first candidate, and is over with its last."""
+    if not (incidents := [part.incident for part in parts if not _is_known(part)]):
+        return
+    first = incidents[0]
+    run, title = first.announced_by, wording.title(first.first_findings)
+    summary = f"{wording.story(suite, first)} {wording.result(run)}"
+    yield Event("regression", run, f"Regression: {title}", summary, parts[0].incident)
+    if all(each.closed_by for each in incidents):
+        last = max(incidents, key=lambda each: (each.closed_by or run).run_id)
+        end, began = last.closed_by or run, wording.day(first.first_bad)
+        word, span = "Recovered", f"It began on {began} and ended on {wording.day(last.ended_on or end)}."
+        if all(each.ending == "withdrawn" for each in incidents):
+            word, span = "Withdrawn", f"Later runs did not bear out the fall of {began}."
+        yield Event("recovery", end, f"{word}: {title}", f"{span} {wording.result(end)}", parts[0].incident)
 
 
 def _of_runs(health: Health) -> Iterator[Event]:

@@ -1,19 +1,19 @@
 """The CI gate: a policy over each track's health."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from evalcard.health import wording
+from evalcard.health.accept_notes import notes_for
 from evalcard.health.check import Check
-from evalcard.health.findings import Finding
+from evalcard.health.findings import Finding, broken_scenarios
 from evalcard.health.project import ProjectHealth, SuiteHealth, why_no_run
 from evalcard.health.pull_request import Proposal
 from evalcard.health.run_checks import staleness, status_failures
 from evalcard.health.state import Health, Reading
 from evalcard.history.records import RunSummary
-from evalcard.stats.falls.nights import SETTLED_AFTER
+from evalcard.stats.falls.limits import SETTLED_AFTER
 from evalcard.support.formatting import day, listed, plural
 from evalcard.support.times import format_time
 
@@ -80,14 +80,6 @@ def no_evidence(suite: str | None, candidate: str | None, message: str) -> Judge
     return Judgement(suite, candidate, None, [Check("evidence", None, "a run", message)])
 
 
-def accepting_note(run: RunSummary, at: datetime | None = None) -> str:
-    """`at` is a pull request's own time: its run's id and name will not be those that main gets."""
-    when = format_time(at) if at else json.dumps(run.run) if run.run != format_time(run.run_at) else run.run
-    keys = {"suite": run.suite} | ({} if at else {"candidate": run.candidate})
-    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items())
-    return "\n".join(["[[notes]]", *lines, f"accept = {when}", 'text = "Why this level is acceptable."'])
-
-
 def _is_retired_by_note(found: SuiteHealth) -> bool:
     suite = found.suite
     return suite.is_retired_by_note(None) or (
@@ -97,7 +89,7 @@ def _is_retired_by_note(found: SuiteHealth) -> bool:
 
 def _judge_suite(found: SuiteHealth, policy: Policy, candidate: str | None) -> Iterator[Judgement]:
     suite = found.suite
-    names = [candidate] if candidate else [track.candidate for track in suite.running]
+    names = [candidate] if candidate else sorted(each.track.candidate for each in found.deciding)
     if not names or names[0] not in found.tracks:
         yield no_evidence(suite.name, candidate, why_no_run(suite, candidate))
     elif not candidate and (awaited := _awaited_successor(found, policy.now)):
@@ -136,9 +128,13 @@ def _judge_track(
     health: Health, policy: Policy, name: str, proposed_at: datetime | None, remarks: list[str]
 ) -> Judgement:
     suite, run = health.track.suite, health.track.latest
-    failures = [
-        each for each in status_failures(run, suite.settings) if policy.threshold or each.name != "pass_rate"
-    ]
+    failures = status_failures(run, suite.settings)
+    if (larger := health.deciding_run) is not run and not proposed_at:
+        opening = f"In the last larger run, of {wording.day(larger)}: "
+        failures += (
+            replace(each, message=opening + each.message) for each in status_failures(larger, suite.settings)
+        )
+    failures = [each for each in failures if policy.threshold or each.name != "pass_rate"]
     failures += staleness(proposed_at or run.run_at, suite.settings, policy.now)
     failures += () if proposed_at else _in_the_future(health, policy.now)
     if policy.regressions and run.status != "error":
@@ -147,18 +143,8 @@ def _judge_track(
     is_held = policy.regressions or (bool(run.measured) and not run.scored)
     if is_held and run.status != "error":
         failures += _regressions(health)
-    note = (
-        accepting_note(run if proposed_at else _newest_fall(health), proposed_at)
-        if is_held and health.blocking
-        else None
-    )
+    note = notes_for(health, proposed_at) if is_held and health.blocking else None
     return Judgement(suite.name, name, run, failures, health.reading, remarks, note)
-
-
-def _newest_fall(health: Health) -> RunSummary:
-    """Accepting it accepts all that stood before it."""
-    runs = (each.confirmed_by for each in health.blocking if each.confirmed_by)
-    return max(runs, key=lambda run: run.run_id)
 
 
 def _in_the_future(health: Health, now: datetime) -> Iterator[Check]:
@@ -173,43 +159,40 @@ def _in_the_future(health: Health, now: datetime) -> Iterator[Check]:
 
 def _regressions(health: Health) -> Iterator[Check]:
     run = health.track.latest
-    new = [each for each in health.blocking if each.confirmed_by is run]
-    if broke := [each.scenarios[0] for each in new if each.kind == "scenario"]:
-        yield Check(
-            "regression",
-            len(broke),
-            "<= 0",
-            f"{plural(len(broke), 'scenario')} broke: {listed(sorted(broke), 20)}.",
-        )
-    for each in health.blocking:
-        if each.confirmed_by is not run:
-            yield Check(
-                "standing_break", each.subject or each.kind, "fixed or acknowledged", _still(each, health)
+    for group in wording.told_together(health.brought):
+        names = f": {listed(sorted(broken_scenarios(group)), 20)}" if group[0].scenario else _lost(group)
+        observed, required = (len(group), "<= 0") if group[0].scenario else (_subject(group[0]), "none")
+        yield Check("regression", observed, required, f"{wording.sentence(group)}{names}.")
+    older = [each for each in health.blocking if each not in health.brought]
+    for group in wording.told_together(older):
+        for part in ([each] for each in group) if group[0].scenario else [group]:
+            yield Check("standing_break", _subject(part[0]), "fixed or acknowledged", _still(part, health))
+    earlier = len(health.track.comparable) - 1
+    for each in health.watched if earlier < SETTLED_AFTER else ():
+        if each.is_of_a_mean and not each.measure and each.noticed_by is run and not each.confirmed_by:
+            message = (
+                f"{wording.title([each])}, and {plural(earlier, 'earlier run')} cannot rule out a regression."
             )
-        elif each.kind != "scenario":
-            yield Check("regression", each.subject or each.kind, "none", f"{_told(each)}.")
-    is_young = len(health.track.series.runs) <= SETTLED_AFTER
-    for each in health.watched if is_young else ():
-        if each.kind == "suite" and each.noticed_by is run and not each.confirmed_by:
-            earlier = len(health.track.series.runs) - 1
-            message = f"{_told(each)}, and {plural(earlier, 'earlier run')} cannot rule out a regression."
             yield Check("baseline", earlier, f">= {SETTLED_AFTER} earlier runs", message)
 
 
-def _told(finding: Finding) -> str:
-    names = f": {listed(finding.scenarios, 5)}" if finding.kind == "coverage" else ""
-    return wording.title([finding]) + names
+def _subject(finding: Finding) -> str:
+    return finding.subject or finding.kind.name
 
 
-def _still(finding: Finding, health: Health) -> str:
-    since = day(finding.first_bad.run_at)
-    if finding.kind != "scenario":
-        return f"Since {since}: {_told(finding)}."
-    [name] = finding.scenarios
-    absence = (
-        "" if name in health.track.suite.results[health.track.latest.run_id] else " This run leaves it out."
-    )
-    word = f"worse in {finding.fall.measure}" if finding.fall.measure else health.trends[name].word
+def _lost(group: Sequence[Finding]) -> str:
+    names = [name for each in group if each.kind.topic == "coverage" for name in each.scenarios]
+    return f": {listed(names, 5)}" if names else ""
+
+
+def _still(group: Sequence[Finding], health: Health) -> str:
+    first = group[0]
+    since = wording.day(first.first_bad) + " on the main branch" * health.is_proposed
+    if (name := first.scenario) is None:
+        return f"Since {since}: {wording.sentence(group)}{_lost(group)}."
+    word = f"worse in {first.measure}" if first.measure else health.trends[name].word
+    is_left_out = name not in health.track.suite.results[health.track.latest.run_id]
+    absence = " This run leaves it out; if it was renamed, add it to `aliases`." * is_left_out
     return f"{name} has been {word} since {since}, and no note in force acknowledges it.{absence}"
 
 

@@ -1,47 +1,40 @@
-"""Findings with one cause are one incident: one notice, one feed entry and one message."""
+"""Findings with one cause are one incident: one page, one notice, one feed entry and one message."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from evalcard.health.findings import Finding
+from evalcard.health.findings import Finding, Start
+from evalcard.history.changes import changed_settings
 from evalcard.history.records import RunSummary
-from evalcard.history.track import Track
-from evalcard.stats.falls.dating import LUCKY_NIGHTS
+from evalcard.history.suite import Suite
 
 # A collapse that takes this many more runs to reach the bottom is still one collapse.
 _DEEPENING_RUNS = 2
-# A scenario that slipped in a fall, and breaks within this many runs, broke with it.
-_SLIPPING_RUNS = 14
-# A later fall belongs to a slow decline unless it is this many times as deep.
-_SEPARATE_BY = 1.5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Incident:
     announced_by: RunSummary
-    """The run that confirmed it. No later run changes this, so it names the incident."""
+    """The run that confirmed it. No later run changes this, so it names the incident, nor its `start`."""
+    start: Start
     findings: list[Finding]
-    aftermath: Sequence[RunSummary]
-    """The runs just after that one."""
-
-    @property
-    def first_findings(self) -> list[Finding]:
-        """What was known when it was announced."""
-        return [each for each in self.findings if each.confirmed_by is self.announced_by]
+    first_findings: Sequence[Finding]
+    """What was known when it was announced."""
 
     @property
     def lead(self) -> Finding:
         """The one that dates it."""
-        return min(self.findings, key=lambda each: each.first_bad.run_id)
+        return self.first_findings[0]
 
     @property
     def first_bad(self) -> RunSummary:
-        return self.lead.first_bad
+        return self.start.first_bad
 
     @property
     def scenarios(self) -> list[str]:
         """Those that were named, then those that moved most."""
-        ordered = sorted(self.findings, key=lambda each: each.kind != "scenario")
+        ordered = sorted(self.findings, key=lambda each: not each.kind.is_single)
         return list(dict.fromkeys(name for each in ordered for name in each.scenarios))
 
     @property
@@ -55,80 +48,86 @@ class Incident:
         return None if self.standing else max(runs, key=lambda run: run.run_id)
 
     @property
-    def has_recovered(self) -> bool:
-        """It ended with things back as they were, and not by retiring what was broken."""
-        last = self.closed_by
-        return last is not None and any(each.fall.is_back and each.ended_by is last for each in self.findings)
+    def ending(self) -> Literal["accepted", "recovered", "withdrawn"] | None:
+        """It is withdrawn only if every one of its findings was."""
+        endings = set() if self.standing else {each.ending for each in self.findings}
+        return (
+            "accepted"
+            if "accepted" in endings
+            else "recovered"
+            if "recovered" in endings
+            else "withdrawn"
+            if endings
+            else None
+        )
 
     @property
-    def is_accepted(self) -> bool:
-        return not self.standing and any(each.accepted_by for each in self.findings)
+    def ended_on(self) -> RunSummary | None:
+        """For a recovery, the first run on which all was good again; otherwise the run that closed it."""
+        if self.ending != "recovered":
+            return self.closed_by
+        return max((each.back_on for each in self.findings if each.back_on), key=lambda run: run.run_id)
 
 
-def incidents(track: Track, findings: Sequence[Finding]) -> list[Incident]:
-    """Oldest first."""
-    confirmed = [(each.confirmed_by, each) for each in findings if each.confirmed_by and not each.is_advisory]
-    found: list[Incident] = []
-    still_open: list[Incident] = []
-    for run, finding in sorted(confirmed, key=lambda pair: pair[0].run_id):
-        still_open = [
-            each for each in still_open if not each.closed_by or each.closed_by.run_id >= run.run_id
-        ]
-        later = (each for each in still_open if not _broke_earlier(finding, each, track))
-        if own := [each for each in later if explains(finding, each) or _deepens(finding, each)]:
-            min(own, key=lambda each: abs(each.first_bad.run_at - finding.first_bad.run_at)).findings.append(
-                finding
-            )
+def sort_into(incidents: list[Incident], confirmed: Sequence[Finding], suite: Suite) -> Incident | None:
+    """Add a run's newly confirmed findings to the open incidents, and give the incident that the rest make."""
+    rest, standing = [], [each for each in incidents if each.standing]
+    # A group's date rests on more evidence than one scenario's.
+    for finding in sorted(
+        confirmed, key=lambda each: (each.kind.is_single, each.kind.is_slow, -each.first_bad.run_id)
+    ):
+        if own := [each for each in standing if _shares_cause(finding, each, suite)]:
+            _join(finding, min(own, key=lambda each: abs(each.first_bad.run_at - finding.first_bad.run_at)))
         else:
-            place = track.runs.index(run) + 1
-            found.append(Incident(run, [finding], track.runs[place : place + _SLIPPING_RUNS]))
-            still_open.append(found[-1])
-    return found
+            rest.append(finding)
+    if not rest:
+        return None
+    start = _joint_start(rest)
+    lead = next(each for each in rest if each.first_bad is start.first_bad)
+    assert lead.confirmed_by is not None
+    incident = Incident(lead.confirmed_by, start, [], sorted(rest, key=lambda each: each is not lead))
+    for finding in incident.first_findings:
+        _join(finding, incident)
+    incidents.append(incident)
+    return incident
 
 
-def explains(finding: Finding, incident: Incident) -> bool:
-    """It began before the incident was announced, or it is a scenario that was already slipping in it."""
-    if finding.first_bad.run_id <= incident.announced_by.run_id:
-        return True
-    is_soon = finding.kind == "scenario" and finding.first_bad in incident.aftermath
-    of_passes = (each for each in _broad_falls(incident, finding) if not each.fall.measure)
-    return is_soon and any(finding.subject in each.scenarios for each in of_passes)
-
-
-def _broke_earlier(finding: Finding, incident: Incident, track: Track) -> bool:
-    """A scenario that was failing well before an incident began has a cause of its own."""
-    if finding.kind != "scenario" or finding.confirmed_by is incident.announced_by:
+def _shares_cause(finding: Finding, incident: Incident, suite: Suite) -> bool:
+    """It may have begun while the incident was still falling, and no recorded change of its own sets it apart."""
+    earliest, latest = finding.start.earliest, finding.start.latest
+    good, bad = finding.last_good, finding.first_bad
+    if good and bad.run_id > incident.start.latest.run_id and changed_settings(good, bad):
+        # A setting that changes on every run, such as a seed, sets nothing apart.
+        routine = (
+            {each.name for each in changed_settings(before, good)}
+            if (before := suite.previous(good))
+            else set()
+        )
+        if any(each.name not in routine for each in changed_settings(good, bad)):
+            return False
+    if latest.run_id < incident.start.earliest.run_id:
         return False
-    return track.runs.index(incident.first_bad) - track.runs.index(finding.first_bad) > LUCKY_NIGHTS
-
-
-def _deepens(finding: Finding, incident: Incident) -> bool:
-    lost = [each for each in incident.findings if each.fall.losses and each.stood_at(finding.first_bad)]
-    if finding.fall.losses and 2 * len(finding.scenarios) <= sum(len(each.scenarios) for each in lost):
+    if any(each.kind.is_slow for each in incident.standing) and (
+        finding.kind.is_slow or finding.kind.is_single
+    ):
         return True
-    falls = _broad_falls(incident, finding)
-    if finding.kind == "scenario" and finding.first_bad in incident.aftermath:
-        [column] = finding.fall.columns
-        if any(each.fall.label and each.fall.level and each.fall.level.members[column] for each in falls):
-            return True
-    # As a whole suite wears down, some scenarios show it first. One that never passes has a cause of its own.
-    is_worn = finding.kind == "scenario" and not finding.fall.measure and finding.fall.after > 0
-    if is_worn and any(each.kind in ("suite", "decline") and not each.fall.measure for each in falls):
-        return True
-    if falls and finding.first_bad in incident.aftermath[:_DEEPENING_RUNS]:
-        return True
-    return finding.fall.level is not None and any(
-        "decline" in (each.kind, finding.kind)
-        and finding.fall.expected_misses is None
-        and each.fall.measure == finding.fall.measure
-        and _depth(finding) <= _SEPARATE_BY * abs(each.fall.before - finding.fall.before)
-        for each in falls
-    )
+    if not finding.kind.is_single and any(not each.kind.is_single for each in incident.standing):
+        for _ in range(_DEEPENING_RUNS):
+            earliest = suite.previous(earliest) or earliest
+    return earliest.run_id <= incident.start.latest.run_id
 
 
-def _broad_falls(incident: Incident, finding: Finding) -> list[Finding]:
-    return [each for each in incident.findings if each.fall.level and each.stood_at(finding.first_bad)]
+def _joint_start(findings: Sequence[Finding]) -> Start:
+    """The first finding's, narrowed by those that agree with it and widened by those that do not."""
+    start = findings[0].start
+    for other in (each.start for each in findings[1:] if not each.start.overlaps(findings[0].start)):
+        first = min(start, other, key=lambda each: each.first_bad.run_id)
+        start = first._replace(latest=max(start.latest, other.latest, key=lambda run: run.run_id))
+    return start
 
 
-def _depth(finding: Finding) -> float:
-    return abs(finding.fall.after - finding.fall.before)
+def _join(finding: Finding, incident: Incident) -> None:
+    """A finding takes its incident's date if its own results allow that."""
+    incident.findings.append(finding)
+    if finding.start.earliest.run_id <= incident.first_bad.run_id <= finding.start.latest.run_id:
+        finding.start = incident.start

@@ -4,14 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import NamedTuple
 
-from evalcard.health.state import WORST_FIRST, Health, Reading, State, doubtful_date, worst
-from evalcard.health.verdicts import News
+from evalcard.health.incidents import Incident
+from evalcard.health.state import WORST_FIRST, Health, Reading, doubtful_date, worst
+from evalcard.health.timeline import News, Timeline, timelines
+from evalcard.health.wording import changes_with
 from evalcard.history.records import RunSummary
+from evalcard.history.succession import Line
 from evalcard.history.suite import Suite, load_suites
 from evalcard.history.track import Track
+from evalcard.model.run import State
 from evalcard.support.formatting import listed
 from evalcard.warehouse.database import Warehouse
+
+
+class Part(NamedTuple):
+    """One candidate's share of an incident."""
+
+    health: Health
+    incident: Incident
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,15 +33,15 @@ class SuiteHealth:
 
     @cached_property
     def deciding(self) -> list[Health]:
-        """The tracks that colour the suite, worst first and then the headline."""
+        """The tracks that colour the suite and that a gate judges, worst first and then the headline."""
         suite = self.suite
-        found = [
-            each
-            for each in self.tracks.values()
-            if each.track in suite.running or (each.is_overdue and not suite.settings.candidate)
-        ]
+        found = [each for each in self.tracks.values() if each.track in suite.running]
+        if not suite.settings.candidate:
+            others = (each for each in self.tracks.values() if each not in found)
+            found += [each for each in others if each.track.rhythm or each.state == "regressed"]
+        live = [each for each in found if each.state != "retired"] or found[: len(suite.running)]
         return sorted(
-            found, key=lambda each: (WORST_FIRST.index(each.state), each.track is not suite.headline)
+            live, key=lambda each: (WORST_FIRST.index(each.state), each.track is not suite.headline)
         )
 
     @property
@@ -57,23 +69,59 @@ class SuiteHealth:
         ]
 
     def of(self, run: RunSummary) -> Health | None:
-        """The track in which a run was judged; None for a probe or a void run."""
-        return self._by_run.get(run)
+        """The track in which a run was judged, or the successor's that goes on from it; None for a probe or void run."""
+        if (line := self.suite.succession.judged_in.get(run)) is None:
+            return None
+        while line.heir and line.heir.runs[line.heir.inherited - 1].run_id >= run.run_id:
+            line = line.heir
+        return self._by_line[line]
 
     def news(self, run: RunSummary) -> News:
         health = self.of(run)
         return health.news[run.run_id] if health else News()
 
     @cached_property
-    def _by_run(self) -> dict[RunSummary, Health]:
-        """A dated list's runs are judged as one line, and a successor's earlier trial runs as one of their own."""
-        found: dict[RunSummary, Health] = {}
-        for each in sorted(self.tracks.values(), key=lambda each: each.track is self.suite.headline):
-            own = [run for run in self.suite.by_candidate[each.track.candidate] if run.evidence]
-            if not set(own) <= set(each.track.runs):
-                found |= dict.fromkeys(own, replace(each, track=Track(self.suite, each.track.candidate, own)))
-            found |= dict.fromkeys(each.track.runs, each)
+    def incidents(self) -> list[list[Part]]:
+        """Each with a part for every candidate that it hit. The first part was announced first, and names it."""
+        found: list[list[Part]] = []
+        for run in self.suite.runs:
+            if (health := self.of(run)) and (incident := health.incident_announced_by(run)):
+                part = Part(health, incident)
+                if parts := next(
+                    (parts for parts in reversed(found) if self._shares_change(part, parts)), None
+                ):
+                    parts.append(part)
+                else:
+                    found.append([part])
         return found
+
+    def parts_with(self, incident: Incident) -> list[Part]:
+        return self._parts[incident.announced_by]
+
+    @cached_property
+    def _parts(self) -> dict[RunSummary, list[Part]]:
+        return {part.incident.announced_by: parts for parts in self.incidents for part in parts}
+
+    def _shares_change(self, new: Part, parts: list[Part]) -> bool:
+        """Another candidate fell with the same change of a setting, such as a new judge, and was still down."""
+        run = new.incident.announced_by
+        ends = [part.incident.closed_by for part in parts]
+        if any(part.health is new.health for part in parts) or all(
+            end and end.run_id < run.run_id for end in ends
+        ):
+            return False
+        own, first = (set(changes_with(self.suite, each.incident).settings) for each in (new, parts[0]))
+        return bool(own & first)
+
+    @cached_property
+    def _by_line(self) -> dict[Line, Health]:
+        """A newcomer's first runs may have been judged in a line that is no longer any candidate's."""
+        any_health = next(iter(self.tracks.values()))
+        lines = self.suite.succession.lines
+        current = {each.track.line: each for each in self.tracks.values()}
+        return {
+            line: current.get(line) or replace(any_health, track=Track(self.suite, line)) for line in lines
+        }
 
 
 @dataclass(frozen=True)
@@ -85,23 +133,37 @@ class ProjectHealth:
         return worst(each.state for each in self.suites)
 
 
-def assess(warehouse: Warehouse, now: datetime | None = None, *, unread_files: int = 0) -> ProjectHealth:
-    """`now` is the clock, for a gate. Nothing is worked out until it is asked for."""
+def assess(
+    warehouse: Warehouse, now: datetime | None = None, *, unread_files: int = 0, is_proposal: bool = False
+) -> ProjectHealth:
+    """`now` is the clock, for a gate. With `is_proposal`, each suite's last run is a pull request's.
+
+    Nothing is worked out until it is asked for.
+    """
     suites = load_suites(warehouse)
     tracks = [track for suite in suites for track in suite.tracks.values()]
     # One mistyped year must not make every other track look abandoned.
     times = (track.runs[-2 if doubtful_date(track) is track.latest else -1].run_at for track in tracks)
     newest = max(times, default=datetime.min.replace(tzinfo=UTC))
 
-    def health(track: Track) -> Health:
-        return Health(track, newest, now or newest, unread_files=unread_files)
+    def of_suite(suite: Suite) -> SuiteHealth:
+        proposed = suite.runs[-1] if is_proposal else None
+        followed: dict[Line, Timeline] = {}
 
-    return ProjectHealth(
-        [
-            SuiteHealth(suite, {name: health(track) for name, track in suite.tracks.items()})
-            for suite in suites
-        ]
-    )
+        def follow(line: Line) -> Timeline:
+            root = line
+            while line not in followed and root.parent:
+                root = root.parent
+            if line not in followed:
+                followed.update(timelines(suite, root, proposed))
+            return followed[line]
+
+        def health(track: Track) -> Health:
+            return Health(track, follow, newest, now or newest, track.latest is proposed, unread_files)
+
+        return SuiteHealth(suite, {name: health(track) for name, track in suite.tracks.items()})
+
+    return ProjectHealth(list(map(of_suite, suites)))
 
 
 def why_no_run(suite: Suite, candidate: str | None = None) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from evalcard.health.baseline import choose_baseline
-from evalcard.health.project import assess
+from evalcard.health.project import SuiteHealth, assess
 from evalcard.health.state import Health
 from evalcard.ingest.collect import Inputs, RunKey, collect, run_key
 from evalcard.ingest.discover import Found
@@ -27,12 +27,15 @@ from evalcard.warehouse.staging import in_order
 class Proposal:
     """A new run, loaded as if it were the next one of its baseline candidate."""
 
+    suite: SuiteHealth
     health: Health
     candidate: str
     """The name that the run gave itself, which an edit may have changed."""
     at: datetime
     baseline_reason: str | None
     """Says which candidate it is held against, where that is not its own."""
+    suites_not_run: Sequence[str] = ()
+    """The main branch has them, and the pull request has no new run of them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,12 +79,15 @@ def proposals(
         # Void runs are already out, and a void date must not catch a run that is only moved to it.
         notes = [note for note in inputs.config.notes if not note.void]
         config = inputs.config.model_copy(update={"notes": notes})
+        retired = {note.suite for note in notes if note.retire and not note.candidate}
+        not_run = sorted({run.header.suite for run in history} - {suite for suite, _ in newest} - retired)
         for suite in sorted({suite for suite, _ in newest}):
             runs = [newest[key] for key in sorted(newest) if key[0] == suite]
             past = [each for each in history if each.header.suite == suite]
             for run, chosen in zip(runs, _baselines(runs, past, baseline, config, spool), strict=True):
                 reruns = [each for each in fresh if _checks(each.header, run.header)]
-                yield from _proposal([run, *reruns], chosen, past, config, spool, now)
+                for each in _proposal([run, *reruns], chosen, past, config, spool, now):
+                    yield replace(each, suites_not_run=not_run)
 
 
 def _read(inputs: Inputs, spool: Spool) -> list[SpooledRun]:
@@ -137,12 +143,12 @@ def _proposal(
         for each, update in zip(offered, updates, strict=True)
     ]
     with open_warehouse([*history, *runs], config, spool.folder) as warehouse:
-        [suite] = assess(warehouse, now).suites
+        [suite] = assess(warehouse, now, is_proposal=True).suites
         if name not in suite.tracks or suite.tracks[name].track.latest.run_at != at:
             raise EvalcardError(
                 f"{own.suite}: a run is dated {day(at)}, years after every other; correct its time"
             )
-        yield Proposal(replace(suite.tracks[name], is_proposed=True), own.candidate, own.at, reason)
+        yield Proposal(suite, suite.tracks[name], own.candidate, own.at, reason)
 
 
 def _baselines(

@@ -1,36 +1,28 @@
 """A track's state: the one answer that every page, badge, report and gate displays."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Literal, NamedTuple
+from itertools import takewhile
+from typing import NamedTuple, get_args
 
 from evalcard.health import wording
-from evalcard.health.excuses import Excuse, excuses
-from evalcard.health.findings import Detected, Finding, detect
-from evalcard.health.incidents import Incident, incidents
+from evalcard.health.acknowledgements import Excuse, excuses
+from evalcard.health.findings import Finding
+from evalcard.health.incidents import Incident
 from evalcard.health.run_checks import status_failures
+from evalcard.health.timeline import News, Timeline, state_without_regression
 from evalcard.health.trends import Trend, trends
-from evalcard.health.verdicts import News, news
 from evalcard.history.records import RunSummary
+from evalcard.history.rhythm import RETIRED_AFTER_RUNS, STALE_AFTER_RUNS
+from evalcard.history.succession import Line
 from evalcard.history.track import Track
+from evalcard.model.run import State
 from evalcard.support import formatting as show
 
-State = Literal["regressed", "failing", "incomplete", "stale", "watch", "healthy", "retired"]
+WORST_FIRST: tuple[State, ...] = get_args(State)
 
-WORST_FIRST: tuple[State, ...] = (
-    "regressed",
-    "failing",
-    "incomplete",
-    "stale",
-    "watch",
-    "healthy",
-    "retired",
-)
-STALE_AFTER_RUNS, RETIRED_AFTER_RUNS = 3, 10
-
-_OF_STATUS: dict[str, State] = {"fail": "failing", "partial": "incomplete", "error": "incomplete"}
 _LONE_AFTER = timedelta(days=300)
 
 
@@ -44,6 +36,7 @@ class Reading(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Health:
     track: Track
+    follow: Callable[[Line], Timeline]
     newest: datetime
     """The project's newest run, against which age is measured."""
     now: datetime
@@ -53,33 +46,36 @@ class Health:
     unread_files: int = 0
 
     @cached_property
-    def detected(self) -> Detected:
-        return detect(self.track)
+    def timeline(self) -> Timeline:
+        return self.follow(self.track.line)
 
-    @property
+    @cached_property
     def findings(self) -> list[Finding]:
-        return self.detected.findings
-
-    @cached_property
-    def incidents(self) -> list[Incident]:
-        return incidents(self.track, self.findings)
-
-    @cached_property
-    def news(self) -> dict[int, News]:
-        return news(self.track, self.detected, self.incidents)
-
-    @cached_property
-    def trends(self) -> dict[str, Trend]:
-        return trends(self.track, self.detected)
-
-    @cached_property
-    def excuses(self) -> dict[Finding, Excuse]:
-        now = max(self.now, self.track.latest.run_at)
-        return excuses(self.track, self.incidents, now, self.track.latest if self.is_proposed else None)
+        """Those that stand or were confirmed, oldest first."""
+        return self.timeline.findings
 
     @cached_property
     def standing(self) -> list[Finding]:
-        return [each for each in self.findings if each.stands]
+        return self.timeline.standing
+
+    @property
+    def incidents(self) -> list[Incident]:
+        return self.timeline.incidents
+
+    @property
+    def news(self) -> dict[int, News]:
+        return self.timeline.news
+
+    @cached_property
+    def trends(self) -> dict[str, Trend]:
+        return trends(self.track, self.standing, self.timeline.tracker.record_starts())
+
+    @cached_property
+    def excuses(self) -> dict[Finding, Excuse]:
+        latest, notes = self.track.latest, self.track.suite.annotations
+        return excuses(
+            self.timeline.known, notes, max(self.now, latest.run_at), latest if self.is_proposed else None
+        )
 
     @cached_property
     def blocking(self) -> list[Finding]:
@@ -88,8 +84,15 @@ class Health:
             each
             for each in self.standing
             if each.confirmed_by and not each.is_advisory and each not in self.excuses
-            if not (self.is_proposed and self._may_be_fixed(each))
+            if not (self.is_proposed and self.timeline.tracker.is_back(each))
         ]
+
+    @cached_property
+    def brought(self) -> list[Finding]:
+        """What blocks and is the latest run's news. A pull request brought only what may have begun with it."""
+        latest = self.track.latest
+        new = (each for each in self.blocking if each.confirmed_by is latest)
+        return [each for each in new if not self.is_proposed or each.start.latest is latest]
 
     @cached_property
     def watched(self) -> list[Finding]:
@@ -97,9 +100,9 @@ class Health:
         return [each for each in self.standing if not each.is_advisory and each not in blocking]
 
     @property
-    def suspects(self) -> list[str]:
-        """Scenarios that nearly always pass and missed in the last answered run, and are not yet named."""
-        return [self.track.series.scenarios[column] for column in self.detected.story.suspects]
+    def deciding_run(self) -> RunSummary:
+        """The latest run, unless a larger one before it is under its gate."""
+        return self.timeline.failing if self.timeline.failed else self.track.latest
 
     @property
     def state(self) -> State:
@@ -119,25 +122,28 @@ class Health:
     def reading(self) -> Reading:
         """The first state that applies."""
         track, latest = self.track, self.track.latest
-        if why := self._why_retired():
+        if why := self._why_replaced():
             return Reading("retired", why)
         if self.blocking:
-            return Reading("regressed", wording.title(self.blocking), self.blocking[0].first_bad)
-        if state := _OF_STATUS.get(latest.status):
-            start = len(track.runs) - 1
-            while start and _OF_STATUS.get(track.runs[start - 1].status) == state:
-                start -= 1
-            reason = status_failures(latest, track.suite.settings)[0].message
-            return Reading(state, reason.removesuffix("."), track.runs[start])
+            return Reading("regressed", wording.title(self.blocking), self._since(self.blocking))
+        state = state_without_regression(latest, is_failing=bool(self.timeline.failed), is_watched=False)
+        if state != "healthy":
+            reason = status_failures(self.deciding_run, track.suite.settings)[0].message.removesuffix(".")
+            if self.deciding_run is not latest:
+                reason = f"On {wording.day(self.deciding_run)}: {reason}"
+            gaps = takewhile(lambda run: run.status in ("partial", "error"), reversed(track.runs))
+            return Reading(state, reason, (self.timeline.failed or list(gaps)[-1:])[0])
+        if self._has_stopped():
+            return Reading("retired", f"It has not run since {wording.day(latest)}, while others went on")
         if self.unread_files:
             return Reading("incomplete", f"{show.plural(self.unread_files, 'result file')} could not be read")
         if self.is_overdue:
-            return Reading("stale", f"No run since {show.day(latest.run_at)}")
+            return Reading("stale", f"No run since {wording.day(latest)}")
         if self.watched:
-            return Reading("watch", wording.title(self.watched), self.watched[0].first_bad)
+            return Reading("watch", wording.title(self.watched), self._since(self.watched))
         if doubted := doubtful_date(track):
             return Reading(
-                "watch", f"A run is dated {show.day(doubted.run_at)}, long after the others; check its time"
+                "watch", f"A run is dated {wording.day(doubted)}, long after the others; check its time"
             )
         return Reading("healthy", "Nothing is known to be wrong")
 
@@ -148,52 +154,38 @@ class Health:
         return bool(incident.standing) and all(each in self.excuses for each in incident.standing)
 
     def state_at(self, run: RunSummary) -> State:
-        """As it was when that run was the latest, but for its age and for notes written since."""
+        """As it was known when that run was the latest."""
         if run is self.track.latest and self.state != "retired":
             return self.state
-        regressed, watched = self._troubled_runs
-        if run.run_id in regressed:
-            return "regressed"
-        return _OF_STATUS.get(run.status, "watch" if run.run_id in watched else "healthy")
+        return self.news[run.run_id].state or "incomplete"
 
-    @cached_property
-    def _troubled_runs(self) -> tuple[set[int], set[int]]:
-        """The runs on which a finding blocked, and those on which any stood."""
-        regressed, watched = set[int](), set[int]()
-        for each in (each for each in self.findings if not each.is_advisory):
-            end = each.closed_by.run_id if each.closed_by else self.track.latest.run_id + 1
-            watched.update(range(each.noticed_by.run_id, end))
-            if each.confirmed_by and each not in self.excuses:
-                regressed.update(range(each.confirmed_by.run_id, end))
-        return regressed, watched
+    def _since(self, findings: list[Finding]) -> RunSummary:
+        """An incident has one date, whichever of its findings still stand."""
+        dates = {each: incident.first_bad for incident in self.incidents for each in incident.standing}
+        return min((dates.get(each, each.first_bad) for each in findings), key=lambda run: run.run_id)
 
-    def _may_be_fixed(self, finding: Finding) -> bool:
-        if finding.kind != "scenario" or finding.fall.measure or finding.confirmed_by is self.track.latest:
-            return finding.fall.is_back
-        result = self.track.suite.results[self.track.latest.run_id].get(finding.scenarios[0])
-        return result is not None and result.status == "pass"
-
-    def _why_retired(self) -> str | None:
+    def _why_replaced(self) -> str | None:
+        """A note or a successor retires a candidate even in trouble, which the successor inherits."""
         track, suite = self.track, self.track.suite
         if self.is_proposed:
             return None
         if suite.is_retired_by_note(track.candidate):
             return "A note retired it"
-        is_headline = track in suite.running
-        if (
-            suite.headline
-            and not is_headline
-            and any(run.is_configured for run in suite.by_candidate[track.candidate])
-        ):
-            return f"{suite.headline.candidate} replaced it"
-        # Whatever runs beside a silent headline may be that headline under a mistyped name.
-        if is_headline and any(each.latest.run_at > track.latest.run_at for each in suite.tracks.values()):
-            return None
+        # Whatever runs beside a silent configured candidate may be that candidate under a mistyped name.
+        if track.line.heir and not (suite.settings.candidate and track in suite.running):
+            return f"{track.line.heir.candidate} replaced it"
+        return None
+
+    def _has_stopped(self) -> bool:
+        """It missed many runs while other candidates of its suite went on, and left nothing confirmed behind."""
+        track, suite = self.track, self.track.suite
+        if self.is_proposed or track in suite.running or any(each.confirmed_by for each in self.watched):
+            return False
         limit = track.rhythm.after_missing(RETIRED_AFTER_RUNS) if track.rhythm else None
         limit = limit or (self.stale_after and self.stale_after * RETIRED_AFTER_RUNS)
-        if limit and self.newest - track.latest.run_at > max(limit, self.stale_after or limit):
-            return f"It has not run since {show.day(track.latest.run_at)}, while others went on"
-        return None
+        # Not the very newest, which may have a mistyped date.
+        others = [run.run_at for run in suite.runs if run.evidence][-2:]
+        return bool(limit and others[0] - track.latest.run_at > max(limit, self.stale_after or limit))
 
 
 def doubtful_date(track: Track) -> RunSummary | None:

@@ -1,12 +1,12 @@
 """Each scenario's present condition in a track."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from evalcard.health.findings import Detected, Finding
-from evalcard.history.records import ScenarioResult
+from evalcard.health.findings import Finding, broken_scenarios
+from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.history.track import Track
-from evalcard.stats.falls.nights import WINDOW
+from evalcard.stats.falls.limits import BASELINE
 
 Word = Literal["passing", "flaky", "degraded", "broken", "failing"]
 
@@ -19,39 +19,30 @@ class Trend(NamedTuple):
     """A break, a suspicion or a loss of coverage that stands. With one, the word alone would mislead."""
 
 
-def trends(track: Track, detected: Detected) -> dict[str, Trend]:
+def trends(track: Track, standing: Sequence[Finding], starts: Mapping[str, RunSummary]) -> dict[str, Trend]:
     """From each scenario's recent runs since its last change. One with only scores needs a finding."""
-    series, results = track.series, track.suite.results
-    starts = {
-        name: series.runs[row].run_id
-        for name, row in zip(series.scenarios, detected.story.floor, strict=True)
-    }
     recent: dict[str, list[ScenarioResult]] = {}
-    for run in reversed(series.runs):
+    for run in reversed(track.comparable):
         is_muddled = run.has_widespread_errors and track.suite.settings.errors == "fail"
-        for name, result in results[run.run_id].items():
+        for name, result in track.suite.results[run.run_id].items():
             if result.trials_scored and not (is_muddled and result.trials_errored):
                 own = recent.setdefault(name, [])
-                if not own or (len(own) < WINDOW and run.run_id >= starts.get(name, 0)):
+                if not own or (len(own) < BASELINE and run.run_id >= starts.get(name, run).run_id):
                     own.append(result)
     # A break outranks the loss of the broken scenario.
-    standing = sorted(
-        (each for each in detected.findings if each.stands and (each.kind == "scenario" or each.fall.losses)),
-        key=lambda each: each.kind == "scenario",
-    )
-    findings = {name: finding for finding in standing for name in finding.scenarios}
-    names = sorted(recent.keys() | {name for name, each in findings.items() if each.kind == "scenario"})
-    return {name: _trend(recent.get(name, ()), findings.get(name)) for name in names}
+    broken = broken_scenarios(standing)
+    findings = {name: each for each in standing if each.losses for name in each.scenarios} | broken
+    return {name: _trend(recent.get(name, ()), findings.get(name)) for name in sorted({*recent, *broken})}
 
 
 def _trend(newest_first: Sequence[ScenarioResult], finding: Finding | None) -> Trend:
-    if finding and finding.fall.measure and (finding.confirmed_by or not newest_first):
+    if finding and finding.measure and (finding.confirmed_by or not newest_first):
         return Trend("degraded" if finding.confirmed_by else "flaky", finding)
     passed = scored = 0
     for result in newest_first:
         passed, scored = passed + result.trials_passed, scored + result.trials_scored
     mostly_misses = scored - passed >= SOLID * scored - 1e-9
-    if finding and finding.kind == "scenario" and finding.confirmed_by:
+    if finding and finding.scenario and finding.confirmed_by:
         return Trend("broken" if mostly_misses else "degraded", finding)
     is_slipping = not any(result.status == "pass" for result in newest_first[:2])
     if passed >= SOLID * scored - 1e-9 and not is_slipping:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 from evalcard.health import wording
-from evalcard.health.project import ProjectHealth
+from evalcard.health.findings import Finding
+from evalcard.health.project import ProjectHealth, SuiteHealth
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
 from evalcard.stats.rates import Count, reliability
@@ -28,7 +29,15 @@ def _tracks(project: ProjectHealth) -> Iterator[tuple[Row, Health]]:
 
 def _verdicts(_: Warehouse, project: ProjectHealth) -> Iterator[Row]:
     for suite in project.suites:
-        yield from ({"run_id": run.run_id, **suite.news(run)._asdict()} for run in suite.suite.runs)
+        for run in suite.suite.runs:
+            verdict, state, regressed, improved, *_rest = suite.news(run)
+            yield {
+                "run_id": run.run_id,
+                "verdict": verdict,
+                "state": state,
+                "regressed": regressed,
+                "improved": improved,
+            }
 
 
 def _trends(_: Warehouse, project: ProjectHealth) -> Iterator[Row]:
@@ -52,29 +61,39 @@ def _health(_: Warehouse, project: ProjectHealth) -> Iterator[Row]:
 
 
 def _findings(_: Warehouse, project: ProjectHealth) -> Iterator[Row]:
-    for key, health in _tracks(project):
-        incidents = {
-            each: incident.announced_by.run for incident in health.incidents for each in incident.findings
+    for suite in project.suites:
+        names = {
+            each: parts[0].incident.announced_by.run
+            for parts in suite.incidents
+            for part in parts
+            for each in part.incident.findings
         }
-        headline = health.track.suite.headline
-        for each in health.findings:
+        for candidate, health in suite.tracks.items():
             # A successor's track goes on with its predecessor's findings, which must not be listed twice.
-            is_handed_on = headline and headline is not health.track and each.noticed_by.is_configured
-            if (each.confirmed_by or not each.ended_by) and not is_handed_on:
-                yield key | {
-                    "kind": each.kind,
+            for each in (each for each in health.findings if _is_own(each, health, suite)):
+                yield {
+                    "suite": suite.suite.name,
+                    "candidate": candidate,
+                    "kind": each.kind.name,
                     "subject": each.subject,
                     "confirmed": each.confirmed_by is not None,
                     "first_bad": _at(each.first_bad),
                     "last_good": _at(each.last_good),
-                    "ended": _at(each.ended_by),
-                    "accepted": each.accepted_by is not None,
-                    "before": round(each.fall.before, 9),
-                    "after": round(each.fall.after, 9),
-                    "measure": each.fall.measure,
-                    "incident": incidents.get(each),
+                    "ended": None if each.ending == "accepted" else _at(each.back_on or each.closed_by),
+                    "accepted": each.ending == "accepted",
+                    "withdrawn": each.ending == "withdrawn",
+                    "before": round(each.before, 9),
+                    "after": round(each.after, 9),
+                    "measure": each.measure,
+                    "incident": names.get(each),
                     "summary": wording.title([each]),
                 }
+
+
+def _is_own(finding: Finding, health: Health, suite: SuiteHealth) -> bool:
+    run = finding.confirmed_by or finding.noticed_by
+    owner = suite.of(run)
+    return owner is health or (run.candidate == health.track.candidate and owner not in suite.tracks.values())
 
 
 def _reliability(warehouse: Warehouse, _: ProjectHealth) -> Iterator[Row]:

@@ -1,9 +1,11 @@
 """Findings in plain words, the same on a page, in the feed, in a gate and in a pull request."""
 
+import re
 from collections.abc import Callable, Sequence
 
-from evalcard.health.findings import Finding
+from evalcard.health.findings import Finding, Start, broken_scenarios
 from evalcard.health.incidents import Incident
+from evalcard.health.kinds import MOST_TELLING_FIRST
 from evalcard.history.changes import Change, Changes, changes
 from evalcard.history.records import RunSummary
 from evalcard.history.suite import Suite
@@ -11,23 +13,66 @@ from evalcard.support import formatting as show
 
 _LONGEST_NAME = 80
 _MOST_CHANGES = 5
+_ONE_OR_MANY = re.compile(r"\[(\w+)\|(\w+)]")
 
 
-def sentences(findings: Sequence[Finding]) -> list[str]:
-    """Without full stops. Scenarios are told together, and a fall that deepened is told once."""
-    told: dict[tuple[str, str | None], list[Finding]] = {}
-    for each in sorted(findings, key=lambda each: (list(_WORDS).index(each.kind), each.first_bad.run_id)):
-        told.setdefault((each.kind, None if each.kind == "scenario" else each.subject), []).append(each)
-    broke = {each.scenarios[0] for each in findings if each.kind == "scenario" and each.confirmed_by}
+def told_together(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """The findings of each sentence, the most telling first. No scenario's fall is told twice."""
+    groups: dict[tuple[str, str | None], list[Finding]] = {}
+    for each in sorted(
+        findings, key=lambda each: (MOST_TELLING_FIRST.index(each.kind), each.first_bad.run_id)
+    ):
+        groups.setdefault((each.kind.name, None if each.scenario else each.subject), []).append(each)
+    broke = {name for name, each in broken_scenarios(findings).items() if each.confirmed_by}
+
+    def is_named(group: list[Finding]) -> bool:
+        return bool(broke) and all(
+            each.is_of_a_mean and not each.label and each.lies_within(broke) for each in group
+        )
 
     def rank(group: list[Finding]) -> tuple[bool, bool]:
         """What is confirmed leads, and a broad fall comes before the few scenarios that it has named."""
-        first = group[0]
-        is_broad = first.kind == "label" or (first.fall.level and broke and not first.lies_within(broke))
-        return not any(each.confirmed_by for each in group), not is_broad
+        return not any(each.confirmed_by for each in group), bool(broke) and not group[0].is_of_a_mean
 
-    groups = sorted(told.values(), key=rank)
-    return [_WORDS[group[0].kind](group) for group in groups]
+    return sorted((group for group in groups.values() if not is_named(group)), key=rank)
+
+
+def sentences(findings: Sequence[Finding]) -> list[str]:
+    """Without full stops."""
+    return list(map(sentence, told_together(findings)))
+
+
+def sentence(group: Sequence[Finding]) -> str:
+    """Of findings that are told together. A fall that deepened runs from its first level to its last."""
+    group = [each for each in group if each.confirmed_by] or group
+    group = [each for each in group if each.measure == group[0].measure] if group[0].label else group
+    first, last, write = group[0], group[-1], amount(group[0])
+    template = (not first.confirmed_by and first.kind.unconfirmed) or last.kind.sentence
+    count = len({name for each in group for name in each.scenarios})
+    subject = _name(
+        first.measure or ("A pass or a fail" if first.kind.topic == "coverage" else "The pass rate")
+    )
+    if first.label:
+        value = _name(first.label.partition("=")[2])
+        subject = f"{subject} in {value}" if first.measure else value
+    before, after = _told_apart(first.before, last.after, write)
+    is_up = last.after > first.before
+    return _ONE_OR_MANY.sub(lambda words: words[1 + (count != 1)], template).format(
+        subject=subject,
+        count=show.plural(count, "scenario"),
+        before=before,
+        after=after,
+        fell="rose" if is_up else "fell",
+        slid="crept up" if is_up else "slid",
+        luck=f"about {last.expected_misses:.0f}" if last.expected_misses > 0.5 else "hardly any",
+        losses=" or ".join(sorted({way for each in group for way in each.losses})),
+    )
+
+
+def _told_apart(before: float, after: float, write: Callable[[float], str]) -> tuple[str, str]:
+    return (
+        (f"{before:.6g}", f"{after:.6g}") if write(before) == write(after) else (write(before), write(after))
+    )
 
 
 def title(findings: Sequence[Finding]) -> str:
@@ -37,44 +82,56 @@ def title(findings: Sequence[Finding]) -> str:
 
 def amount(finding: Finding) -> Callable[[float], str]:
     """How its `before` and `after` are written."""
-    writers: dict[str, Callable[[float], str]] = {"cost": show.money, "latency": show.duration}
-    return writers.get(finding.kind, show.number if finding.fall.measure else show.percent)
+    return finding.kind.write or (show.number if finding.measure else show.percent)
 
 
 def certainty(finding: Finding) -> str:
-    fall = finding.fall
+    if not finding.is_directed:
+        return (
+            f'Set better = "higher" or "lower" under [metrics.{finding.measure}] to have such a move judged.'
+        )
     if finding.confirmed_by is None:
-        if fall.measure and not fall.is_directed:
-            return (
-                f'Set better = "higher" or "lower" under [metrics.{fall.measure}] to have such a move judged.'
-            )
         return "Not confirmed: it may be luck."
-    if fall.reruns:
-        return f"Confirmed by {show.plural(fall.reruns, 'rerun')}."
-    if fall.chance is None:
-        return f"Confirmed on {show.day(finding.confirmed_by.run_at)}."
+    if finding.level is None:
+        return "Totals cannot show whether it is over: restore those runs, or accept it with a note."
+    if finding.reruns:
+        return f"Confirmed by {show.plural(finding.reruns, 'rerun')}."
+    if finding.chance is None:
+        return f"Confirmed on {day(finding.confirmed_by)}."
     odds = (
         "under once in a million"
-        if fall.chance < 1e-6
-        else f"about once in {float(f'{1 / fall.chance:.1g}'):,.0f}"
+        if finding.chance < 1e-6
+        else f"about once in {float(f'{1 / finding.chance:.1g}'):,.0f}"
     )
     return f"Luck alone would do this {odds} runs."
 
 
 def story(suite: Suite, incident: Incident) -> str:
-    """What fell, since when, and what changed with it."""
-    findings = incident.findings
-    broke = sorted(each.scenarios[0] for each in findings if each.kind == "scenario")
-    parts = [f"{sentence}." for sentence in sentences(findings)[1:]]
-    parts += [f"Broke: {show.listed(list(map(_name, broke)), 20)}."] if broke else []
+    """What fell, since when, and what changed with it, as it was announced."""
+    findings = incident.first_findings
+    parts = [f"{each}." for each in sentences(findings)[1:]]
+    if broke := broken_scenarios(findings):
+        parts.append(f"Broke: {show.listed(list(map(_name, broke)), 20)}.")
     return " ".join(
         [*parts, f"Since {day(incident.first_bad)}.", what_changed(changes_with(suite, incident))]
     )
 
 
 def changes_with(suite: Suite, incident: Incident) -> Changes:
-    good = incident.lead.last_good or suite.previous(incident.first_bad)
-    return changes(suite, good, incident.first_bad, incident.scenarios) if good else Changes([], [], None)
+    names = [name for each in incident.first_findings for name in each.scenarios]
+    return changes_at(suite, incident.start, list(dict.fromkeys(names)))
+
+
+def changes_at(suite: Suite, start: Start, scenarios: Sequence[str]) -> Changes:
+    """Every change that could be the cause: all of those on a run that may be the first bad one."""
+    if (good := start.surely_good) is None:
+        return Changes([], [], None)
+    found = changes(suite, good, start.latest, scenarios)
+    # One that was undone by the latest of those runs may still have begun it.
+    at_first = changes(suite, start.last_good or good, start.first_bad, []).settings
+    names = {each.name for each in at_first}
+    settings = [*at_first, *(each for each in found.settings if each.name not in names)]
+    return Changes(settings, found.redefined, found.commits)
 
 
 def what_changed(found: Changes, opening: str = "Changed with it") -> str:
@@ -107,62 +164,5 @@ def change(found: Change) -> str:
     return f"{_name(found.name)} {before} → {after}"
 
 
-def _scenarios(group: list[Finding]) -> str:
-    broke = [each for each in group if each.confirmed_by]
-    count = show.plural(len(broke or group), "scenario")
-    if broke:
-        return f"{count} broke"
-    if any(each.fall.measure for each in group):
-        return f"{count} did far worse than usual"
-    return f"{count} that nearly always {'passes' if len(group) == 1 else 'pass'} failed"
-
-
-def _fell(group: list[Finding]) -> str:
-    first, last = group[0], group[-1]
-    fall, write = first.fall, amount(first)
-    if len(group) == 1 and fall.expected_misses is not None:
-        luck = f"about {fall.expected_misses:.0f}" if fall.expected_misses > 0.5 else "hardly any"
-        return f"{show.plural(len(first.scenarios), 'scenario')} that nearly always pass failed; {luck} would by chance"
-    subject = _name(fall.measure or "The pass rate")
-    if fall.label:
-        value = _name(fall.label.partition("=")[2])
-        subject = f"{subject} in {value}" if fall.measure else value
-    before, after = write(fall.before), write(last.fall.after)
-    is_up = last.fall.after > fall.before
-    if fall.is_from_reference:
-        return f"{subject} is {after}, against {before} in the reference run"
-    verb = ("crept up" if is_up else "slid") if first.kind == "decline" else "rose" if is_up else "fell"
-    return f"{subject} {verb} from {before} to {after}"
-
-
-def _coverage(group: list[Finding]) -> str:
-    if not group[0].fall.losses:
-        subject = _name(group[0].fall.measure or "A pass or a fail")
-        return f"{subject} is no longer recorded for {show.plural(len(group[0].scenarios), 'scenario')}"
-    count = sum(len(each.scenarios) for each in group)
-    ways = " or ".join(sorted({way for each in group for way in each.fall.losses}))
-    return f"{show.plural(count, 'scenario')} that used to count {'is' if count == 1 else 'are'} {ways}"
-
-
-def _spending(group: list[Finding]) -> str:
-    first, write = group[0], amount(group[0])
-    subject = "The cost of a trial" if first.kind == "cost" else "The time that a trial takes"
-    return f"{subject} rose from {write(first.fall.before)} to {write(group[-1].fall.after)}"
-
-
 def _name(text: str) -> str:
     return show.shorten(show.one_line(text), _LONGEST_NAME)
-
-
-# The most telling first.
-_WORDS = {
-    "label": _fell,
-    "scenario": _scenarios,
-    "score": _fell,
-    "metric": _fell,
-    "suite": _fell,
-    "decline": _fell,
-    "coverage": _coverage,
-    "cost": _spending,
-    "latency": _spending,
-}

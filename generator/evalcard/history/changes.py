@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from evalcard.history.records import RunSummary, ScenarioResult, has_changed
 from evalcard.history.suite import Suite
-from evalcard.stats.falls.nights import WINDOW
+from evalcard.stats.falls.limits import BASELINE
 
 _JUDGING_WORDS = ("judge", "grader", "scorer", "rubric", "evaluator")
 _FEWEST_FOR_USUAL = 3
@@ -79,7 +79,7 @@ def flips(
     suite: Suite, run: RunSummary, names: Sequence[str], before: RunSummary | None = None
 ) -> list[Flip]:
     """The most surprising first. The record ends just before `before`, or else before the run."""
-    past = [suite.results[each.run_id] for each in islice(suite.lineage(before or run), 1, WINDOW + 1)]
+    past = [suite.results[each.run_id] for each in islice(suite.lineage(before or run), 1, BASELINE + 1)]
     found = []
     for name in names:
         if result := suite.results[run.run_id].get(name):
@@ -91,6 +91,6 @@ def flips(
 
 def usual_flips(suite: Suite, run: RunSummary) -> int | None:
     """How many scenarios stop passing in an ordinary run; None if there are too few runs to say."""
-    earlier = islice(suite.lineage(run), 1, WINDOW + 1)
-    counts = [len(each.newly_failing or ()) for each in earlier if each.previous_run_id is not None]
+    earlier = islice(suite.lineage(run), 1, BASELINE + 1)
+    counts = [len(each.newly_failing or ()) for each in earlier if suite.previous(each)]
     return median_high(counts) if len(counts) >= _FEWEST_FOR_USUAL else None

@@ -8,7 +8,7 @@ from itertools import islice
 
 from evalcard.history.records import RunSummary
 from evalcard.history.suite import Suite
-from evalcard.stats.falls.nights import WINDOW
+from evalcard.stats.falls.limits import BASELINE
 
 # Request ids, times and measurements differ between trials that failed for one reason. Status codes do not.
 _INCIDENTAL = re.compile(r"(?<![\w.])(?![45]\d\d\b)[\w.:-]*\d[\w.:-]*")
@@ -40,7 +40,7 @@ def new_reasons(suite: Suite, missed: Mapping[str, tuple[RunSummary, RunSummary]
     fresh = {}
     for name, (start, run) in missed.items():
         if notes := suite.notes.get((run.run_id, name)):
-            past = islice(suite.lineage(start), 1, WINDOW + 1)
+            past = islice(suite.lineage(start), 1, BASELINE + 1)
             known = {_gist(note, name) for each in past for note in suite.notes.get((each.run_id, name), ())}
             fresh[name] = [note for note in notes if _gist(note, name) not in known]
     return _grouped(fresh)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from evalcard.model.run import CostBasis, Grain, RunStatus, Verdict
+from evalcard.model.run import CostBasis, Grain, RunStatus, State, Verdict
 from evalcard.model.values import OutcomeWord
 from evalcard.stats.rates import Interval, wilson
 
@@ -76,11 +76,11 @@ class RunSummary:
     price_basis: CostBasis | None
     p50_ms: float | None
     p95_ms: float | None
-    previous_run_id: int | None
     newly_failing: list[str] | None
     newly_passing: list[str] | None
-    recorded_verdict: Verdict | None
-    """From history.jsonl, as are the two lists."""
+    archived_verdict: Verdict | None
+    """From a copy of history.jsonl among the inputs, as are the state and the two lists."""
+    archived_state: State | None
     recorded_regressed: list[str]
     recorded_improved: list[str]
 
@@ -92,6 +92,16 @@ class RunSummary:
     def is_whole(self) -> bool:
         """A run that was cut short says nothing about whether a scenario still exists."""
         return bool(self.scored or self.measured) and not {"complete", "shards"} & set(self.gaps)
+
+    @property
+    def size(self) -> int:
+        """How many scenarios have a result."""
+        return self.scored + self.measured
+
+    @property
+    def is_comparable(self) -> bool:
+        """It names scenarios, and some were answered."""
+        return self.grain != "totals" and not self.is_outage
 
     @property
     def interval(self) -> Interval | None:

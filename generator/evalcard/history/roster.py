@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 
 from evalcard.history.records import RunSummary
 from evalcard.history.track import Track
-from evalcard.stats.falls.scenarios import RETIRED_AFTER
+
+RETIRED_AFTER = 3
+"""Lists leave out a scenario that is absent from this many whole runs in a row, unless it has a finding."""
 
 _NEWS_RUNS = 7
 

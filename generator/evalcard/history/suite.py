@@ -9,6 +9,7 @@ from functools import cached_property
 from evalcard.history.details import Details
 from evalcard.history.records import RunSummary, ScenarioResult, TrialResult
 from evalcard.history.signals import Signals
+from evalcard.history.succession import Succession, succession
 from evalcard.history.track import Track
 from evalcard.model.config import Settings
 from evalcard.model.notes import Note, refers_to
@@ -46,7 +47,7 @@ class Suite:
 
     def previous(self, run: RunSummary) -> RunSummary | None:
         """The run that this one is compared with."""
-        return None if run.previous_run_id is None else self.by_id[run.previous_run_id]
+        return self._previous.get(run)
 
     def lineage(self, run: RunSummary) -> Iterator[RunSummary]:
         """The run, then each one before it, newest first and across a model switch."""
@@ -68,19 +69,27 @@ class Suite:
         ]
 
     @cached_property
+    def succession(self) -> Succession:
+        return succession([run for run in self.runs if run.evidence])
+
+    @cached_property
     def tracks(self) -> dict[str, Track]:
         """Of each candidate that has a run which is evidence."""
-        configured = [run for run in self.runs if run.is_configured]
-        own = {name: [run for run in runs if run.evidence] for name, runs in self.by_candidate.items()}
-        return {
-            name: Track(self, name, configured if configured and runs[-1] is configured[-1] else runs)
-            for name, runs in own.items()
-            if runs
-        }
+        return {name: Track(self, line) for name, line in sorted(self.succession.current.items())}
+
+    @cached_property
+    def _previous(self) -> dict[RunSummary, RunSummary]:
+        found = {}
+        # A newcomer that turned out to replace nobody has a later line, in which its first run follows none.
+        for line in self.succession.lines:
+            last = next((run for run in reversed(line.runs[: line.inherited]) if run.is_comparable), None)
+            for run in (run for run in line.runs[line.inherited :] if run.is_comparable):
+                found[run], last = last, run
+        return {run: earlier for run, earlier in found.items() if earlier}
 
     @cached_property
     def running(self) -> list[Track]:
-        """The tracks that a gate judges: the configured headline, or else all that ran on the last night."""
+        """The configured headline, or else all that ran on the last night."""
         if self.settings.candidate:
             last = next((run for run in reversed(self.runs) if run.is_configured), None)
             return [self.tracks[last.candidate]] if last else []
@@ -97,17 +106,17 @@ class Suite:
         """With no candidate: whether the whole suite is."""
         return any(note.retire and note.candidate in (None, candidate) for note in self.annotations)
 
+    @cached_property
+    def pinned(self) -> list[RunSummary]:
+        """The runs that `reference` names."""
+        pinned = self.settings.reference
+        scored = (run for run in self.runs if run.evidence and not run.is_outage)
+        return [run for run in scored if refers_to(pinned, run.run, run.run_at)] if pinned else []
+
     def reference(self, track: Track) -> RunSummary | None:
-        """The pinned run. Another candidate's holds only the headline, not a cheaper model that runs beside it."""
-        if not (pinned := self.settings.reference):
-            return None
-        named = [
-            run
-            for run in self.runs
-            if run.evidence and not run.is_outage and refers_to(pinned, run.run, run.run_at)
-        ]
-        own = [run for run in named if run in track.runs]
-        return (own or named)[-1] if own or (named and track is self.headline) else None
+        """The pinned run. Another candidate's holds only the configured one, not a cheaper model beside it."""
+        own = [run for run in self.pinned if run in track.runs]
+        return (own or self.pinned)[-1] if own or (self.pinned and track.latest.is_configured) else None
 
     @cached_property
     def by_id(self) -> dict[int, RunSummary]:

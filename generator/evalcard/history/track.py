@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import Rhythm, rhythm
-from evalcard.history.signals import Series
+from evalcard.history.succession import Line
 
 if TYPE_CHECKING:
     from evalcard.history.suite import Suite
@@ -15,9 +15,16 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False)
 class Track:
     suite: "Suite"
-    candidate: str
-    runs: list[RunSummary]
-    """Those that are evidence, oldest first. A configured successor's begin with its predecessors'."""
+    line: Line
+
+    @property
+    def candidate(self) -> str:
+        return self.line.candidate
+
+    @property
+    def runs(self) -> list[RunSummary]:
+        """Those that are evidence, oldest first. A successor's begin with its predecessors'."""
+        return self.line.runs
 
     @property
     def latest(self) -> RunSummary:
@@ -29,14 +36,14 @@ class Track:
         return [run for run in self.runs if run.grain != "totals" and run.attempts]
 
     @cached_property
+    def comparable(self) -> list[RunSummary]:
+        return [run for run in self.runs if run.is_comparable]
+
+    @cached_property
     def last_answered(self) -> RunSummary | None:
         """The last run that is no outage."""
         return next((run for run in reversed(self.runs) if not run.is_outage), None)
 
     @cached_property
     def rhythm(self) -> Rhythm | None:
-        return rhythm([run.run_at for run in self.runs])
-
-    @cached_property
-    def series(self) -> Series:
-        return self.suite.signals.series(self.runs, self.suite.settings, self.suite.reference(self))
+        return rhythm(self.runs)

@@ -31,7 +31,11 @@ class ConflictError(Exception):
 
 def merge(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
     """`parts` share a suite, a candidate and a key."""
-    parts = _finest(parts)
+    lines = (part.header.totals.recorded for part in parts if part.header.totals)
+    return replace(_merged(_finest(parts), spool), archived=next(filter(None, lines), None))
+
+
+def _merged(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
     if len(parts) == 1 and parts[0].header.shards is None:
         return parts[0]
     declared = {part.header.shards for part in parts} - {None}

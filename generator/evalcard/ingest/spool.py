@@ -11,7 +11,7 @@ from typing import NamedTuple
 import orjson
 
 from evalcard.formats.scoring import Marks
-from evalcard.model.run import Run
+from evalcard.model.run import Recorded, Run
 from evalcard.support.errors import InputFile
 
 
@@ -47,6 +47,8 @@ class SpooledRun:
     marks: Marks | None = None
     """What its scores show of their scale."""
     missing_shards: int = 0
+    archived: Recorded | None = None
+    """What a line of history.jsonl said of it, where finer results have taken that line's place."""
     shard_parts: tuple["SpooledRun", ...] = ()
     """The shards that this run was joined from."""
     joined_from: tuple["SpooledRun", ...] = ()

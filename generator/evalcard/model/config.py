@@ -63,8 +63,10 @@ class ConfiguredPrices(Section, Prices):
 
 
 class MetricSettings(Section):
-    better: Annotated[Literal["higher", "lower"], AnyCase]
+    better: Annotated[Literal["higher", "lower"], AnyCase] | None = None
     """Which way is good. A move the other way can be a regression."""
+    smallest_change: Annotated[Number, Field(ge=0)] | None = None
+    """The least move of its mean that matters, in its own unit. Default: the suite's share of its range."""
 
 
 class HeadlinePeriod(Section):
@@ -92,6 +94,8 @@ class Settings(Section):
     """The candidate that the Compare page tests the others against. Default: the one the suite opens on."""
     reference: RunReference | None = None
     """A run's id, time or date. Later runs that fall clearly below it are a regression."""
+    smallest_change: Threshold = 0.02
+    """The least fall that is a finding: of a rate, or as a share of a score's range."""
     trial_bar: Annotated[Threshold, Field(gt=0)] = 0.7
     """The share of its scored trials that a scenario must pass."""
     fail_under: Threshold = 0.7
@@ -190,7 +194,7 @@ class Config(Section):
     prices: dict[str, ConfiguredPrices] = {}
     """Prices by a run's `model`, or else its candidate, for runs with no cost or prices of their own."""
     metrics: dict[str, MetricSettings] = {}
-    """Which way is better, by metric name. Default: what `pass_when` implies; else a move never blocks."""
+    """By metric name. Unless `better` or `pass_when` says which way is good, a move never blocks."""
     sources: list[SourceSettings] = []
     """Names, times and column mappings that result files do not hold themselves."""
     stages: Stages = {}
@@ -288,11 +292,20 @@ class Config(Section):
     def direction(self, suite: str, metric: str) -> int:
         """1 if a higher value is better, -1 if a lower one is, and 0 if nothing says."""
         key = plain_key(metric)
-        if stated := next((each for name, each in self.metrics.items() if plain_key(name) == key), None):
-            return 1 if stated.better == "higher" else -1
+        if better := self._metric(metric).better:
+            return 1 if better == "higher" else -1
         rules = map(Requirement.parse, self.settings(suite).pass_when)
         sides = {rule.operator[0] for rule in rules if plain_key(rule.name) == key}
         return 1 if sides == {">"} else -1 if sides == {"<"} else int(metric == "score")
+
+    def smallest_change(self, suite: str, metric: str | None, scale: float) -> float:
+        """In the unit of a metric whose values span `scale`; for None, of the pass rate."""
+        own = self._metric(metric).smallest_change if metric else None
+        return self.settings(suite).smallest_change * scale if own is None else own
+
+    def _metric(self, metric: str) -> MetricSettings:
+        key = plain_key(metric)
+        return next((each for name, each in self.metrics.items() if plain_key(name) == key), MetricSettings())
 
     def prices_for(self, model: str | None, candidate: str | None) -> Prices | None:
         """A model's own prices come before its candidate's."""

@@ -1,15 +1,19 @@
 """[[notes]]: what people know that the results cannot say."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, model_validator
 
 from evalcard.model.run import Run
 from evalcard.model.section import Section
-from evalcard.model.values import Name, Texts
+from evalcard.model.values import Name, Number, Texts
 from evalcard.support.times import Time, format_time, parse_time
+
+COVERAGE = "coverage"
+"""Among a note's `levels`, the share of the usual scenarios that a run holds."""
+AWAITS_MERGE = timedelta(days=30)
 
 
 def _as_text(value: object) -> object:
@@ -33,11 +37,15 @@ def runs_from(reference: str, runs: Sequence[tuple[str, datetime]]) -> list[int]
     """The places of the runs that it names or, for a time with no run, of the first one after it."""
     if named := [place for place, run in enumerate(runs) if refers_to(reference, *run)]:
         return named
-    try:
-        moment = parse_time(reference) if reference[4:5] == "-" else None
-    except ValueError:
-        return []
+    moment = _moment(reference)
     return [place for place, (_, at) in enumerate(runs) if moment and at >= moment][:1]
+
+
+def _moment(reference: str) -> datetime | None:
+    try:
+        return parse_time(reference) if reference[4:5] == "-" else None
+    except ValueError:
+        return None
 
 
 class Note(Section):
@@ -53,6 +61,13 @@ class Note(Section):
     """Marks this date on the charts."""
     accept: RunReference | None = None
     """A run's id, time or date. The level from there on is the new baseline."""
+    levels: dict[str, Number] = {}
+    """What a pull request's run scored in each measure that fell. The note then takes only that fall,
+    whenever it reaches the main branch in the 30 days after `accept`."""
+    scenarios: Texts = []
+    """With `levels`: the scenarios that fell."""
+    params: dict[str, str] = {}
+    """With `levels`: the `params` that the pull request changed, which also show that a fall is the same."""
     acknowledge: Texts = []
     """Scenarios whose break is known, and so does not block the gate. `*` and `?` are wildcards."""
     since: RunReference | None = None
@@ -72,6 +87,10 @@ class Note(Section):
             raise ValueError("a note needs exactly one of date, accept, acknowledge, void and retire")
         if self.retire and not (self.suite or self.candidate):
             raise ValueError("say which `suite` or `candidate` to retire")
+        if self.levels and not self._accepted_at:
+            raise ValueError("`levels` goes with an `accept` that is a time")
+        if (self.scenarios or self.params) and not self.levels:
+            raise ValueError("`scenarios` and `params` go with `accept` and `levels`; remove them")
         if self.since and not self.acknowledge:
             raise ValueError("`since` goes with `acknowledge`; remove it")
         if self.acknowledge and not (self.owner and self.expires):
@@ -79,6 +98,15 @@ class Note(Section):
         if self.expires and not self.acknowledge:
             raise ValueError("only an acknowledgement expires; remove `expires`")
         return self
+
+    @property
+    def _accepted_at(self) -> datetime | None:
+        return _moment(self.accept or "")
+
+    def awaits(self, moment: datetime) -> bool:
+        """Whether this is a pull request's note, whose fall may show at that time."""
+        start = self._accepted_at if self.levels else None
+        return start is not None and start <= moment <= start + AWAITS_MERGE
 
     def covers(self, suite: str, candidate: str | None = None) -> bool:
         return self.suite in (None, suite) and (candidate is None or self.candidate in (None, candidate))

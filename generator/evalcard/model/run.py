@@ -21,6 +21,7 @@ from evalcard.support.times import Time, format_time
 
 RunStatus = Literal["pass", "fail", "partial", "error"]
 Verdict = Literal["regression", "improvement", "dip", "steady", "unknown"]
+State = Literal["regressed", "failing", "incomplete", "stale", "watch", "healthy", "retired"]
 CostBasis = Literal["reported", "estimated", "list price"]
 Grain = Literal["trials", "tallies", "totals"]
 
@@ -107,6 +108,7 @@ class Recorded(FileModel):
     verdict: Verdict | None = None
     regressed: list[str] | None = None
     improved: list[str] | None = None
+    state: State | None = None
 
 
 class Totals(FileModel):

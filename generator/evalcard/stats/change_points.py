@@ -1,10 +1,8 @@
-"""Split a scenario's counts where their rate changes."""
+"""Whether counts of passes have one rate or two."""
 
 import numpy as np
 
 from evalcard.stats.exact_tests import Floats
-
-LEAST_GAIN = 10
 
 # Trials that fail together thicken the far tail by more than they raise the variance.
 _TAIL_WEIGHT = 3
@@ -14,14 +12,6 @@ def gain(left_passed: Floats, left_scored: Floats, right_passed: Floats, right_s
     """How much better two rates explain the counts than one does, in log likelihood."""
     whole = _likelihood(left_passed + right_passed, left_scored + right_scored)
     return _likelihood(left_passed, left_scored) + _likelihood(right_passed, right_scored) - whole
-
-
-def best_split(passed: Floats, scored: Floats) -> int:
-    """The first night of the later part. Nights without trials are skipped; at least two must have some."""
-    nights = np.flatnonzero(scored)
-    passes, trials = np.cumsum(passed[nights]), np.cumsum(scored[nights])
-    gains = gain(passes[:-1], trials[:-1], passes[-1] - passes[:-1], trials[-1] - trials[:-1]).round(9)
-    return int(nights[np.flatnonzero(gains == gains.max())[-1] + 1])
 
 
 def dispersion(passed: Floats, scored: Floats) -> float:
@@ -41,4 +31,4 @@ def _likelihood(passed: Floats, scored: Floats) -> Floats:
 
 
 def _x_log_x(count: Floats) -> Floats:
-    return count * np.log(np.maximum(count, 1))
+    return count * np.log(np.maximum(count, 1e-300))

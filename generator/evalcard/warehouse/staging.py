@@ -10,7 +10,7 @@ from typing import Any
 
 from evalcard.ingest.spool import SpooledRun
 from evalcard.model.config import Config, Settings
-from evalcard.model.notes import refers_to, runs_from
+from evalcard.model.notes import COVERAGE, refers_to, runs_from
 from evalcard.model.run import CostBasis, Prices, Run
 from evalcard.support.matching import wildcard_regex
 
@@ -66,6 +66,8 @@ def run_rows(runs: Sequence[SpooledRun], config: Config) -> Iterator[Row]:
             "void_reason": voided[run_id],
             "is_misdated": run_id in misdated,
             "is_accepted": run_id in accepted,
+            "accepted_coverage": _accepted_coverage(run, config),
+            "archived": spooled.archived and spooled.archived.model_dump(include={"verdict", "state"}),
             "is_configured": is_evidence and _is_configured(run, settings[run.suite]),
             "checked_run_id": _checked(run, tracks[run.suite, run.candidate]) if is_evidence else None,
             "prices": prices and prices.model_dump(),
@@ -99,18 +101,30 @@ def _void_reason(run: Run, config: Config) -> str | None:
     return next((note.text for note in notes if note.void and refers_to(note.void, run.key, run.at)), None)
 
 
-def _misdated(runs: Sequence[Run]) -> list[int]:
+def _misdated(runs: Sequence[Run]) -> Iterator[int]:
     """A mistyped year would make one run the latest for ever, and a build has no clock to catch it with."""
-    last = [run_id for run_id, run in enumerate(runs) if runs[-1].at - run.at < timedelta(days=1)]
-    earlier = runs[: len(runs) - len(last)]
-    is_lone = len(earlier) > len(last) and runs[-1].at - earlier[-1].at > _MISDATED_AFTER
-    return last if is_lone else []
+    by_suite: dict[str, list[int]] = defaultdict(list)
+    for run_id, run in enumerate(runs):
+        by_suite[run.suite].append(run_id)
+    for own in by_suite.values():
+        newest = runs[own[-1]].at
+        last = [run_id for run_id in own if newest - runs[run_id].at < timedelta(days=1)]
+        if 2 * len(last) < len(own) and newest - runs[own[-len(last) - 1]].at > _MISDATED_AFTER:
+            yield from last
 
 
 def _accepted(key: tuple[str, str], track: dict[int, Run], config: Config) -> list[int]:
-    references = [note.accept for note in config.notes if note.accept and note.covers(*key)]
+    references = [
+        note.accept for note in config.notes if note.accept and not note.levels and note.covers(*key)
+    ]
     runs = [(run.key, run.at) for run in track.values()] if references else []
     return [list(track)[place] for reference in references for place in runs_from(reference, runs)]
+
+
+def _accepted_coverage(run: Run, config: Config) -> float:
+    """The share of its usual scenarios that a pull request's note lets this run hold."""
+    notes = (note for note in config.notes if note.covers(run.suite, run.candidate) and note.awaits(run.at))
+    return min((note.levels.get(COVERAGE, 1) for note in notes), default=1)
 
 
 def _checked(run: Run, track: dict[int, Run]) -> int | None:

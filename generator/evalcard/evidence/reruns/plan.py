@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-
-import numpy as np
+from math import isnan
 
 from evalcard.evidence.reruns.harness import can_be_listed
 from evalcard.evidence.reruns.results import Subject
@@ -102,32 +101,27 @@ def plans_within(
 
 
 def plan_for(subject: Subject, health: Health) -> Plan:
-    series, run = health.track.series, health.track.latest
-    # After an outage, the suspects are an older run's, and the code under test has moved on.
-    if not series.runs or series.runs[-1] is not run:
-        return Plan(subject, run, {}, {})
-    wanted = dict(health.detected.story.wanted)
-    for column in _in_dips(health):
-        wanted.setdefault(column, 1)
-    trials = {series.scenarios[column]: count for column, count in wanted.items()}
+    """An unconfirmed fall of a mean takes one more trial of every scenario in it."""
+    run, signals = health.track.latest, health.track.suite.signals
+    trials = dict(health.timeline.outcome.reruns_wanted)
+    for each in health.watched:
+        if (
+            each.level
+            and each.is_of_a_mean
+            and each.is_directed
+            and not each.confirmed_by
+            and each.noticed_by is run
+        ):
+            rerun = signals.night(run).reruns.get(each.measure, {})
+            pairs = zip(each.level.ids.tolist(), each.level.names, strict=True)
+            trials |= {name: 1 for place, name in pairs if name and name not in trials and place not in rerun}
     return Plan(subject, run, trials, trial_costs(health))
 
 
 def trial_costs(health: Health) -> dict[str, float]:
-    series = health.track.series
-    costs = series.nights.spending.get("cost")
-    known = () if costs is None else zip(series.scenarios, costs[-1].tolist(), strict=True)
-    return {name: cost for name, cost in known if not np.isnan(cost)}
-
-
-def _in_dips(health: Health) -> Iterator[int]:
-    """An unconfirmed fall of a mean takes one more trial of every scenario in it."""
-    nights = health.track.series.nights
-    row, measures = nights.rows[-1], {each.name: each for each in nights.measures}
-    for finding in health.standing:
-        fall = finding.fall
-        if fall.level and fall.is_directed and fall.confirmed is None and fall.noticed == row:
-            if (measure := measures.get(fall.measure)) is None or finding.kind in ("cost", "latency"):
-                continue
-            fresh = measure.reruns.get(row)
-            yield from np.flatnonzero(fall.level.members & (fresh.trials == 0 if fresh else True)).tolist()
+    if not (runs := health.track.comparable):
+        return {}
+    signals = health.track.suite.signals
+    night = signals.night(runs[-1])
+    costs = zip(night.ids.tolist(), night.cost.tolist(), strict=True)
+    return {signals.names[place]: cost for place, cost in costs if not isnan(cost)}

@@ -2,24 +2,26 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 
 from evalcard.evidence.reruns.harness import can_be_listed
 from evalcard.evidence.reruns.plan import subject_of, trial_costs
 from evalcard.evidence.reruns.results import Batch, Subject, answered
-from evalcard.health import wording
+from evalcard.health import kinds, wording
 from evalcard.health.findings import Finding
 from evalcard.health.project import ProjectHealth
 from evalcard.health.state import Health
+from evalcard.history.measures import scenario_values
 from evalcard.history.records import RunSummary
-from evalcard.stats.falls.nights import WINDOW
+from evalcard.history.suite import Suite
+from evalcard.stats.falls.limits import BASELINE
 from evalcard.stats.noisy_search import Record
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import listed
 
 _MOST_SCENARIOS = 5
-_WITHOUT_A_RATE = ("coverage", "cost", "latency")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,68 +79,80 @@ def choose(project: ProjectHealth, suite: str | None, candidate: str | None, sce
 
 def _in_track(health: Health, scenario: str | None) -> Target | None:
     for findings in _falls(health, scenario):
-        if rated := [each for each in findings if each.kind not in _WITHOUT_A_RATE and each.scenarios]:
-            lead = min(rated, key=lambda each: (each.first_bad.run_id, each.kind != "scenario"))
+        if rated := [each for each in findings if each.kind.topic == "answers" and each.scenarios]:
+            lead = min(rated, key=lambda each: (each.first_bad.run_id, not each.kind.is_single))
             alike = (each for each in rated if _likeness(each) == _likeness(lead))
             names = [scenario] if scenario else [name for each in alike for name in each.scenarios]
             return _target(health, names, wording.title(rated), lead.first_bad, lead)
-    if scenario not in health.suspects:
+    if not (scenario and _is_suspect(health, scenario)):
         return None
-    series = health.track.series
-    column = series.scenarios.index(scenario)
-    passed, scored = series.nights.passed[:, column], series.nights.scored[:, column]
-    last_good = np.flatnonzero(2 * passed > scored)[-1]
-    first = int(last_good + 1 + np.flatnonzero(scored[last_good + 1 :])[0])
-    return _target(health, [scenario], "A scenario that nearly always passes failed", series.runs[first])
+    shares = (
+        (run, scenario_values(health.track.suite, run, None).get(scenario))
+        for run in reversed(health.track.comparable)
+    )
+    *_, (first, _) = takewhile(
+        lambda pair: pair[1] <= 0.5, ((run, share) for run, share in shares if share is not None)
+    )
+    return _target(health, [scenario], "A scenario that nearly always passes failed", first)
+
+
+def _is_suspect(health: Health, scenario: str) -> bool:
+    """It nearly always passes, and missed in the latest run."""
+    share = scenario_values(health.track.suite, health.track.latest, None).get(scenario, 1)
+    return scenario in health.timeline.outcome.reruns_wanted and share <= 0.5
 
 
 def _likeness(finding: Finding) -> tuple[object, ...]:
     """Findings that agree in this are searched for together."""
-    return finding.first_bad, finding.kind, finding.fall.measure
+    return finding.first_bad, finding.kind, finding.measure
 
 
 def _falls(health: Health, scenario: str | None) -> Iterator[Sequence[Finding]]:
     if scenario is None:
         yield from (each.standing for each in reversed(health.incidents))
         return
-    own = [each for each in health.findings if scenario in each.scenarios]
     # A suspect of tonight outranks a fall that is over.
-    own = [each for each in own if each.stands or (each.confirmed_by and scenario not in health.suspects)]
+    own = [
+        each
+        for each in health.findings
+        if scenario in each.scenarios and (each.stands or not _is_suspect(health, scenario))
+    ]
     yield from (
-        [e] for e in sorted(own, key=lambda e: (not e.stands, e.kind != "scenario", -e.first_bad.run_id))
+        [e] for e in sorted(own, key=lambda e: (not e.stands, not e.kind.is_single, -e.first_bad.run_id))
     )
 
 
 def _target(
     health: Health, names: Sequence[str], title: str, bad: RunSummary, finding: Finding | None = None
 ) -> Target:
-    series, measure = health.track.series, finding.fall.measure if finding else None
+    suite, runs, measure = health.track.suite, health.track.comparable, finding.measure if finding else None
     names = [name for name in dict.fromkeys(names) if can_be_listed(name)][:_MOST_SCENARIOS]
     if not names:
         raise EvalcardError("a scenario with a line break in its name cannot be listed")
-    columns, first = list(map(series.scenarios.index, names)), series.runs.index(bad)
-    closed = finding and finding.ended_by
-    spans = slice(max(0, first - WINDOW), first), slice(first, series.runs.index(closed) if closed else None)
-    found = next(each for each in series.nights.measures if each.name == measure)
-    answered_rows = np.flatnonzero(~np.isnan(found.values[:first, columns]).all(axis=1)).tolist()
-    good = (finding and finding.last_good) or series.runs[answered_rows[-1]]
-    if finding and finding.fall.is_from_reference:
-        if good not in series.runs:
-            raise EvalcardError("the fall is against another candidate's run, so no commit lies between")
-        pinned = series.runs.index(good)
-        spans = slice(pinned, pinned + 1), spans[1]
-    direction = found.direction or (1 if finding and finding.fall.after < finding.fall.before else -1)
-    past, since = (direction * found.values[span][:, columns] for span in spans)
-    bars = (np.nanmedian(past, axis=0) + np.nanmedian(since, axis=0)) / 2
-    if measure:
-        before, after = (
-            Record(int(np.sum(side > bars)), int(np.sum(~np.isnan(side)))) for side in (past, since)
+    first, end = runs.index(bad), finding and (finding.back_on or finding.closed_by)
+    past = [run for run in runs[:first] if not suite.results[run.run_id].keys().isdisjoint(names)][-BASELINE:]
+    since = [run for run in runs[first:] if not end or run.run_id < end.run_id or run is bad]
+    if not past:
+        raise EvalcardError(
+            f"no run before the fall holds {listed(names)}, so there is no good commit to start from"
         )
+    good = (finding and finding.last_good) or past[-1]
+    if finding and finding.kind is kinds.REFERENCE:
+        if good not in runs:
+            raise EvalcardError("the fall is against another candidate's run, so no commit lies between")
+        past = [good]
+    direction = -1 if finding and finding.after > finding.before else 1
+    bars: dict[str, float] = {}
+    if measure:
+        sides = [direction * _values(suite, side, measure, names) for side in (past, since)]
+        middle = (np.nanmedian(sides[0], axis=0) + np.nanmedian(sides[1], axis=0)) / 2
+        bars = dict(zip(names, middle.tolist(), strict=True))
+        before, after = (Record(int(np.sum(side > middle)), int(np.sum(~np.isnan(side)))) for side in sides)
     else:
-        counts = series.nights.passed, series.nights.scored
-        before, after = (Record(*(side[span][:, columns].sum() for side in counts)) for span in spans)
-    if finding and finding.kind == "scenario" and not measure and (fresh := series.nights.reruns.get(first)):
-        after = Record(after.passed + fresh[0][columns].sum(), after.scored + fresh[1][columns].sum())
+        before, after = (_record(suite, side, names) for side in (past, since))
+        reruns = suite.signals.night(bad).reruns.get(None, {}).items() if finding and finding.scenario else ()
+        for fresh in (fresh for place, fresh in reruns if suite.signals.names[place] in names):
+            after = Record(after.passed + round(fresh.mean * fresh.trials), after.scored + fresh.trials)
     costs, subject = trial_costs(health), subject_of(health)
     return Target(
         # The commit under search may be the very one that changed the model, or the candidate's name.
@@ -150,11 +164,25 @@ def _target(
         title=title,
         good=good,
         bad=bad,
-        earlier=health.track.suite.previous(good),
+        earlier=suite.previous(good),
         measure=measure,
         direction=direction,
-        bars=dict(zip(names, bars.tolist(), strict=True)),
+        bars=bars,
         before=before,
         after=after,
         trial_cost=sum(costs[name] for name in names) / len(names) if costs.keys() >= set(names) else None,
     )
+
+
+def _values(suite: Suite, runs: Sequence[RunSummary], measure: str, names: Sequence[str]) -> np.ndarray:
+    return np.array(
+        [
+            [values.get(name, np.nan) for name in names]
+            for values in (suite.signals.values(run, measure) for run in runs)
+        ]
+    )
+
+
+def _record(suite: Suite, runs: Sequence[RunSummary], names: Sequence[str]) -> Record:
+    results = [result for run in runs for name in names if (result := suite.results[run.run_id].get(name))]
+    return Record(sum(each.trials_passed for each in results), sum(each.trials_scored for each in results))

@@ -15,7 +15,7 @@ from evalcard.history.records import RunSummary, ScenarioResult, TrialResult
 from evalcard.publish.components.answers import best_and_worst, side_by_side
 from evalcard.publish.components.blocks import AnswerPair, Text
 from evalcard.publish.components.context import SuiteContext
-from evalcard.stats.falls.nights import WINDOW
+from evalcard.stats.falls.limits import BASELINE
 
 MOST_ANSWERS = 8
 """On an incident's page. Each scenario's own page has those of its last incident."""
@@ -36,11 +36,7 @@ class Incidents:
     def __init__(self, context: SuiteContext) -> None:
         self._context, self._suite = context, context.suite
         self.values = cache(self._suite.signals.values)
-        found = [
-            (health, incident)
-            for run in self._suite.runs
-            if (health := context.health.of(run)) and (incident := health.incident_announced_by(run))
-        ]
+        found = [part for parts in context.health.incidents for part in parts]
         self._affected = {incident.announced_by: self._of(health, incident) for health, incident in found}
         self._by_scenario: dict[tuple[Health, str], list[tuple[Incident, Affected]]] = defaultdict(list)
         for health, incident in found:
@@ -60,45 +56,44 @@ class Incidents:
         good = each.good and self._trials.get((each.good.run_id, each.scenario))
         if not (good and (bad := self._trials.get((each.bad.run_id, each.scenario)))):
             return None
-        fall = each.finding.fall
+        fall = each.finding
         trials = best_and_worst(good, bad, fall.measure, 1 if fall.after <= fall.before else -1)
-        names = ("Before", "After") if each.finding.kind == "decline" else ("Last good", "First bad")
+        names = ("Before", "After") if fall.kind.is_slow else ("Last good", "First bad")
         return side_by_side(self._context, names, trials, fall.measure, title)
 
     def _of(self, health: Health, incident: Incident) -> list[Affected]:
         found: dict[str, Affected] = {}
-        for finding in sorted(incident.findings, key=lambda each: each.kind != "scenario"):
+        for finding in sorted(incident.findings, key=lambda each: not each.kind.is_single):
             names = [name for name in finding.scenarios if name not in found]
             found |= ((each.scenario, each) for each in self._in_finding(health, finding, names))
 
         def surprise(each: Affected) -> float:
-            is_of_passes = not each.finding.fall.measure and each.finding.kind not in ("cost", "latency")
+            is_of_passes = not each.finding.measure and each.finding.kind.topic != "spending"
             return each.record.chance if each.record and is_of_passes else 2
 
         return sorted(found.values(), key=surprise)
 
     def _in_finding(self, health: Health, finding: Finding, names: Sequence[str]) -> Iterator[Affected]:
-        suite, runs = self._suite, health.track.series.runs
+        suite, runs = self._suite, health.track.comparable
         if not names:
             return
-        span = runs[
-            runs.index(finding.first_bad) : runs.index(finding.confirmed_by or finding.noticed_by) + 1
-        ]
+        last = finding.confirmed_by or finding.noticed_by
+        span = [run for run in runs if finding.first_bad.run_id <= run.run_id <= last.run_id]
         # A decline begins too gently to be seen on its first night.
-        span = span[::-1] if finding.kind == "decline" else span
+        span = span[::-1] if finding.kind.is_slow else span
         last_good = finding.last_good or suite.previous(finding.first_bad)
-        past = list(islice(suite.lineage(last_good), WINDOW)) if last_good else []
+        past = list(islice(suite.lineage(last_good), BASELINE)) if last_good else []
         for name in names:
             good = next((run for run in past if self._was_good(run, name, finding)), last_good)
             since = [result for run in span if (result := suite.results[run.run_id].get(name))]
-            missed = (r for r in since if finding.fall.measure or r.trials_passed < r.trials_scored)
+            missed = (r for r in since if finding.measure or r.trials_passed < r.trials_scored)
             bad = next(missed, since[0] if since else None)
             bad_run = suite.by_id[bad.run_id] if bad else span[0]
             record = next(iter(flips(suite, bad_run, [name], finding.first_bad)), None)
             yield Affected(name, finding, good, bad_run, record and record._replace(result=_summed(since)))
 
     def _was_good(self, run: RunSummary, scenario: str, finding: Finding) -> bool:
-        if measure := finding.fall.measure:
+        if measure := finding.measure:
             return scenario in self.values(run, measure)
         result = self._suite.results[run.run_id].get(scenario)
         return result is not None and bool(result.trials_passed or result.status == "measured")

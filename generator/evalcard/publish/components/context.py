@@ -98,8 +98,12 @@ class SuiteContext:
     def method_link(self) -> Link:
         return Link("How this is decided", self.file("about.html#method"))
 
+    def incident_page(self, incident: Incident) -> str:
+        """One page tells an incident for every candidate that it hit."""
+        return addresses.incident_page(self.health.parts_with(incident)[0].incident.announced_by)
+
     def incident_link(self, incident: Incident, text: str) -> Link:
-        return Link(text, addresses.incident_page(incident.announced_by))
+        return Link(text, self.incident_page(incident))
 
     def names(self, scenarios: Sequence[str], most: int = _MOST_LINKS, rest: str | None = None) -> Text:
         """Scenario names as links; one that survives only in history.jsonl has no page. `rest` lists them all."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evalcard.health import wording
-from evalcard.health.findings import Finding
+from evalcard.health.findings import Finding, broken_scenarios
 from evalcard.health.incidents import Incident
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
@@ -20,7 +20,9 @@ _VERDICTS = {
 
 
 def verdict_cell(context: SuiteContext, run: RunSummary) -> Cell:
-    verdict = context.health.news(run).verdict
+    verdict = (news := context.health.news(run)).verdict
+    if verdict == "dip" and news.has_only_moved:
+        return Cell(pill=Pill("flaky", "Moved"))
     return (
         Cell(pill=_VERDICTS[verdict])
         if verdict in _VERDICTS
@@ -33,10 +35,10 @@ def trend_words(context: SuiteContext, health: Health, scenario: str) -> str:
         return show.UNKNOWN
     if (finding := trend.finding) is None:
         return trend.word.capitalize()
-    if finding.kind == "coverage":
-        word = " or ".join(finding.fall.losses)
+    if finding.losses:
+        word = " or ".join(finding.losses)
     else:
-        word = trend.word if finding.confirmed_by else "worse" if finding.fall.measure else "failing"
+        word = trend.word if finding.confirmed_by else "worse" if finding.measure else "failing"
     return f"{word.capitalize()} since {context.day(finding.first_bad)}"
 
 
@@ -63,8 +65,8 @@ def ownership(health: Health, findings: Sequence[Finding]) -> str:
 def incident_text(context: SuiteContext, health: Health, incident: Incident, heading: str = "") -> Text:
     """The short form, for wherever an incident is mentioned. It does not repeat the page's `heading`."""
     findings = incident.standing or incident.findings
-    broke = sorted(each.scenarios[0] for each in findings if each.kind == "scenario")
-    of_scenarios = wording.sentences([each for each in findings if each.kind == "scenario"])
+    broke = list(single := broken_scenarios(findings))
+    of_scenarios = wording.sentences(list(single.values()))
     first, *others = wording.sentences(findings)
     since = context.day(incident.first_bad)
     changed = wording.what_changed(wording.changes_with(context.suite, incident))
@@ -100,14 +102,14 @@ def lesser_notices(context: SuiteContext, health: Health) -> Iterator[Notice]:
     """Findings that are in no incident: unconfirmed ones, and steps that no budget holds."""
     unconfirmed = [each for each in health.watched if not each.confirmed_by]
     listing = context.track_file(health, "scenarios.html")
-    if suspects := [each for each in unconfirmed if each.kind == "scenario"]:
+    if suspects := [each for each in unconfirmed if each.scenario]:
         names = context.names([each.scenarios[0] for each in suspects], 4, listing)
         yield Notice([f"{wording.title(suspects)}: ", *names, f". {wording.certainty(suspects[0])}"], "flaky")
-    for each in [each for each in unconfirmed if each.kind != "scenario"][:_MOST_NOTICES]:
-        names = [": ", *context.names(each.scenarios, 4, listing)] if each.kind == "coverage" else []
+    for each in [each for each in unconfirmed if not each.scenario][:_MOST_NOTICES]:
+        names = [": ", *context.names(each.scenarios, 4, listing)] if each.kind.topic == "coverage" else []
         doubt = (
             wording.certainty(each)
-            if each.fall.is_directed
+            if each.is_directed
             else Link("Nobody has said whether that is good or bad.", context.file("about.html#upkeep"))
         )
         since = f", since {context.day(each.first_bad)}. "

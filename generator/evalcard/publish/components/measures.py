@@ -20,12 +20,9 @@ _CHARTED_RUNS = 180
 
 def leading_measures(context: SuiteContext, run: RunSummary, health: Health | None) -> list[str]:
     """The run's scores and metrics that say how good it was: any that has fallen, then the score, then the rest."""
-    suite, means = context.suite, context.suite.signals.means(run)
-    owner = health or context.health.of(run)
-    fallen = {each.fall.measure for each in health.standing} if health else set()
-    # A measure that the detectors left out only repeats the passes.
-    tested = {measure.name for measure in owner.track.series.nights.measures} if owner else set()
-    names = [name for name in means if name in tested or not run.scored or not tested]
+    suite = context.suite
+    fallen = {each.measure for each in health.standing} if health else set()
+    names = suite.signals.telling_measures(run)
     directed = [name for name in names if name in fallen or context.config.direction(suite.name, name)]
     return sorted(
         directed or names * (not run.scored), key=lambda name: (name not in fallen, name != "score", name)
@@ -51,7 +48,7 @@ def metric_chart(
     context: SuiteContext, health: Health, name: str, runs: Sequence[RunSummary], means: dict[int, Mean]
 ) -> Section:
     known = [run for run in runs if run.run_id in means]
-    before_falls = (each.last_good for each in health.standing if each.fall.measure == name)
+    before_falls = (each.last_good for each in health.standing if each.measure == name)
     first = next((run for run in before_falls if run and run.run_id in means), known[0])
     last = means[known[-1].run_id]
     then = f", from {show.number(means[first.run_id].mean)} on {context.day(first)}" * (len(known) > 1)
@@ -74,7 +71,7 @@ def slice_tables(context: SuiteContext, health: Health) -> Iterator[Section]:
     measure = _sliced_measure(context, health)
     sign = (context.config.direction(run.suite, measure) or 1) if measure else 1
     write = show.number if measure else show.percent
-    fallen = {each.subject: each for each in health.standing if each.kind == "label"}
+    fallen = {each.label: each for each in health.standing if each.label}
     labels = by_label(context.suite, [run], measure)
     slices = [
         (f"{label}={value}", label, value, means[run.run_id])
@@ -139,7 +136,7 @@ def _sliced_measure(context: SuiteContext, health: Health) -> str | None:
     """Passes, unless the suite has none or it is a score that has fallen."""
     if (run := health.track.last_answered) is None:
         return None
-    fallen = [each.fall.measure for each in health.standing if each.fall.level]
+    fallen = [each.measure for each in health.standing if each.is_of_a_mean]
     if run.scored and (not fallen or None in fallen):
         return None
     return next(iter(leading_measures(context, run, health)), None)

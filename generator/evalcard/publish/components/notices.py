@@ -101,7 +101,7 @@ def _run_news(context: SuiteContext, health: Health) -> Iterator[Notice]:
         voided = f", is void and left out: {last.void_reason}"
         yield Notice(["A newer run, of ", context.run_links[last.run_id], voided], "flaky")
     if recovered := [
-        each for each in health.incidents if each.closed_by is track.latest and each.has_recovered
+        each for each in health.incidents if each.closed_by is track.latest and each.ending == "recovered"
     ]:
         link = context.incident_link(recovered[0], f"the regression of {context.day(recovered[0].first_bad)}")
         yield Notice(["Recovered from ", link, "."])

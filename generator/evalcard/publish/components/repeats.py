@@ -9,8 +9,8 @@ from evalcard.history.track import Track
 from evalcard.publish.components import wording
 from evalcard.publish.components.blocks import Cell, Column, Section, Table, Text
 from evalcard.publish.components.context import SuiteContext
-from evalcard.stats.falls.naming import nights_to_confirm
-from evalcard.stats.falls.nights import SETTLED_AFTER, WINDOW
+from evalcard.stats.falls.limits import BASELINE, SETTLED_AFTER
+from evalcard.stats.falls.singles import nights_to_confirm
 from evalcard.stats.rates import clustered_interval, wilson
 from evalcard.support import formatting as show
 
@@ -20,8 +20,8 @@ def sensitivity(context: SuiteContext, track: Track, run: RunSummary) -> Iterato
         counts := [r.trials_scored for r in context.suite.results[run.run_id].values() if r.trials_scored]
     ):
         return
-    trials, nights = median_low(counts), len(track.series.runs)
-    now, settled = (nights_to_confirm(trials, len(counts), past) for past in (nights, max(nights, WINDOW)))
+    trials, nights = median_low(counts), len(track.comparable)
+    now, settled = (nights_to_confirm(trials, len(counts), past) for past in (nights, max(nights, BASELINE)))
     items: list[Text] = [
         [f"With {show.plural(trials, 'trial')} per scenario, a single break is confirmed {_when(settled)}."]
     ]
@@ -35,7 +35,9 @@ def sensitivity(context: SuiteContext, track: Track, run: RunSummary) -> Iterato
             ]
         )
     if settled != 1:
-        enough = next(k for k in range(trials, trials + 20) if nights_to_confirm(k, len(counts), WINDOW) == 1)
+        enough = next(
+            k for k in range(trials, trials + 20) if nights_to_confirm(k, len(counts), BASELINE) == 1
+        )
         items.append(
             [
                 f"{enough} trials per scenario would confirm it on the first night. So would rerunning the suspects."

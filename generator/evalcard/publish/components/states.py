@@ -1,8 +1,9 @@
 """How a state looks. Green is `healthy` and nothing else."""
 
 from evalcard.health.project import SuiteHealth
-from evalcard.health.state import Health, State
+from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
+from evalcard.model.run import State
 from evalcard.publish.components.blocks import Pill
 
 PILLS: dict[State, Pill] = {

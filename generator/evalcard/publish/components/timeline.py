@@ -17,7 +17,6 @@ _OUTAGE = Key("!", "error", "no result")
 _PARTIAL = Key("~", "flaky", "partial run")
 _NOTE = Key("✎", "muted", "note")
 _SWITCH = Key("◆", "third", "setup changed")
-_OF_PASSES = ("scenario", "suite", "label", "decline")
 _VERDICTS = {"regression": Key("▼", "fail", "regression"), "improvement": Key("▲", "pass", "improvement")}
 
 
@@ -103,7 +102,7 @@ def _gated_tip(run: RunSummary) -> str:
 def _finding(context: SuiteContext, health: Health, runs: Sequence[RunSummary], subject: str) -> str:
     """Partial runs are drawn, but prove nothing about the gate."""
     latest = next(run for run in reversed(runs) if run.scored)
-    before_falls = (each.last_good for each in reversed(health.blocking) if each.kind in _OF_PASSES)
+    before_falls = (each.last_good for each in reversed(health.blocking) if each.kind.topic == "answers")
     good = next((run for run in before_falls if run and run.scored and run.run_id >= runs[0].run_id), None)
     if good and (good.pass_rate or 0) > (latest.pass_rate or 0):
         return f"Pass rate is {show.percent(latest.pass_rate)}, from {show.percent(good.pass_rate)} on {context.day(good)}"

@@ -20,7 +20,9 @@ def verdict(health: Health | None, run: RunSummary) -> str:
         )
         return f"Regression: {wording.title(incident.first_findings) if incident else broke}"
     if news.verdict == "improvement":
-        if ended := [each for each in health.incidents if each.closed_by is run]:
+        if ended := [
+            each for each in health.incidents if each.closed_by is run and each.ending == "recovered"
+        ]:
             return f"Recovered from the regression of {wording.day(ended[0].first_bad)}"
         better = f"{show.plural(len(news.improved), 'scenario')} improved"
         return f"Improvement: {better if news.improved else 'the suite as a whole rose'}"
@@ -30,10 +32,11 @@ def verdict(health: Health | None, run: RunSummary) -> str:
         if run.grain == "totals":
             return "No verdict: totals cannot show a break"
         return "No verdict: no earlier run to compare with"
-    stood = [each for each in health.findings if not each.is_advisory and each.stood_at(run)]
-    if confirmed := [each for each in stood if each.was_confirmed_at(run)]:
-        return f"Still down since {wording.day(confirmed[0].first_bad)}"
-    return "A drop that is not confirmed" if stood or news.verdict == "dip" else "No drop detected"
+    if news.down_since:
+        return f"Still down since {wording.day(news.down_since)}"
+    if news.has_only_moved:
+        return "A metric has moved, and nobody has said which way is better"
+    return "A drop that is not confirmed" if news.verdict == "dip" else "No drop detected"
 
 
 def interval(bounds: Interval | None) -> str:

@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evalcard.health import wording
-from evalcard.health.state import RETIRED_AFTER_RUNS, STALE_AFTER_RUNS
 from evalcard.history import calibration
+from evalcard.history.rhythm import RETIRED_AFTER_RUNS, STALE_AFTER_RUNS
+from evalcard.history.roster import RETIRED_AFTER
 from evalcard.model.config import Settings
 from evalcard.model.redaction import Redactor
 from evalcard.publish.components.blocks import Cell, Column, Page, Section, Table, Text, hint
 from evalcard.publish.components.context import SuiteContext
 from evalcard.stats import paired
-from evalcard.stats.falls import coverage, spending
-from evalcard.stats.falls.nights import ALPHA, SETTLED_AFTER, STEADY, WINDOW
-from evalcard.stats.falls.scenarios import RETIRED_AFTER
+from evalcard.stats.falls import limits
 from evalcard.stats.rates import Z
 from evalcard.support import formatting as show
 
@@ -25,7 +24,7 @@ _PUBLISHED = {
 }
 _STATES = (
     ("Regressed", "A confirmed fall stands, and nobody has accepted or acknowledged it."),
-    ("Failing", "The latest run is below its gate."),
+    ("Failing", "The latest run is below its gate, or the last larger one was."),
     ("Incomplete", "The latest run is an outage or is partial, or a result file could not be read."),
     (
         "Stale",
@@ -35,43 +34,46 @@ _STATES = (
     ("Healthy", "Nothing is known to be wrong. This is the only green state."),
     (
         "Retired",
-        f"It was replaced, a note retired it, or it missed {RETIRED_AFTER_RUNS} runs while others went on.",
+        f"It was replaced, a note retired it, or it missed {RETIRED_AFTER_RUNS} runs, in no trouble, while others went on.",
     ),
 )
 _METHOD = (
     (
         "A fall",
-        f"Each run is held against the {WINDOW} before it: the whole suite, the scenarios that pass at least "
-        f"{show.percent(STEADY)} of the time, each label, each score and metric, and a slow decline. Together these "
-        f"tests raise a false alarm on about {show.percent(ALPHA)} of runs. A fall within the suite's usual swing is "
-        f"only watched, and in the first {SETTLED_AFTER} runs only a collapse is confirmed.",
+        f"The latest runs are held against the {limits.BASELINE} before them: the whole suite, the scenarios that pass "
+        f"at least {show.percent(limits.STEADY)} of the time, each label, and each score and metric. A fall is "
+        f"confirmed if it is beyond luck, {limits.OPENS} times as deep as the suite's usual noise, and at least the "
+        f"smallest change. In the first {limits.SETTLED_AFTER} runs only a collapse is confirmed.",
     ),
     (
         "A break",
         "One scenario is named when its trials in one run, its misses over several runs, or fresh reruns rule out luck.",
     ),
+    ("Watch", "A fall that may be luck, or is real but shallow, is watched and blocks nothing."),
     (
-        "A suspect",
-        "A scenario that nearly always passes and has just missed is watched, and is no regression until it is confirmed.",
+        "Replacements",
+        "A candidate that takes over another's job is held against it. So are new scenarios, as a group, against "
+        "those that left when they came.",
     ),
     (
         "Lost evidence",
-        f"It is a regression when over {show.percent(coverage.MANY)} of the scenarios stop counting at once, or when "
-        "one keeps erroring, is skipped or loses its vote run after run.",
+        f"It is a regression when over {show.percent(limits.MANY_LOST)} of the scenarios are dropped at once, or when "
+        "some start to error, be skipped or lose their vote, beyond what is usual.",
     ),
     (
         "Cost and latency",
-        f"A step is a rise of over {show.percent(spending.LEAST_RISE - 1)} on the same scenarios, far outside the "
-        f"scatter of the last {spending.PAST_NIGHTS} runs. It is a regression only where a budget is set.",
+        f"A rise of {show.percent(limits.SPENDING_RISE)} or more in the cost of a trial, or in p95 latency, is tested "
+        "like any fall. It is a regression only where a budget is set.",
     ),
     (
         "An incident",
-        "Falls with one cause are one incident. It is announced once, and stands until the results are back or a "
-        "note accepts them. Outages, probes and void runs are never evidence.",
+        "Falls with one cause are one incident, which is announced once. It ends when the same scenarios are back or "
+        "a note accepts it, and is withdrawn if later runs do not bear it out. Time alone never ends it.",
     ),
     (
         "Since when",
-        "A fall is dated by its first bad run, which may be earlier than the run that confirmed it.",
+        "A fall is dated by its first bad run and a recovery by its first good one. Either may be earlier than the "
+        "run that confirmed it.",
     ),
     (
         "Intervals",
@@ -154,6 +156,10 @@ def _rules(settings: Settings, *, all_must_pass: bool) -> list[tuple[str, str]]:
             else ()
         ),
         ("Gate", gate),
+        (
+            "Smallest change",
+            f"A fall of under {show.threshold(settings.smallest_change)} of a rate, or of a score's range, is no finding.",
+        ),
         ("Errors", f"Errored trials, such as a provider outage, {errors}. Skipped trials are never scored."),
         (
             "Partial run",
@@ -163,9 +169,14 @@ def _rules(settings: Settings, *, all_must_pass: bool) -> list[tuple[str, str]]:
         ),
         (
             "Headline",
-            f"{', then '.join(periods)}." if periods else "Every candidate that ran last night.",
+            f"{', then '.join(periods)}."
+            if periods
+            else "Every candidate that ran last night, runs regularly or is regressed.",
         ),
-        ("Retired", f"A scenario absent from {RETIRED_AFTER} whole runs in a row. Until then it is missing."),
+        (
+            "Retired",
+            f"A scenario absent from {RETIRED_AFTER} whole runs in a row. If it was broken, it still is.",
+        ),
         ("Cost", "As reported; else estimated from tokens and prices; else unknown, never zero."),
         ("Published", f"{_PUBLISHED[settings.publish]} Secret-shaped values are redacted."),
     ]
@@ -178,7 +189,7 @@ def _upkeep(context: SuiteContext) -> Iterator[Section]:
         hint(text) for name, text in sorted(context.collection.notices) if name == suite.name
     ]
     items += ([sentence] for sentence in context.idle_notes)
-    undirected = (each for health in tracks for each in health.watched if not each.fall.is_directed)
+    undirected = (each for health in tracks for each in health.watched if not each.is_directed)
     items += ([sentence] for sentence in dict.fromkeys(map(wording.certainty, undirected)))
     if overdue := [each.track.candidate for each in tracks if each.is_overdue and each.state != "retired"]:
         key = "candidate" if len(tracks) > 1 else "suite"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evalcard.health import wording
+from evalcard.health.kinds import COST, LATENCY, Kind
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
 from evalcard.history.spending import cost_per_pass, known_cost
@@ -65,8 +66,8 @@ def _prices(run: RunSummary) -> str:
 
 def _notices(context: SuiteContext, health: Health, run: RunSummary) -> Iterator[Notice]:
     for step in reversed(health.standing):
-        if step.kind in ("cost", "latency"):
-            told = f"{wording.title([step])} on {context.day(step.first_bad)}, on the same scenarios."
+        if step.kind.topic == "spending":
+            told = f"{wording.title([step])} on {context.day(step.first_bad)}."
             moved = spending.what_moved(step.last_good, step.first_bad) if step.last_good else ""
             doubt = "" if step.confirmed_by else wording.certainty(step)
             tone: Tone = "fail" if step in health.blocking else "flaky"
@@ -99,14 +100,14 @@ def _cost_chart(context: SuiteContext, health: Health, runs: Sequence[RunSummary
     yield Section(
         title=f"A run costs {run_parts.cost_text(last)}{then}",
         lead=[spending.what_moved(first, last) or "The cost of each run. An unknown cost leaves a gap."],
-        chart=TimeChart(unit="usd", lines=[costs], events=_events(context, health, "cost")),
+        chart=TimeChart(unit="usd", lines=[costs], events=_events(context, health, COST)),
         is_half=True,
     )
 
 
-def _events(context: SuiteContext, health: Health, kind: str) -> list[Event]:
+def _events(context: SuiteContext, health: Health, kind: Kind) -> list[Event]:
     key = Key("▲", "fail", "stepped up")
-    steps = (each for each in health.findings if each.kind == kind and (each.confirmed_by or each.stands))
+    steps = (each for each in health.findings if each.kind is kind)
     stepped = [
         Event(each.first_bad.run_at, key, f"{show.day(each.first_bad.run_at)}: {wording.title([each])}")
         for each in steps
@@ -138,7 +139,7 @@ def _latency_chart(context: SuiteContext, health: Health, runs: Sequence[RunSumm
             if over
             else "p95 has stayed within budget"
         )
-    chart = TimeChart(unit="seconds", lines=lines, limit=limit, events=_events(context, health, "latency"))
+    chart = TimeChart(unit="seconds", lines=lines, limit=limit, events=_events(context, health, LATENCY))
     yield Section(title=title, lead=["Latency of each run's trials."], chart=chart, is_half=True)
 
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from evalcard.health import wording
+from evalcard.health.findings import broken_scenarios
 from evalcard.health.incidents import Incident
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
@@ -128,7 +129,7 @@ def _incidents(context: SuiteContext, health: Health) -> Iterator[Section]:
             ),
             Cell(pill=incident_pages.pill(health, each)),
             Cell(context.day(each.first_bad), sort=each.first_bad.run_id),
-            Cell(context.day(each.closed_by), sort=each.closed_by.run_id) if each.closed_by else Cell(),
+            Cell(context.day(each.ended_on), sort=each.ended_on.run_id) if each.ended_on else Cell(),
         ]
         for each in reversed(health.incidents)
     ]
@@ -138,7 +139,7 @@ def _incidents(context: SuiteContext, health: Health) -> Iterator[Section]:
 
 
 def _gist(context: SuiteContext, incident: Incident) -> str:
-    broke = sorted(each.scenarios[0] for each in incident.findings if each.kind == "scenario")
+    broke = list(broken_scenarios(incident.findings))
     changed = wording.what_changed(wording.changes_with(context.suite, incident))
     return show.shorten(f"{show.listed(broke, 3)}. {changed}" if broke else changed, 300)
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from evalcard.health import wording
-from evalcard.health.gate import accepting_note
+from evalcard.health import kinds, wording
+from evalcard.health.accept_notes import note_for_runs
+from evalcard.health.findings import broken_scenarios
 from evalcard.health.incidents import Incident
+from evalcard.health.project import Part
 from evalcard.health.state import Health
 from evalcard.history.measures import scenario_values
 from evalcard.history.reasons import new_reasons
@@ -38,7 +40,9 @@ _RUNS_AROUND = 21
 _FIRST_BAD = Key("▼", "fail", "first bad run")
 
 
-def page(context: SuiteContext, health: Health, incident: Incident, incidents: Incidents) -> Page:
+def page(context: SuiteContext, parts: Sequence[Part], incidents: Incidents) -> Page:
+    """In full for the first candidate that it hit, and in brief for each other."""
+    health, incident = parts[0]
     title, *others = wording.sentences(incident.findings)
     affected, good = incidents.affected(incident), _last_good(context, incident)
     everything = picker_page(context.suite.name, *([good, incident.first_bad] if good else []))
@@ -49,7 +53,10 @@ def page(context: SuiteContext, health: Health, incident: Incident, incidents: I
         title=title,
         heading=title,
         eyebrow=joined(
-            [Link("Incidents", context.track_file(health, "history.html#incidents")), health.track.candidate],
+            [
+                Link("Incidents", context.track_file(health, "history.html#incidents")),
+                show.listed([each.health.track.candidate for each in parts], 4),
+            ],
             " · ",
         ),
         summary=[
@@ -64,10 +71,11 @@ def page(context: SuiteContext, health: Health, incident: Incident, incidents: I
             *bisections.sections(context, incident),
             _what_changed(context, incident, everything),
             *_chart(context, health, incident),
+            *_candidates(context, parts),
             *reasons.sections(context, new_reasons(context.suite, missed), "new reason"),
             *_scenarios(context, health, incident, incidents, everything),
             *_answers(context, affected, incidents),
-            *_acceptance(context, incident),
+            *_acceptance(context, parts),
         ],
     )
 
@@ -75,20 +83,22 @@ def page(context: SuiteContext, health: Health, incident: Incident, incidents: I
 def pill(health: Health, incident: Incident) -> Pill:
     if incident.standing:
         return Pill("flaky", "Acknowledged") if health.is_excused(incident) else Pill("fail", "Open")
-    return Pill(
-        "info", "Accepted" if incident.is_accepted else "Recovered" if incident.has_recovered else "Closed"
-    )
+    return Pill("info", str(incident.ending).capitalize())
 
 
 def _last_good(context: SuiteContext, incident: Incident) -> RunSummary | None:
-    return incident.lead.last_good or context.suite.previous(incident.first_bad)
+    return incident.start.last_good or context.suite.previous(incident.first_bad)
 
 
 def _when(incident: Incident) -> str:
-    start, end = wording.day(incident.first_bad), incident.closed_by
-    if end and incident.is_accepted:
+    start, end = wording.day(incident.first_bad), incident.ended_on
+    if end is None:
+        return f"Since {start}."
+    if incident.ending == "accepted":
         return f"Since {start}; the level of {wording.day(end)} is the new baseline."
-    return f"From {start} until {wording.day(end)}." if end else f"Since {start}."
+    if incident.ending == "withdrawn":
+        return f"It seemed to begin on {start}, but the runs up to {wording.day(end)} did not bear it out."
+    return f"From {start}; good again on {wording.day(end)}."
 
 
 def _what_is_left(incident: Incident) -> str:
@@ -106,11 +116,14 @@ def _what_changed(context: SuiteContext, incident: Incident, everything: str) ->
     if found.redefined:
         facts.append(("New version", context.names(found.redefined, 6, everything)))
     ends = {
-        "Reference" if incident.lead.fall.is_from_reference else "Last good": good,
+        "Reference" if incident.lead.kind is kinds.REFERENCE else "Last good": good,
         "First bad": incident.first_bad,
         "Confirmed": incident.announced_by if incident.announced_by is not incident.first_bad else None,
     }
     facts += ((label, [context.run_links[run.run_id]]) for label, run in ends.items() if run)
+    if (start := incident.start).earliest is not start.latest and not incident.lead.kind.is_slow:
+        span: Text = [context.day_link(start.earliest), " to ", context.day_link(start.latest)]
+        facts.append(("Could have begun", [*span, ". Any change in those runs is listed."]))
     title = "What changed with it"
     lead: Text = ()
     if _is_measured_differently(context, incident):
@@ -136,17 +149,17 @@ def _what_changed(context: SuiteContext, incident: Incident, everything: str) ->
 
 def _chart(context: SuiteContext, health: Health, incident: Incident) -> Iterator[Section]:
     """Of the scenarios that the leading finding is about."""
-    suite, finding, runs = context.suite, incident.lead, health.track.series.runs
-    if finding.kind in ("coverage", "cost", "latency") or not finding.scenarios:
+    suite, finding, runs = context.suite, incident.lead, health.track.comparable
+    if finding.kind.topic != "answers" or not finding.scenarios:
         return
-    measure, among = finding.fall.measure, None
+    measure, among = finding.measure, None
     subject = show.shorten(measure or "Trials passed", 40)
-    if finding.kind == "scenario":
-        among = [each.scenarios[0] for each in incident.findings if each.kind == "scenario"]
+    if finding.scenario:
+        among = list(broken_scenarios(incident.findings))
         subject += (
             f" in {show.shorten(among[0], 40) if len(among) == 1 else f'the {len(among):,} that broke'}"
         )
-    elif label := finding.fall.label:
+    elif label := finding.label:
         among = suite.signals.slices(finding.last_good or finding.first_bad).get(label, [])
         subject += f" in {show.shorten(label.partition('=')[2], 40)}"
     first, last = runs.index(finding.first_bad), runs.index(incident.announced_by)
@@ -170,9 +183,9 @@ def _scenarios(
     if not (affected := incidents.affected(incident)):
         return
     suite = context.suite
-    fallen = list(dict.fromkeys(filter(None, (each.fall.measure for each in incident.findings))))
+    fallen = list(dict.fromkeys(filter(None, (each.measure for each in incident.findings))))
     measures = fallen[:_MOST_MEASURES] or leading_measures(context, incident.first_bad, None)[:1]
-    spent = [kind for kind in ("cost", "latency") if any(each.kind == kind for each in incident.findings)]
+    spent = list(dict.fromkeys(each.kind for each in incident.findings if each.kind.topic == "spending"))
     latest = suite.results[health.track.latest.run_id]
 
     def row(each: Affected) -> list[Cell]:
@@ -190,16 +203,20 @@ def _scenarios(
             cells.append(Cell(differences.from_to(old, new), sort=move))
         for kind in spent:
             amounts = (
-                show.money(r and r.cost_usd) if kind == "cost" else show.duration(r and r.latency_ms)
+                show.money(r and r.cost_usd) if kind is kinds.COST else show.duration(r and r.latency_ms)
                 for r in (before, after)
             )
             cells.append(Cell(" → ".join(amounts)))
         now_cell = status_cell(latest[name]) if name in latest else Cell(pill=Pill("absent", "Not run"))
-        if (end := each.finding.ended_by) and each.finding.kind == "scenario" and each.finding.fall.is_back:
+        if (end := each.finding.back_on) and each.finding.scenario:
             now_cell.note = f"came back on {context.day(end)}"
         return [*cells, Cell() if name in latest and latest[name].status == "measured" else now_cell]
 
-    titles = ["Trials passed", *(show.shorten(name, 30) for name in measures), *map(str.capitalize, spent)]
+    titles = [
+        "Trials passed",
+        *(show.shorten(name, 30) for name in measures),
+        *(kind.name.capitalize() for kind in spent),
+    ]
     columns = [
         Column("Scenario", "name"),
         *(Column(title, "number") for title in titles),
@@ -207,12 +224,16 @@ def _scenarios(
     ]
     table = Table(columns, list(map(row, affected[:_MOST_SCENARIOS])), stacks=True, labels_statuses=True)
     lead = "Before and after. Those that moved most come first."
-    if not (affected[0].finding.fall.measure or affected[0].finding.kind in spent):
+    if not (affected[0].finding.measure or affected[0].finding.kind in spent):
         lead = "The record before, then the trials until it was confirmed. The most surprising come first."
         lead += differences.by_chance(context, incident.first_bad) * (len(affected) > 1)
     rest = and_more(len(affected) - _MOST_SCENARIOS, everything)
+    is_broad = all(each.is_broad for each in incident.findings)
+    lead += " The fall is spread over many more, each by too little to tell from noise." * is_broad
     yield Section(
-        title=f"{show.plural(len(affected), 'scenario')} moved",
+        title="The scenarios that moved most"
+        if is_broad
+        else f"{show.plural(len(affected), 'scenario')} moved",
         anchor="scenarios",
         lead=[lead],
         table=table.without_empty_columns(),
@@ -221,7 +242,7 @@ def _scenarios(
 
 
 def _answers(context: SuiteContext, affected: Sequence[Affected], incidents: Incidents) -> Iterator[Section]:
-    if not (answered := [each for each in affected if each.finding.kind != "coverage"]):
+    if not (answered := [each for each in affected if each.finding.kind.topic != "coverage"]):
         return
     pairs = [
         pair
@@ -248,8 +269,35 @@ def _answers(context: SuiteContext, affected: Sequence[Affected], incidents: Inc
     )
 
 
-def _acceptance(context: SuiteContext, incident: Incident) -> Iterator[Section]:
-    if runs := [each.confirmed_by for each in incident.standing if each.confirmed_by]:
+def _candidates(context: SuiteContext, parts: Sequence[Part]) -> Iterator[Section]:
+    if len(parts) < 2:
+        return
+    columns = [
+        Column("Candidate", "name"),
+        Column("Now", "status"),
+        Column("Since", "number"),
+        Column("What fell", "text"),
+    ]
+    rows = [
+        [
+            Cell(health.track.candidate, context.track_file(health, "index.html")),
+            Cell(pill=pill(health, incident)),
+            Cell(context.day(incident.first_bad)),
+            Cell(wording.title(incident.findings)),
+        ]
+        for health, incident in parts
+    ]
+    yield Section(
+        title=f"{len(parts):,} candidates fell with the same change",
+        anchor="candidates",
+        lead=[f"The rest of this page is about {parts[0].health.track.candidate}."],
+        table=Table(columns, rows, stacks=True),
+    )
+
+
+def _acceptance(context: SuiteContext, parts: Sequence[Part]) -> Iterator[Section]:
+    incident = parts[0].incident
+    if notes := [note_for_runs(each.incident.standing) for each in parts if each.incident.standing]:
         yield Section(
             title="If this change is intended",
             anchor="accept",
@@ -257,6 +305,6 @@ def _acceptance(context: SuiteContext, incident: Incident) -> Iterator[Section]:
                 "Add this to `evalcard.toml`. The new level becomes the baseline, and the gate protects it. "
                 "Earlier incidents of this candidate that are still open are accepted with it."
             ),
-            snippet=accepting_note(max(runs, key=lambda run: run.run_id)),
+            snippet="\n\n".join(notes),
             is_folded=not _is_measured_differently(context, incident),
         )

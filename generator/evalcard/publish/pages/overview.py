@@ -65,6 +65,12 @@ def _answer(context: SuiteContext, health: Health) -> tuple[str, Text]:
     if state == "healthy":
         is_judged = health.news[latest.run_id].verdict != "unknown"
         return result, [f" {wording.verdict(health, latest)}." * is_judged, *gate]
+    if health.deciding_run is not latest:
+        return summary, [
+            " The latest run is smaller, and says nothing of that. In it, ",
+            runs.headline(latest, "passed"),
+            ".",
+        ]
     if latest.status == "pass":
         return result, [f" {summary}." if not health.watched else " No regression blocks the gate.", *gate]
     answered = health.track.last_answered
@@ -84,6 +90,7 @@ def _charts(context: SuiteContext, health: Health) -> list[Section]:
     means = metrics(context.suite, charted) if names else {}
     scores = [measures.metric_chart(context, health, name, charted, means[name]) for name in names[:2]]
     passes = list(timeline.pass_rate(context, health, charted))
-    troubles = {each.kind for each in health.blocking}
-    is_of_passes = health.state == "failing" or (troubles and troubles <= {"scenario", "suite", "coverage"})
+    is_of_passes = health.state == "failing" or (
+        health.blocking and not any(each.measure for each in health.blocking)
+    )
     return [*passes, *scores] if is_of_passes else [*scores[:1], *passes, *scores[1:]]

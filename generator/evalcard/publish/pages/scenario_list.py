@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from evalcard.health.findings import broken_scenarios
 from evalcard.health.state import Health
 from evalcard.history.changes import flips
 from evalcard.history.measures import scenario_values
@@ -13,7 +14,7 @@ from evalcard.publish.components.blocks import Link, Page, Script, Section, Text
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.measures import leading_measures
 from evalcard.publish.components.scenarios import scenario_table, worst_first
-from evalcard.stats.falls.nights import STEADY
+from evalcard.stats.falls.limits import STEADY
 from evalcard.support import formatting as show
 from evalcard.support.slugs import slug
 
@@ -118,7 +119,7 @@ def _ranking(context: SuiteContext, health: Health) -> Ranking | None:
     values = scenario_values(suite, run, name) if name else {}
     sign = (name and context.config.direction(suite.name, name)) or 1
     surprises = {flip.result.scenario: flip.chance for flip in flips(suite, run, run.newly_failing or ())}
-    breaks = {each.scenarios[0]: each.first_bad for each in health.standing if each.kind == "scenario"}
+    breaks = {name: each.first_bad for name, each in broken_scenarios(health.standing).items()}
 
     def rank(result: ScenarioResult) -> tuple[float, ...]:
         scenario, is_fine = result.scenario, result.status in ("pass", "measured")

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evalcard.health.project import ProjectHealth
+from evalcard.health.project import ProjectHealth, SuiteHealth
 from evalcard.health.pull_request import Proposal
 from evalcard.health.state import WORST_FIRST, Health
-from evalcard.publish.components.markdown import link_target
+from evalcard.publish.components.markdown import escape, link_target
 from evalcard.publish.reports.run_report import RunReport
 from evalcard.support import formatting as show
 
@@ -25,19 +25,30 @@ class Change:
     summary: str
     """Stands in for `markdown` where that does not fit."""
     rank: tuple[int, int]
+    suites_not_run: Sequence[str]
 
 
-def describe(health: Health, proposal: Proposal | None = None) -> Change:
-    report = RunReport(health, proposal)
+def proposed_change(proposal: Proposal) -> Change:
+    return _describe(proposal.suite, proposal.health, proposal)
+
+
+def _describe(found: SuiteHealth, health: Health, proposal: Proposal | None = None) -> Change:
+    report = RunReport(found, health, proposal)
     summary = "\n\n".join(report.summary())
     rank = WORST_FIRST.index(health.state), _VERDICTS.index(report.news.verdict)
-    return Change(report.data(), "\n\n".join([summary, *report.details()]), summary, rank)
+    return Change(
+        report.data(),
+        "\n\n".join([summary, *report.details()]),
+        summary,
+        rank,
+        proposal.suites_not_run if proposal else (),
+    )
 
 
 def latest_changes(project: ProjectHealth) -> list[Change]:
     """Of every track that colours a suite, and of any other that is in trouble."""
-    tracks = (health for each in project.suites for health in (*each.deciding, *each.troubled_others))
-    return [describe(health) for health in tracks if health.state != "retired"]
+    tracks = ((each, health) for each in project.suites for health in (*each.deciding, *each.troubled_others))
+    return [_describe(each, health) for each, health in tracks if health.state != "retired"]
 
 
 def as_data(changes: Sequence[Change]) -> dict[str, object]:
@@ -46,6 +57,7 @@ def as_data(changes: Sequence[Change]) -> dict[str, object]:
         "verdict": _VERDICTS[min(change.rank[1] for change in changes)] if changes else "unknown",
         "runs": [each.data for each in ordered],
         "state": ordered[0].data["state"] if ordered else "incomplete",
+        "not_run": list(ordered[0].suites_not_run) if ordered else [],
     }
 
 
@@ -61,5 +73,11 @@ def as_markdown(changes: Sequence[Change], site: str | None = None) -> str:
             break
         parts.append(part)
         room -= len(part) + 2
+    if changes and (not_run := changes[0].suites_not_run):
+        names = escape(show.shorten(show.listed(not_run, 20), 1000))
+        parts.insert(
+            0,
+            f"⚪ **Not evaluated:** there is no new run of {names}.",
+        )
     parts = parts or ["### ⚪ No verdict: there is no new run that counts as evidence"]
     return "\n\n".join([*parts, *([f"[Scorecard]({link_target(site)})"] if site else [])]) + "\n"

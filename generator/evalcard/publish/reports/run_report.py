@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from evalcard.health import wording as finding_words
-from evalcard.health.findings import Finding
+from evalcard.health.findings import Finding, broken_scenarios
+from evalcard.health.incidents import Incident
+from evalcard.health.project import SuiteHealth
 from evalcard.health.pull_request import Proposal
 from evalcard.health.run_checks import status_failures
 from evalcard.health.state import Health
 from evalcard.history.changes import Changes, Flip, changes, flips, usual_flips
+from evalcard.history.differences import differences
 from evalcard.history.measures import scenario_values
 from evalcard.history.reasons import shared_reasons
 from evalcard.publish.components import wording
@@ -25,8 +28,8 @@ _MARKS = {"fail": "🔴", "error": "🟡", "flaky": "🟡", "pass": "🟢"}
 
 
 class RunReport:
-    def __init__(self, health: Health, proposal: Proposal | None) -> None:
-        self._health, self._proposal = health, proposal
+    def __init__(self, found: SuiteHealth, health: Health, proposal: Proposal | None) -> None:
+        self._found, self._health, self._proposal = found, health, proposal
         self._suite, self._run = health.track.suite, health.track.latest
         self._previous = self._suite.previous(self._run)
         self._candidate = proposal.candidate if proposal else self._run.candidate
@@ -34,7 +37,7 @@ class RunReport:
 
     def data(self) -> dict[str, object]:
         run, previous, health = self._run, self._previous, self._health
-        fall = next((each for each in health.standing if each.fall.level and not each.fall.measure), None)
+        fall = next((each for each in health.standing if each.is_of_a_mean and not each.measure), None)
         return {
             "suite": run.suite,
             "candidate": self._candidate,
@@ -51,12 +54,12 @@ class RunReport:
             "state": health.state,
             "findings": [
                 {
-                    "kind": each.kind,
+                    "kind": each.kind.name,
                     "subject": each.subject,
                     "confirmed": each.confirmed_by is not None,
                     "first_bad": each.first_bad.run,
-                    "before": round(each.fall.before, 9),
-                    "after": round(each.fall.after, 9),
+                    "before": round(each.before, 9),
+                    "after": round(each.after, 9),
                 }
                 for each in health.standing
             ],
@@ -103,19 +106,20 @@ class RunReport:
 
     @cached_property
     def _broken(self) -> dict[str, Finding]:
-        return {each.scenarios[0]: each for each in self._health.standing if each.kind == "scenario"}
+        return broken_scenarios(self._health.standing)
 
     @cached_property
     def _lists(self) -> dict[str, Sequence[str]]:
         run, news, results = self._run, self.news, self._suite.results[self._run.run_id]
         before = self._suite.results[self._previous.run_id] if self._previous else {}
-        flipped_up = run.newly_passing or ()
+        flipped = differences(self._suite, self._previous, run) if self._previous else {}
+        flipped_up = flipped.get("Started passing", [])
         broken = sorted(name for name, each in self._broken.items() if each.confirmed_by)
         return {
             "regressed": news.regressed,
             "improved": news.improved,
             "unconfirmed_failing": sorted(
-                {*(run.newly_failing or ()), *self._broken} - {*news.regressed, *broken}
+                {*flipped.get("Stopped passing", ()), *self._broken} - {*news.regressed, *broken}
             ),
             "unconfirmed_passing": [name for name in flipped_up if name not in news.improved],
             "standing": [name for name in broken if name not in (*news.regressed, *flipped_up)],
@@ -130,18 +134,19 @@ class RunReport:
         }
 
     def _heading(self) -> str:
-        (state, summary, since), run, blocking = self._health.reading, self._run, self._health.blocking
-        if new := [
-            each for each in blocking if each.confirmed_by is run and self.news.verdict == "regression"
-        ]:
+        (state, summary, since), run, new = self._health.reading, self._run, self._health.brought
+        if new and (self._proposal or self.news.verdict == "regression"):
             return f"Regression: {finding_words.title(new)}"
         if state == "regressed" and since:
-            return f"Regressed since {finding_words.day(since)}: {summary}"
-        if state == "healthy" and any(each.accepted_by is run for each in self._health.findings):
+            opening = "Already regressed on the main branch" if self._proposal else "Regressed"
+            return f"{opening} since {finding_words.day(since)}: {summary}"
+        if state == "healthy" and any(
+            each.ending == "accepted" for each in self._health.timeline.outcome.closed
+        ):
             return "Accepted as the new baseline"
         if state == "healthy" or run.is_outage:
             return wording.verdict(self._health, run)
-        if state == "failing":
+        if state == "failing" and self._health.deciding_run is run:
             return "Below the gate" + ", with no drop detected" * (self.news.verdict == "steady")
         if (
             state == "watch"
@@ -171,14 +176,16 @@ class RunReport:
             told = ". ".join(finding_words.sentences(incident.standing)[:_MOST_ITEMS])
             text = f"{told}. Since {finding_words.day(incident.first_bad)}. "
             text += f"{finding_words.certainty(incident.lead)} {changed}"
+            if self._proposal and not set(incident.standing) & set(health.brought):
+                text += " It began on the main branch, before this change."
             # A pull request's own incident has no page until it is merged.
             is_published = site and not (self._proposal and incident.announced_by is self._run)
-            link = f" [Details]({link_target(published(site, incident_page(incident.announced_by)))})"
-            yield escape(show.shorten(text + ownership(health, incident.standing), 1200)) + link * bool(
-                is_published
+            link = (
+                f" [Details]({link_target(published(site, self._page_of(incident)))})" if is_published else ""
             )
+            yield escape(show.shorten(text + ownership(health, incident.standing), 1200)) + link
         for each in health.standing:
-            if each.kind != "scenario" and (each.is_advisory or not each.confirmed_by):
+            if not each.scenario and (each.is_advisory or not each.confirmed_by):
                 remark = (
                     "No budget is set, so it blocks nothing."
                     if each.is_advisory
@@ -188,21 +195,23 @@ class RunReport:
                     f"{finding_words.title([each])}. Since {finding_words.day(each.first_bad)}. {remark}"
                 )
 
+    def _page_of(self, incident: Incident) -> str:
+        return incident_page(self._found.parts_with(incident)[0].incident.announced_by)
+
     def _measures(self) -> Iterator[str]:
         signals, previous = self._suite.signals, self._previous
         now, before = signals.means(self._run), signals.means(previous) if previous else {}
-        fallen = {each.fall.measure: each for each in reversed(self._health.standing) if each.fall.level}
-        tested = {measure.name for measure in self._health.track.series.nights.measures}
+        fallen = {each.measure: each for each in reversed(self._health.standing) if each.is_of_a_mean}
         names = sorted(
-            (name for name in now if name in tested or not self._run.scored),
+            signals.telling_measures(self._run),
             key=lambda name: (name not in fallen, name != "score", name),
         )
         lead = next((each.lead for each in reversed(self._health.incidents) if each.standing), None)
         rows = []
         for name in names:
             was, finding = before[name][0] if name in before else None, fallen.get(name)
-            if finding and finding.last_good and not finding.fall.label:
-                was = finding.fall.before
+            if finding and finding.last_good and not finding.label:
+                was = finding.before
             elif not finding and lead and lead.last_good:
                 was = signals.means(lead.last_good).get(name, (was,))[0]
             cells = ["" if was is None else show.number(was), show.number(now[name][0])]
@@ -217,7 +226,7 @@ class RunReport:
             return ""
         then, now = (scenario_values(self._suite, each, measure) for each in (finding.last_good, self._run))
         moves = {name: abs(now[name] - then[name]) for name in sorted(then.keys() & now.keys())}
-        ranked = finding.scenarios if finding.fall.measure == measure and finding.fall.level else ()
+        ranked = finding.scenarios if finding.measure == measure and finding.is_of_a_mean else ()
         moved = [name for name in ranked or sorted(moves, key=lambda name: -moves[name]) if moves.get(name)]
         return ", ".join(
             f"{_name(name)} {show.number(then[name])} → {show.number(now[name])}"
@@ -248,12 +257,12 @@ class RunReport:
     def _row(self, flip: Flip) -> list[str]:
         result, finding = flip.result, self._broken.get(flip.result.scenario)
         note = show.shorten("; ".join(self._suite.notes.get((result.run_id, result.scenario), ())), 160)
-        if finding and finding.fall.reruns:
+        if finding and finding.reruns:
             note = f"{finding_words.certainty(finding)} {note}"
         counts = [(flip.past_passed, flip.past_scored), (result.trials_passed, result.trials_scored)]
         cells = [f"{passed}/{of}" if of else "" for passed, of in counts]
-        if finding and (fall := finding.fall).measure:
-            cells = [f"{_name(fall.measure)} {show.number(fall.before)}", show.number(fall.after)]
+        if finding and finding.measure:
+            cells = [f"{_name(finding.measure)} {show.number(finding.before)}", show.number(finding.after)]
         return [_name(result.scenario), *cells, escape(note)]
 
 

@@ -176,8 +176,8 @@ def _details(context: SuiteContext, frames: dict[Health | None, Frame]) -> Itera
     for each in context.suite.runs:
         frame = frames.get(found.tracks.get(each.candidate), front)
         yield partial(run.page, context, each), frame
-        if (health := found.of(each)) and (begun := health.incident_announced_by(each)):
-            yield partial(incident.page, context, health, begun, incidents), frame
+    for parts in found.incidents:
+        yield partial(incident.page, context, parts, incidents), frames.get(parts[0].health, front)
     yield from ((make, front) for make in scenario_list.name_pages(context))
     # The suite's own address for a month shows the front track, or any other that ran then.
     months = {}

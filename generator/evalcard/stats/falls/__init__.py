@@ -1,1 +1,1 @@
-"""Find what fell in one candidate's nights, judging each by those before it. See docs/statistics.md."""
+"""Stateless tests of the latest nights: how unlikely they are, and how deep. health/tracking remembers what they find."""

@@ -1,29 +1,46 @@
-"""When many scenarios break at once, some had missed just before by luck. That must not date the break."""
+"""When a fall began, and how uncertain that is."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
-from evalcard.stats.falls.fall import Fall
-from evalcard.stats.falls.nights import STEADY
+import numpy as np
 
-LUCKY_NIGHTS = 2
-"""How many misses in a row luck may give a scenario that nearly always passes."""
+from evalcard.stats.exact_tests import Floats
+from evalcard.stats.falls.limits import BASELINE, EARLIER_BY, PLAUSIBLE, SETTLED_AFTER
+from evalcard.stats.falls.window import Indexes, Window, mean_of
 
 
-def date_with_groups(scenarios: Sequence[Fall], groups: Sequence[Fall]) -> None:
-    """Moves a fall that was confirmed during a sudden fall of its group to the first night of that."""
-    for group in groups:
-        if group.confirmed is None or group.level is None or group.kind == "decline":
-            continue
-        end = group.ended or group.accepted
-        for fall in (*scenarios, *groups):
-            if fall.confirmed is None or fall.first_bad >= group.first_bad:
-                continue
-            if fall.confirmed < group.confirmed or (end and fall.confirmed > end):
-                continue
-            if fall.kind == "scenario":
-                is_luck = group.first_bad - fall.first_bad <= LUCKY_NIGHTS or fall.before < STEADY
-                is_part = is_luck and (not group.label or bool(group.level.members[fall.columns[0]]))
-            else:
-                is_part = fall.confirmed > group.confirmed
-            if is_part:
-                fall.first_bad = group.first_bad
+class Onset(NamedTuple):
+    """Numbers of nights."""
+
+    first_bad: int
+    earliest: int
+    latest: int
+    is_slow: bool = False
+
+    def no_earlier_than(self, night: int) -> "Onset":
+        return Onset(max(self.first_bad, night), max(self.earliest, night), max(self.latest, night))
+
+
+def likeliest(nights: Indexes, fits: Floats, doubt: float = PLAUSIBLE) -> Onset:
+    """Choose among possible first bad nights, oldest first, by the log likelihood of each."""
+    best, plausible = (nights[fits >= fits.max() - margin] for margin in (EARLIER_BY, doubt))
+    return Onset(int(best[-1]), int(plausible[0]), int(plausible[-1]))
+
+
+def onset_of_mean(window: Window, noise: float) -> Onset:
+    """Fit a step, and a slide, to the nightly mean of the window's scenarios."""
+    nights, gaps, weights = window.by_night(mean_of(window.values))
+    place = np.arange(len(nights))
+    ages = place - place[1:][-BASELINE:, None]
+
+    def fits(shapes: Floats) -> Floats:
+        shapes = shapes - (shapes @ weights)[:, None] / weights.sum()
+        gains: Floats = np.maximum(shapes @ (weights * gaps), 0) ** 2 / (2 * (shapes**2 @ weights) * noise**2)
+        return gains
+
+    starts, steps = nights[1:][-BASELINE:], fits((ages >= 0).astype(float))
+    # A slide of a few nights is a step that took a while to reach the bottom.
+    slides = fits(np.maximum(ages + 1.0, 0)) * (ages[:, -1] >= SETTLED_AFTER)
+    if slides.max() > steps.max() - EARLIER_BY and np.argmax(steps) < len(steps) - 2 and slides.any():
+        return likeliest(starts, slides)._replace(is_slow=True)
+    return likeliest(starts, steps)

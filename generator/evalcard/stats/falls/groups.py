@@ -1,226 +1,219 @@
-"""Falls of a whole suite, a label, a score or a metric, and how long each stands."""
+"""Test groups of scenarios: the whole suite, its steady scenarios and each label."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Sequence
 from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from evalcard.stats.exact_tests import Floats
-from evalcard.stats.falls.alarms import Alarm, Shares, Tonight, guard
-from evalcard.stats.falls.fall import Fall, Kind, Rise, accept
-from evalcard.stats.falls.level import Level
-from evalcard.stats.falls.nights import ALPHA, SETTLED_AFTER, WINDOW, Mask, Measure, Nights, Presence
-from evalcard.stats.falls.scenarios import ScenarioStory
-from evalcard.stats.group_test import centred, onset
+from evalcard.stats.falls.alarm import DUST, Alarm, Evidence, Smallest
+from evalcard.stats.falls.dating import Onset, onset_of_mean
+from evalcard.stats.falls.limits import (
+    APART,
+    BASELINE,
+    DRIFTING,
+    LEAST_NOISE,
+    LONGEST_SPAN,
+    SETTLED_AFTER,
+    SHORTEST_RECORD,
+    SMALLEST_SLICE,
+    SPANS,
+    STEADY,
+    WILD,
+)
+from evalcard.stats.falls.window import Mask, Window, mean_of, variance_of
+from evalcard.stats.group_test import lower_tail, student_tail
 
-# The suite, its steady scenarios, the labels, the measures and the decline take a fifth each.
-_FIFTH = ALPHA / 5
-_RISE_SHARE = 0.001
-# One lucky night must not become the bar, so a rise counts only once it has lasted, or if it is a leap.
-_TRIAL_NIGHTS, _LEAP_Z = 3, -4.2
+WHOLE, STEADY_ONES = "all", "steady"
+NO_MOVES = {WHOLE: [0.0, 0.0]}
 
-
-class _Move(NamedTuple):
-    """A fall, or a rise, that is being followed."""
-
-    fall: Fall
-    level: Level
-    sign: int
-    """Makes the move a downward one."""
-    restarts: bool
-    """While it stands, later nights are held against the nights since it began."""
-
-
-def follow_groups(nights: Nights, scenarios: ScenarioStory) -> tuple[list[Fall], list[Rise]]:
-    falls, rises = [], []
-    for measure in nights.measures:
-        watch = _Watch(nights, measure, scenarios.restarts)
-        for row in nights.rows:
-            watch.judge(row)
-        falls += watch.falls
-        rises += watch.rises
-    return falls, rises
+# No test has a budget that a smaller z-score could meet, and the exact chance is slow to work out.
+_WORTH_WEIGHING = 2.4
+_MEDIAN_SQUARE = 0.455
+_ROWS = BASELINE + LONGEST_SPAN
+_SPANS = np.array(list(SPANS))[:, None]
+_AGES = np.arange(_ROWS)[::-1]
+# A row for the latest nights of each span, then one for the baseline of each.
+_PARTS = np.vstack((_AGES < _SPANS, (_AGES >= _SPANS) & (_AGES < _SPANS + BASELINE))) * 1.0
 
 
-def _shares(nights: Nights, measure: Measure) -> Shares:
-    peers = [
-        each for each in nights.measures if each.name and bool(each.direction) == bool(measure.direction)
-    ]
-    if not measure.direction:
-        return Shares(whole=_FIFTH / 2 / len(peers))
-    # Passes and the other measures halve the labels' share, and the decline's, between them.
-    halves = len({each.name is None for each in nights.measures if each.direction})
-    if measure.name is None:
-        return Shares(_FIFTH, _FIFTH, _FIFTH / halves, _FIFTH / halves)
-    return Shares(_FIFTH / len(peers), 0, *[_FIFTH / halves / len(peers)] * 2)
+class Labels(NamedTuple):
+    names: Sequence[str]
+    members: Mask
+    """A row for each label and a column for each scenario."""
 
 
-class _Watch:
-    def __init__(self, nights: Nights, measure: Measure, restarts: Mapping[int, Mapping[int, int]]) -> None:
-        self._nights, self._measure, self._restarts = nights, measure, restarts
-        self._shares = _shares(nights, measure)
-        self._good = measure.direction or 1
-        # The nights of a fall that has ended are blanked, so that they lower no later bar.
-        self._values = measure.values.copy()
-        self._floor = np.zeros(measure.values.shape[1], dtype=np.intp)
-        self._reference, self._after_reference = measure.reference, nights.after_reference
-        self._moves: list[_Move] = []
-        self.falls: list[Fall] = []
-        self.rises: list[Rise] = []
+class Drift(NamedTuple):
+    ratio: float
+    """How many times more a group's sum varies between nights than its scenarios explain; at least 1."""
+    nights: int
 
-    def judge(self, row: int) -> None:
-        # A named scenario answers for itself. What its scores did on that night is still worth telling.
-        for column, start in self._restarts.get(row - bool(self._measure.name), {}).items():
-            self._floor[column] = max(self._floor[column], start)
-        if not np.isnan(self._values[row]).all():
-            self._test(row)
-        if row in self._nights.accepted:
-            accept(self.falls, row)
-            self._moves, self._floor[:] = [], row
-            if self._reference is not None and row >= self._after_reference:
-                self._reference, self._after_reference = self._values[row].copy(), row + 1
 
-    def _test(self, row: int) -> None:
-        was_down = any(move.sign == self._good for move in self._moves)
-        self._follow(row, self._good)
-        self._settle_early_dips(row)
-        down = self._tonight(row, self._good)
-        # Last night's labels, since tonight's may follow from tonight's outcomes.
-        alarms = down.alarms(self._shares, self._nights.slices.get(row - 1))
-        for alarm in alarms:
-            self._open(alarm, down, row, self._good)
-        self._follow(row, -self._good)
-        if alarms or was_down:
-            return
-        if down.found.deviations[-1, down.voters].sum() > 0:
-            up = self._tonight(row, -self._good)
-            rise = up.test(up.voters, _RISE_SHARE if self._measure.direction else self._shares.whole)
-            if rise and rise.is_sure:
-                self._open(rise, up, row, -self._good)
-        if self._reference is not None and self._measure.direction and row >= self._after_reference:
-            self._hold_against_reference(self._reference, down.voters | (row == 0), row)
+DriftOf = Callable[[str, int], Drift | None]
+"""Of a group, leaving out this many of the latest nights."""
 
-    def _tonight(self, row: int, sign: int) -> Tonight:
-        floor, start = self._floor, max(0, row - WINDOW)
-        for move in self._moves:
-            if move.restarts:
-                floor = np.maximum(floor, move.level.members * move.fall.first_bad)
-        first = min(row, max(start, int(floor.min())))
-        window = np.where(
-            np.arange(first, row + 1)[:, None] >= floor, sign * self._values[first : row + 1], np.nan
+
+def drift_in(moves: Floats) -> Drift | None:
+    """Estimate drift from a row for each night: the square of a group's summed move, and its summed squares."""
+    if len(moves) < SETTLED_AFTER - 1:
+        return None
+    together, apart = moves.T
+    usual = max(float(np.median(together)) / _MEDIAN_SQUARE, float(np.median(apart)))
+    ordinary = together <= WILD**2 * usual
+    own = apart[ordinary].sum()
+    return Drift(max(1.0, float(together[ordinary].sum() / own)) if own else 1.0, int(ordinary.sum()))
+
+
+def weigh(
+    before: Floats, since: Floats, drift: Drift | None, smallest: Smallest, trial: float | None
+) -> Evidence:
+    """Hold a group's latest values against its earlier ones. Every column needs a value on both sides."""
+    level, size = mean_of(before), before.shape[1]
+    depth = float((level - mean_of(since)).mean())
+    earlier, later = (np.sum(~np.isnan(side), axis=0) for side in (before, since))
+    # A short record shows no scatter of its own, so the latest nights lend theirs, fall and all.
+    variance = np.where(
+        earlier > SHORTEST_RECORD, variance_of(before), variance_of(np.vstack((before, since)))
+    )
+    ratio = drift.ratio if drift else 1.0
+    chance_with_drift = drift and 0.0
+    if drift and ratio > DRIFTING:
+        # Drift may last for weeks, so more nights do not average it away.
+        error = sqrt((variance * (1 / later + ratio / earlier + ratio - 1)).sum()) / size
+        chance_with_drift = student_tail(-depth / max(error, DUST), drift.nights)
+    return Evidence(
+        chance=lower_tail(before, since),
+        chance_with_drift=chance_with_drift,
+        depth=depth,
+        scatter=sqrt(ratio * variance.sum()) / size,
+        smallest=smallest.at(float(level.mean())),
+        least_noise=LEAST_NOISE * sqrt(trial) / size if trial else 0,
+    )
+
+
+def trial_size(window: Window) -> float | None:
+    """How far one miss lowers a scenario's value; None unless the values are shares of trials."""
+    return None if window.trials is None else float(1 / window.trials[-1].mean())
+
+
+class _Found(NamedTuple):
+    group: int
+    span: int
+    members: Mask
+    evidence: Evidence
+    is_sure: bool
+
+
+class GroupTests:
+    """One night's tests of one measure, over every span."""
+
+    def __init__(self, window: Window, labels: Labels | None, *, with_steady: bool) -> None:
+        self._window = window
+        values = window.values[-_ROWS:]
+        known = ~np.isnan(values)
+        # Measured from tonight's value, so that a scenario which never moves gives exactly zero.
+        moves = np.where(known, values - values[-1], 0)
+        counts, sums, squares = (
+            (_PARTS @ side).reshape(2, len(SPANS), -1) for side in (known, moves, moves * moves)
         )
-        voters = self._nights.presence[row] == Presence.COUNTED
-        history = self._measure.values[start:row]
-        return Tonight(window, history, voters if voters.any() else ~voters, is_early=row < SETTLED_AFTER)
+        self._is_compared = counts[1] > 0
+        later, earlier = counts[0], np.maximum(counts[1], 1)
+        self._gaps = (sums[1] / earlier - sums[0] / later) * self._is_compared
+        total, size = sums[0] + sums[1], later + earlier
+        spread = (squares[0] + squares[1] - total * total / size) / (size - 1)
+        self._variances = spread * (1 / later + 1 / earlier) * self._is_compared
+        self._names, rows = [WHOLE], [np.ones((1, values.shape[1]), dtype=bool)]
+        if with_steady:
+            # Tonight counts towards being steady, or choosing the group would bias its test.
+            self._names.append(STEADY_ONES)
+            rows.append((values[-1] + total[0] / size[0] >= STEADY)[None])
+        self._broad = len(self._names)
+        if labels:
+            self._names += labels.names
+            rows.append(labels.members)
+        self._members = np.concatenate(rows)
 
-    def _open(self, alarm: Alarm, tonight: Tonight, row: int, sign: int) -> None:
-        dips = [move for move in self._moves if move.sign == sign and not move.restarts]
-        if dips and (not alarm.is_sure or sign != self._good):
-            return
-        nights, is_slow = onset(tonight.found, alarm.members)
-        before, since = tonight.window[:-nights], tonight.window[-nights:]
-        level = Level(before, since, alarm.members, alarm.swing, tonight.history)
-        if not level.members.any():
-            return
-        fall = self._fall(
-            level, before, since, tonight.voters if alarm.is_steady else level.members, row, sign
-        )
-        fall.kind = "label" if alarm.label else "decline" if is_slow else fall.kind
-        fall.first_bad, fall.label, fall.chance = row + 1 - nights, alarm.label, alarm.chance
-        if alarm.is_steady and not is_slow:
-            fall.columns = [
-                column for column in fall.columns if tonight.window[-1, column] <= 0.5
-            ] or fall.columns
-            fall.expected_misses = float((before[:, alarm.members] <= 0.5).sum() / len(before))
-        restarts = alarm.is_sure
-        if self._measure.direction and sign != self._good:
-            self.rises.append(Rise(row, None))
-            restarts = alarm.z <= _LEAP_Z * sqrt(alarm.swing)
-        else:
-            fall.confirmed = row if alarm.is_sure and self._measure.direction else None
-            self.falls.append(fall)
-            if self._measure.direction and not alarm.is_sure:
-                restarts = self._recheck(fall, level, alarm, row)
-        for dip in dips:
-            self._moves.remove(dip)
-            dip.fall.ended = row
-        if fall.stands:
-            self._moves.append(_Move(fall, level, sign, restarts))
+    def moves(self) -> dict[str, list[float]]:
+        """By group, tonight's row for `drift_in`."""
+        sums = self._members @ np.stack((self._gaps[0], self._gaps[0] ** 2, self._is_compared[0]), axis=1)
+        rows = zip(self._names, sums.tolist(), strict=True)
+        return {name: [together**2, apart] for name, (together, apart, size) in rows if size}
 
-    def _recheck(self, dip: Fall, level: Level, alarm: Alarm, row: int) -> bool:
-        """Reruns end a dip, or confirm it. They share the night's swing, so they face the same guard."""
-        fresh = self._measure.reruns.get(row)
-        if not fresh or not (found := level.rechecked(self._good * fresh.mean)):
-            return False
-        gap, dip.is_back = found
-        if dip.is_back:
-            dip.ended = row
-        elif gap <= guard(alarm.swing):
-            dip.confirmed, dip.reruns = row, int(fresh.trials[level.members].sum())
-        return dip.confirmed is not None
+    def falls(self, budget: float, smallest: Smallest, drift: DriftOf) -> Iterator[Alarm]:
+        """Name each label that fell apart from the rest, then whatever fall is left."""
+        rest = np.ones(self._members.shape[1], dtype=bool)
+        while found := self._weighed(self._members & rest, 1, budget, smallest, drift):
+            found = [each for each in found if each.is_sure == found[0].is_sure]
+            labels = (each for each in found if each.group >= self._broad and self._is_apart(each, rest))
+            if (label := next(labels, None)) is None:
+                yield from self._alarm(
+                    next((each for each in found if each.group < self._broad), found[0]), 1
+                )
+                return
+            yield from self._alarm(label, 1)
+            rest &= ~self._members[label.group]
 
-    def _settle_early_dips(self, row: int) -> None:
-        """A dip that came too early to judge is sure once the nights since show the swing, and stay down."""
-        for place, (fall, level, sign, restarts) in enumerate(self._moves):
-            is_due = fall.noticed < SETTLED_AFTER and row - fall.noticed == SETTLED_AFTER - 1
-            if is_due and not restarts and sign == self._measure.direction:
-                since = self._values[fall.noticed : row + 1]
-                window = -sign * np.vstack((since, self._values[fall.first_bad - 1]))
-                odd = Tonight(window, since, level.members, is_early=False)
-                if (alarm := odd.test(odd.voters, self._shares.whole)) and alarm.is_sure:
-                    fall.confirmed, fall.chance = row, alarm.chance
-                    self._moves[place] = _Move(fall, level, sign, restarts=True)
+    def rise(self, budget: float, smallest: Smallest, drift: DriftOf) -> Iterator[Alarm]:
+        """Test the whole suite the other way. The alarm describes the mirrored window."""
+        for found in self._weighed(self._members[:1], -1, budget, smallest, drift)[:1]:
+            yield from self._alarm(found, -1)
 
-    def _fall(self, level: Level, before: Floats, since: Floats, shown: Mask, row: int, sign: int) -> Fall:
-        then, now = centred(before), centred(since[-_TRIAL_NIGHTS:])
-        shown, shortfall = shown & (then.known > 0) & (now.known > 0), level.shortfall
-        name = self._measure.name
-        kind: Kind = "suite" if name is None else "score" if name == "score" else "metric"
-        return Fall(
-            kind=kind,
-            first_bad=row,
-            noticed=row,
-            before=sign * float(then.mean[shown].mean()),
-            after=sign * float(now.mean[shown].mean()),
-            columns=np.argsort(shortfall, kind="stable")[: int((shortfall < 0).sum())].tolist(),
-            measure=name,
-            is_directed=bool(self._measure.direction),
-            level=level,
-        )
-
-    def _hold_against_reference(self, reference: Floats, voters: Mask, row: int) -> None:
-        """The pinned run is the odd night out among the last few: was it better than luck explains?"""
-        first = max(self._after_reference, row + 1 - SETTLED_AFTER)
-        since, pinned = self._good * self._values[first : row + 1], self._good * reference[None]
-        # A scenario that has been named answers for itself.
-        voters = voters & (self._floor <= self._after_reference)
-        history = self._measure.values[max(0, row - WINDOW) : row]
-        odd = Tonight(-np.vstack((since, pinned)), history, voters, is_early=False)
-        if not ((alarm := odd.test(odd.voters, self._shares.whole)) and alarm.is_sure):
-            return
-        level = Level(pinned, since, alarm.members, alarm.swing, history)
-        if np.nansum((since[-1] - pinned[0])[level.members]) < level.shortfall.sum() / 2:
-            fall = self._fall(level, pinned, since, level.members, row, self._good)
-            fall.kind, fall.is_from_reference, fall.chance = "decline", True, alarm.chance
-            fall.first_bad, fall.confirmed = first, row
-            self.falls.append(fall)
-            self._moves.append(_Move(fall, level, self._good, restarts=True))
-
-    def _follow(self, row: int, sign: int) -> None:
-        for move in [move for move in self._moves if move.sign == sign and move.fall.noticed < row]:
-            fall, level = move.fall, move.level
-            # A scenario that broke later, on its own, must not keep this one from ending.
-            is_seen = level.add(sign * self._values[row], left_out=self._floor > fall.noticed + _TRIAL_NIGHTS)
-            fall.is_back = is_seen and level.is_back
-            good = is_seen and (level.nights_recovered() or int(fall.is_back and not move.restarts))
-            is_rise = self._measure.direction and sign != self._good
-            lapses = fall.confirmed is None and row - fall.noticed >= (_TRIAL_NIGHTS if is_rise else WINDOW)
-            if not (good or lapses):
+    def _weighed(
+        self, groups: Mask, sign: int, budget: float, smallest: Smallest, drift: DriftOf
+    ) -> list[_Found]:
+        """The groups and spans that raise an alarm, the surest first."""
+        gaps, variances = groups @ (sign * self._gaps.T), groups @ self._variances.T
+        is_low = gaps > _WORTH_WEIGHING * np.sqrt(np.maximum(variances, 0))
+        if not is_low.any():
+            return []
+        sizes = groups.sum(axis=1)
+        is_label = np.arange(len(groups)) >= self._broad
+        is_tested = ~is_label | ((sizes >= SMALLEST_SLICE) & (sizes < sizes[0]))
+        labels = int((is_tested & is_label).sum())
+        shares = np.where(is_label, 1 / max(labels, 1), 1) / (min(len(groups), self._broad) + bool(labels))
+        # A bad spell that is over is no news tonight.
+        is_low &= is_tested[:, None] & (3 * gaps[:, :1] > gaps)
+        values, found = sign * self._window.values, []
+        for group, place in np.argwhere(is_low).tolist():
+            span, members = list(SPANS)[place], groups[group] & self._is_compared[place]
+            before, since = values[-span - BASELINE : -span, members], values[-span:, members]
+            if gaps[group, place] < smallest.amount * (1 - DUST) * members.sum():
                 continue
-            self._moves.remove(move)
-            fall.ended, fall.is_back = row, bool(good)
-            if good and move.restarts:
-                self._values[fall.first_bad : row + 1 - good, level.members] = np.nan
-            elif not good and (move.restarts or is_rise):
-                self._floor = np.maximum(self._floor, level.members * (fall.first_bad + 1))
+            evidence = weigh(
+                before, since, drift(self._names[group], span), smallest, trial_size(self._window)
+            )
+            if (is_sure := evidence.is_sure(budget * shares[group] * SPANS[span])) is not None:
+                found.append(_Found(group, place, members, evidence, is_sure))
+        return sorted(found, key=lambda each: (not each.is_sure, each.evidence.chance))
+
+    def _is_apart(self, label: _Found, rest: Mask) -> bool:
+        gaps, compared = self._gaps[label.span], rest & self._is_compared[label.span]
+        inside, outside = gaps[label.members], gaps[compared & ~label.members]
+        if not len(outside):
+            return False
+        error = gaps[compared].std(ddof=1) * sqrt(1 / len(inside) + 1 / len(outside))
+        return bool(inside.mean() >= max(APART * outside.mean(), outside.mean() + APART * error))
+
+    def _alarm(self, found: _Found, sign: int) -> Iterator[Alarm]:
+        window = self._window if sign > 0 else self._window.mirrored()
+        onset = onset_of_mean(window.rows(slice(-_ROWS, None)).of(found.members), found.evidence.noise)
+        level = mean_of(window.baseline(onset.first_bad))
+        if len(columns := np.flatnonzero(found.members & ~np.isnan(level))):
+            name, trial = self._names[found.group], trial_size(window)
+            yield Alarm(columns, level[columns], onset, found.evidence, found.is_sure, name, trial)
+
+
+def against_reference(
+    window: Window, reference: Floats, budget: float, smallest: Smallest, drift: Drift | None
+) -> Iterator[Alarm]:
+    """Test whether the window's last week is clearly worse than a pinned run, which finds any decline however slow."""
+    columns = np.flatnonzero(~np.isnan(reference))
+    pinned, since = reference[columns], window.values[-SETTLED_AFTER:, columns]
+    if len(columns) and (pinned - since[-1]).mean() >= smallest.at(float(pinned.mean())):
+        evidence = weigh(pinned[None], since, drift, smallest, trial_size(window))
+        if evidence.is_sure(budget):
+            nights = window.nights[-SETTLED_AFTER:, columns]
+            first = int(nights[nights >= 0].min())
+            onset = Onset(first, first, int(nights.max()), is_slow=True)
+            yield Alarm(columns, pinned, onset, evidence, is_sure=True, trial=trial_size(window))

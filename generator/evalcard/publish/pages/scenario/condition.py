@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from evalcard.health.state import Health
-from evalcard.health.wording import certainty
+from evalcard.health.wording import certainty, changes_at, what_changed
 from evalcard.history.records import ScenarioResult
 from evalcard.publish.components.blocks import (
     Notice,
@@ -68,6 +68,9 @@ def _condition(
     misses = list(takewhile(lambda result: result.status in ("fail", "flaky"), reversed(results)))
     if finding:
         story = shared.story(health, own) if own else [certainty(finding)]
+        if own and finding.first_bad is not own.first_bad:
+            changed = what_changed(changes_at(context.suite, finding.start, [name]))
+            story = [f"{changed} It is part of ", context.incident_link(own, "an earlier incident"), "."]
         yield Notice([f"{trend_words(context, health, name)}. ", *story], "fail" if own else "flaky")
     elif name in roster.retired:
         yield Notice(["Retired: recent runs no longer include this scenario."])

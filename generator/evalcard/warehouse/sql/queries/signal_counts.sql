@@ -1,8 +1,8 @@
--- One row per run and scenario: what the detectors read. presence follows stats.falls.nights.Presence.
+-- One row per run and scenario: what the tests of health read. presence follows history.signals.Presence.
 select
-    run_id, place, s.trials_passed as passed,
+    run_id, place, s.trials_passed::double as passed, s.trials_answered > 0 as is_answered,
     -- Widespread errors are no evidence of a change, even where errors count as misses.
-    if(has_widespread_errors, s.trials_graded, s.trials_scored) as scored,
+    if(has_widespread_errors, s.trials_graded, s.trials_scored)::double as scored,
     case when s.status = 'error' then 2 when s.status = 'skip' then 3 when s.gated then 1 else 4 end as presence,
     coalesce(
         round(mean_cost_usd, 12),

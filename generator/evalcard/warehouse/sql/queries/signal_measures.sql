@@ -6,4 +6,4 @@ with means as (
     group by all
 )
 
-select run_id, metric, list(place), list(mean) from means group by all;
+select run_id, metric, list(place), list(mean) from means group by all order by run_id, metric;

@@ -1,4 +1,4 @@
--- One row per run that scored named scenarios: the run before it, and what flipped since.
+-- One row per run that scored named scenarios: what flipped since the run before it.
 -- Outages and probes are passed over. The headline's successor follows its predecessor.
 create table internal.flips as
 with comparable as (
@@ -27,6 +27,6 @@ flipped as (
     group by comparable.run_id
 )
 
-select run_id, previous_run_id, newly_failing, newly_passing
+select run_id, newly_failing, newly_passing
 from comparable
 left join flipped using (run_id);

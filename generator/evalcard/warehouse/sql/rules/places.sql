@@ -1,4 +1,4 @@
--- One row per scenario name, numbered so that the detectors can work on arrays.
+-- One row per scenario name, numbered so that the tests of health can work on arrays.
 create table internal.places as
 select scenario, (row_number() over (order by scenario) - 1)::integer as place
 from internal.scenario_runs

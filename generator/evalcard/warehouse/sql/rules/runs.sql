@@ -2,13 +2,15 @@
 create table internal.runs as
 with eras as (
     -- An accepted change starts the count afresh.
-    select run_id, suite, candidate, evidence, sum(is_accepted::int) over (partition by suite, candidate order by run_id) as era
+    select
+        run_id, suite, candidate, evidence, accepted_coverage,
+        sum(is_accepted::int) over (partition by suite, candidate order by run_id) as era
     from internal.staged_runs
 ),
 
 usual as (
     -- Outages, probes and void runs say nothing about how many scenarios a run should score.
-    select run_id, median(scored + measured) over earlier as usual_scored
+    select run_id, median(scored + measured) over earlier * accepted_coverage as usual_scored
     from eras
     inner join internal.run_figures using (run_id)
     where evidence and scored + measured > 0
@@ -75,8 +77,8 @@ select
     passed / nullif(scored, 0) as pass_rate,
     run_figures.* exclude (run_id),
     checked.* exclude (run_id),
-    previous_run_id,
-    totals.recorded.verdict as recorded_verdict,
+    archived.verdict as archived_verdict,
+    archived.state as archived_state,
     coalesce(totals.recorded.regressed, []) as recorded_regressed,
     coalesce(totals.recorded.improved, []) as recorded_improved,
     if(grain = 'totals', totals.recorded.newly_failing, coalesce(newly_failing, [])) as newly_failing,

@@ -5,7 +5,8 @@ from read_json($file, format = 'array', hive_partitioning = false, columns = {
     rows_file: 'ubigint', rows_start: 'bigint',
     grain: 'varchar', model: 'varchar', commit: 'varchar', url: 'varchar', stage: 'varchar',
     params: 'map(varchar, varchar)', confirms: 'varchar', checked_run_id: 'integer',
-    is_misdated: 'boolean', is_accepted: 'boolean',
+    is_misdated: 'boolean', is_accepted: 'boolean', accepted_coverage: 'double',
+    archived: 'struct(verdict varchar, state varchar)',
     complete: 'boolean', evidence: 'boolean', is_probe: 'boolean', void_reason: 'varchar',
     missing_shards: 'integer', is_configured: 'boolean', all_must_pass: 'boolean',
     prices: 'struct(input double, cached double, cache_write double, output double)', price_basis: 'varchar',
@@ -16,7 +17,7 @@ from read_json($file, format = 'array', hive_partitioning = false, columns = {
         recorded struct(
             status varchar, cost_basis varchar, cost_is_partial boolean,
             newly_failing varchar[], newly_passing varchar[],
-            verdict varchar, regressed varchar[], improved varchar[]
+            regressed varchar[], improved varchar[]
         )
     )'
 });

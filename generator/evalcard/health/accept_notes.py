@@ -1,0 +1,61 @@
+"""The [[notes]] entries that would accept what blocks a gate."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from evalcard.health.findings import Finding
+from evalcard.health.state import Health
+from evalcard.history.changes import changed_settings
+from evalcard.support.times import format_time
+
+# A fall of more scenarios than this is known by its level alone.
+_MOST_SCENARIOS = 20
+
+
+def notes_for(health: Health, proposed_at: datetime | None) -> str:
+    """`proposed_at` is a pull request's own time. What it broke gets a note apart from what main had broken."""
+    own = [each for each in health.blocking if proposed_at and each.confirmed_by is health.track.latest]
+    older = [each for each in health.blocking if each not in own]
+    notes = [note_for_runs(older)] if older else []
+    if proposed_at and own:
+        notes.append(_note_for_proposal(health, own, proposed_at))
+    return "\n\n".join(notes)
+
+
+def note_for_runs(findings: Sequence[Finding]) -> str:
+    """It names the run that confirmed the newest of them, and so accepts all that stood before that too."""
+    run = max((each.confirmed_by or each.noticed_by for each in findings), key=lambda run: run.run_id)
+    when = run.run if run.run == format_time(run.run_at) else _text(run.run)
+    return _note({"suite": _text(run.suite), "candidate": _text(run.candidate), "accept": when})
+
+
+def _note_for_proposal(health: Health, findings: Sequence[Finding], at: datetime) -> str:
+    """The run's id and name will not be those that main gets, so the note describes the fall itself."""
+    run, suite = health.track.latest, health.track.suite
+    levels = {name: f"{level:.4g}" for name, level in health.timeline.tracker.levels(findings).items()}
+    keys = {"suite": _text(run.suite), "accept": format_time(at), "levels": _table(levels)}
+    listed = (each for each in findings if not each.is_broad and len(each.scenarios) <= _MOST_SCENARIOS)
+    if scenarios := sorted({name for each in listed for name in each.scenarios}):
+        keys["scenarios"] = json.dumps(scenarios, ensure_ascii=False)
+    changed = changed_settings(before, run) if (before := suite.previous(run)) else []
+    if params := {each.name: _text(run.params[each.name]) for each in changed if each.name in run.params}:
+        keys["params"] = _table(params)
+    return _note(keys)
+
+
+def _note(keys: Mapping[str, str]) -> str:
+    lines = (f"{key} = {value}" for key, value in keys.items())
+    return "\n".join(["[[notes]]", *lines, 'text = "Why this level is acceptable."'])
+
+
+def _table(values: Mapping[str, str]) -> str:
+    cells = (
+        f"{key if key.isascii() and key.isidentifier() else _text(key)} = {value}"
+        for key, value in values.items()
+    )
+    return f"{{ {', '.join(cells)} }}"
+
+
+def _text(value: str) -> str:
+    return json.dumps(value, ensure_ascii=False)

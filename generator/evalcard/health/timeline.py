@@ -1,0 +1,230 @@
+"""One pass over a track's runs, which records what was known after each: the verdict and state of history.jsonl."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from typing import NamedTuple
+
+from evalcard.health import kinds
+from evalcard.health.acknowledgements import Known, excuses
+from evalcard.health.findings import Finding, Start
+from evalcard.health.incidents import Incident, sort_into
+from evalcard.health.tracking.past import Slots
+from evalcard.health.tracking.tracker import Outcome, Permits, Tracker
+from evalcard.history.records import RunSummary
+from evalcard.history.rhythm import STALE_AFTER_RUNS, rhythm
+from evalcard.history.signals import Night, Presence
+from evalcard.history.succession import Line
+from evalcard.history.suite import SAME_NIGHT, Suite
+from evalcard.model.run import State, Verdict
+
+
+class News(NamedTuple):
+    """What one run brought."""
+
+    verdict: Verdict = "unknown"
+    state: State | None = None
+    regressed: Sequence[str] = ()
+    """The scenarios that this run showed to be broken."""
+    improved: Sequence[str] = ()
+    down_since: RunSummary | None = None
+    """The first bad run of the oldest incident that stood."""
+    has_only_moved: bool = False
+    """All that stood was a move in a metric of unknown direction."""
+
+
+class Timeline:
+    def __init__(self, suite: Suite, slots: Slots) -> None:
+        self._suite = suite
+        self.tracker = Tracker(suite, slots)
+        self.runs: list[RunSummary] = []
+        self.news: dict[int, News] = {}
+        self.incidents: list[Incident] = []
+        self.outcome = Outcome()
+        """Of the last run."""
+        self.failed: list[RunSummary] = []
+        """The runs under their gate since the last one, as large as they are, that was not."""
+        self._closed: list[Finding] = []
+        self._archived: Finding | None = None
+        self._is_red_in_archive = self._has_lost_detail = False
+        self._night: Night | None = None
+        self._ungated: set[int] = set()
+
+    @property
+    def standing(self) -> list[Finding]:
+        found = [*self.tracker.standing, *filter(None, [self._archived])]
+        return sorted(found, key=lambda each: each.first_bad.run_id)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those that stand or were confirmed, oldest first."""
+        return sorted([*self._closed, *self.standing], key=lambda each: each.first_bad.run_id)
+
+    @property
+    def known(self) -> Known:
+        names = self._suite.signals.names
+        latest = [names[each] for each in self._night.ids.tolist()] if self._night else []
+        return Known(self.runs, self.incidents, latest, {names[each] for each in self._ungated})
+
+    def step(self, run: RunSummary, *, is_on_trial: bool, is_last: bool, is_proposed: bool) -> None:
+        night = None if run.is_outage else self._suite.signals.night(run)
+        self._note_archive(run)
+        permits = Permits(
+            confirms=not is_on_trial and (self._is_red_in_archive or not run.status_is_recorded),
+            ends=not (is_on_trial or self._is_far_ahead(run)),
+            is_last=is_last,
+            is_proposed=is_proposed,
+        )
+        self.runs.append(run)
+        self.outcome = outcome = self.tracker.step(night, permits) if night else Outcome()
+        if night and len(night.ids):
+            self._note_votes(night)
+        if run.is_accepted:
+            outcome.closed += self.tracker.accept(run, night)
+        self._follow_archive(run, outcome)
+        self._closed += (each for each in outcome.closed if each.confirmed_by)
+        announced = sort_into(
+            self.incidents, [each for each in outcome.confirmed if not each.is_advisory], self._suite
+        )
+        self._follow_gate(run, may_end=permits.ends)
+        self.news[run.run_id] = self._news(run, announced)
+
+    def fork(self) -> "Timeline":
+        """A copy that a successor can go on with. What is over can no longer change, so it is shared."""
+        over = [each for each in self.incidents if not each.standing]
+        shared = [
+            self._suite,
+            self._suite.settings,
+            *self._suite.runs,
+            *self._suite.annotations,
+            *over,
+            *self._closed,
+            *self.news.values(),
+        ]
+        return deepcopy(self, {id(each): each for each in shared})
+
+    def _is_far_ahead(self, run: RunSummary) -> bool:
+        """After a long pause, a run may have a mistyped date, and be older than the trouble that it seems to end."""
+        if not self.runs or (gap := run.run_at - self.runs[-1].run_at) <= 2 * SAME_NIGHT:
+            return False
+        usual = rhythm(self.runs)
+        return usual is not None and gap > usual.after_missing(STALE_AFTER_RUNS + 1)
+
+    def _note_votes(self, night: Night) -> None:
+        self._night, is_ungated = night, night.presence == Presence.UNGATED
+        if self._ungated or is_ungated.any():
+            self._ungated.difference_update(night.ids[night.presence == Presence.COUNTED].tolist())
+            self._ungated.update(night.ids[is_ungated].tolist())
+
+    def _note_archive(self, run: RunSummary) -> None:
+        self._has_lost_detail |= run.status_is_recorded
+        if verdict := run.archived_verdict:
+            # Lines from before `state` was written say only that a run is still down.
+            is_still_down = self._is_red_in_archive and verdict in ("dip", "unknown")
+            is_red = run.archived_state == "regressed" or verdict == "regression" or is_still_down
+            self._is_red_in_archive = is_red and not run.is_accepted
+
+    def _follow_archive(self, run: RunSummary, outcome: Outcome) -> None:
+        """Keep a regression that only archived lines can show, until a later line or a note ends it."""
+        if self._archived and (run.is_accepted or not self._is_red_in_archive):
+            ended, self._archived = self._archived, None
+            ended.closed_by, ended.back_on = run, run
+            ended.ending, self._is_red_in_archive = "accepted" if run.is_accepted else "recovered", False
+            outcome.closed.append(ended)
+        elif (
+            self._is_red_in_archive
+            and self._has_lost_detail
+            and run.archived_verdict
+            and not any(each.confirmed_by for each in self.standing)
+        ):
+            good = self.runs[-2] if len(self.runs) > 1 else None
+            self._archived = Finding(
+                kind=kinds.ARCHIVED, start=Start(run, good, run, run, good), noticed_by=run, confirmed_by=run
+            )
+            outcome.confirmed.append(self._archived)
+
+    def _follow_gate(self, run: RunSummary, *, may_end: bool) -> None:
+        """A smaller run that passes says nothing of what failed in a larger one."""
+        least = self._suite.settings.min_coverage
+        if run.is_accepted or (
+            run.status in ("pass", "fail")
+            and may_end
+            and self.failed
+            and run.size >= least * self.failing.size
+        ):
+            self.failed = self.failed if run.status == "fail" and not run.is_accepted else []
+        if run.status == "fail":
+            self.failed = [*self.failed, run]
+
+    @property
+    def failing(self) -> RunSummary:
+        """Of `failed`, the newest that is as large as any."""
+        least = self._suite.settings.min_coverage * max(run.size for run in self.failed)
+        return next(run for run in reversed(self.failed) if run.size >= least)
+
+    def _news(self, run: RunSummary, announced: Incident | None) -> News:
+        outcome, standing = self.outcome, [each for each in self.standing if not each.is_advisory]
+        recovered = [each for each in outcome.closed if each.ending == "recovered" and each.confirmed_by]
+        is_over = (
+            any(each.closed_by is run and each.ending == "recovered" for each in self.incidents)
+            if recovered
+            else False
+        )
+        verdict: Verdict = "steady" if outcome.is_compared else "unknown"
+        if announced:
+            verdict = "regression"
+        elif is_over or ((outcome.has_risen or outcome.improved) and not standing):
+            verdict = "improvement"
+        elif standing and not run.is_outage:
+            verdict = "dip"
+        news = News(
+            verdict,
+            self._state(run, standing),
+            sorted({each.scenario for each in outcome.confirmed if each.scenario}),
+            sorted({*outcome.improved, *(each.scenario for each in recovered if each.scenario)}),
+            next((each.first_bad for each in self.incidents if each.standing), None) if standing else None,
+            has_only_moved=bool(standing) and not any(each.is_directed for each in standing),
+        )
+        if run.status_is_recorded and run.archived_verdict:
+            state = run.archived_state or news.state
+            return News(
+                run.archived_verdict, state, run.recorded_regressed, run.recorded_improved, news.down_since
+            )
+        return news
+
+    def _state(self, run: RunSummary, standing: Sequence[Finding]) -> State:
+        if confirmed := [each for each in standing if each.confirmed_by]:
+            is_excusable = self._ungated or any(note.acknowledge for note in self._suite.annotations)
+            excused = excuses(self.known, self._suite.annotations, run.run_at) if is_excusable else {}
+            if any(each not in excused for each in confirmed):
+                return "regressed"
+        return state_without_regression(run, is_failing=bool(self.failed), is_watched=bool(standing))
+
+
+def state_without_regression(run: RunSummary, *, is_failing: bool, is_watched: bool) -> State:
+    if is_failing:
+        return "failing"
+    return "incomplete" if run.status in ("partial", "error") else "watch" if is_watched else "healthy"
+
+
+def timelines(suite: Suite, root: Line, proposed: RunSummary | None) -> dict[Line, Timeline]:
+    """Follow a line, and every line that goes on from it. `proposed` is a pull request's run."""
+    family = list(_family(suite, root))
+    slots = Slots(suite.signals.recurring({run for line in family for run in line.runs[line.inherited :]}))
+    found = {root: Timeline(suite, slots)}
+    for line in family:
+        timeline, children = found[line], [each for each in family if each.parent is line]
+        for count, run in enumerate(line.runs[line.inherited :], start=line.inherited + 1):
+            is_on_trial = run in suite.succession.on_trial and run is not proposed
+            timeline.step(
+                run, is_on_trial=is_on_trial, is_last=count == len(line.runs), is_proposed=run is proposed
+            )
+            found |= {child: timeline.fork() for child in children if child.inherited == count}
+    return found
+
+
+def _family(suite: Suite, root: Line) -> Iterator[Line]:
+    members = {root}
+    for line in suite.succession.lines:
+        if line is root or line.parent in members:
+            members.add(line)
+            yield line

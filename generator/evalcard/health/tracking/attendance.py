@@ -1,0 +1,59 @@
+"""Which scenarios a run should have held, going by each one's own rhythm."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evalcard.health.tracking.past import Slots
+from evalcard.stats.exact_tests import Floats
+from evalcard.stats.falls.limits import BASELINE, OVERDUE
+from evalcard.stats.falls.window import Indexes
+
+
+class Absent(NamedTuple):
+    ids: Indexes
+    unreplaced: Floats
+    """For each, the share of those that left with it whose place no other scenario has taken."""
+
+
+class Attendance:
+    def __init__(self, slots: Slots) -> None:
+        self._slots = slots
+        columns = np.zeros((6, slots.spare + 1), dtype=int)
+        self._times_seen, self._away, self._usual_away, self._usual_age, self._size_then, self._most_since = (
+            columns
+        )
+
+    def is_known(self, ids: Indexes) -> np.ndarray:
+        return self._times_seen[self._slots.of(ids)] > 0
+
+    def see(self, ids: Indexes, among: Indexes | None = None) -> Absent:
+        """Take in a run's scenarios, and give those that are overdue. With `among`, no others can be."""
+        present = self._slots.of(ids)
+        is_away = self._times_seen > 0
+        if among is not None:
+            is_away &= np.bincount(self._slots.of(among), minlength=len(is_away)) > 0
+        is_away[present] = False
+        self._usual_age += 1
+        # An absence that ended, such as the week between two full runs, is usual for a month.
+        renewed = present[
+            (self._away[present] >= self._usual_away[present]) | (self._usual_age[present] > BASELINE)
+        ]
+        self._usual_away[renewed], self._usual_age[renewed] = self._away[renewed], 0
+        self._away += is_away
+        self._away[present] = self._most_since[present] = 0
+        self._size_then[present] = len(ids)
+        self._times_seen[present] += 1
+        self._times_seen[-1] = 0
+        if not is_away.any():
+            return Absent(present[:0], np.zeros(0))
+        self._most_since[is_away] = np.maximum(self._most_since[is_away], len(ids))
+        late = self._away - OVERDUE * self._usual_away
+        overdue = np.flatnonzero(is_away & (self._times_seen > 1) & (late > 0) & (late <= BASELINE))
+        left_together = np.bincount(self._away[is_away])[self._away[overdue]]
+        unreplaced = np.minimum((self._size_then - self._most_since)[overdue] / left_together, 1)
+        return Absent(self._slots.ids[overdue[unreplaced > 0]], unreplaced[unreplaced > 0])
+
+    def forget_absent(self) -> None:
+        self._times_seen[self._away > 0] = 0
+        self._away[:] = 0

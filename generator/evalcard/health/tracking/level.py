@@ -1,0 +1,129 @@
+"""Where a finding's scenarios stood before they fell, and how far from it they have been since."""
+
+from collections.abc import Collection, Sequence
+from math import log, sqrt
+from statistics import fmean, pstdev
+
+import numpy as np
+
+from evalcard.stats.change_points import gain
+from evalcard.stats.exact_tests import Floats
+from evalcard.stats.falls.alarm import DUST, Alarm
+from evalcard.stats.falls.limits import BASELINE, LONGEST_SPAN, OPENS, PROOF, SETTLED_AFTER, STANDS
+from evalcard.stats.falls.window import Indexes, Window, mean_of
+
+
+class Level:
+    """A gap is how far the scenarios lie under the level, on average. Each is as it was when last measured."""
+
+    def __init__(self, alarm: Alarm, window: Window, ids: Indexes, names: Sequence[str]) -> None:
+        """`window`, `ids` and `names` are of the alarm's scenarios."""
+        self.ids, self.names, self.means = ids, names, alarm.level
+        # A level from a few nights is itself uncertain, and was likely a lucky one.
+        record = float(np.sum(~np.isnan(window.baseline(alarm.onset.first_bad)), axis=0).mean())
+        self.noise = (
+            alarm.evidence.noise * sqrt(1 + OPENS**2 / max(record, 1)) if record else alarm.evidence.noise
+        )
+        self.smallest = alarm.evidence.smallest
+        self._scatter, self._trial = alarm.evidence.scatter, alarm.trial
+        since = window.only(window.nights >= alarm.onset.first_bad)
+        nights, gaps, _ = since.by_night(self.means)
+        self.nights: list[int] = nights.tolist()
+        self.gaps: list[float] = gaps.tolist()
+        self.shortfall = self.means - mean_of(since.values)
+        """By scenario, its gap over the latest bad nights."""
+        self._raised_after = len(self.gaps)
+        self._last = self.means - window.values[-1]
+        self._is_fresh = np.zeros(len(ids), dtype=bool)
+        self._has_missed = self._are_misses(self.means - np.nanmin(since.values, axis=0))
+
+    @property
+    def later_gaps(self) -> list[float]:
+        """Those since the alarm. Unlike the ones that raised it, they were not picked for being low."""
+        return self.gaps[self._raised_after :][-BASELINE:]
+
+    def bar(self, depth: float) -> float:
+        """The gap that is so many times the noise, and at least the smallest change."""
+        return max(self.smallest, depth * self.noise) * (1 - DUST)
+
+    def read(self, night: int, ids: Indexes, values: Floats) -> bool:
+        """Take in a night. It gives a new gap only once half of the scenarios, and half of the fall, are measured again."""
+        places = np.minimum(np.searchsorted(ids, self.ids), len(ids) - 1)
+        is_seen = ids[places] == self.ids
+        self._last = np.where(is_seen, self.means - values[places], self._last)
+        self._is_fresh |= is_seen
+        lost = np.maximum(self.shortfall, 0)
+        if 2 * self._is_fresh.sum() < len(self.ids) or 2 * lost[self._is_fresh].sum() < lost.sum():
+            return False
+        self.nights.append(night)
+        self.gaps.append(float(self._last.mean()))
+        if self.gaps[-1] >= self.bar(STANDS):
+            self.shortfall += (self._last - self.shortfall) / min(len(self.gaps), 3)
+            self._has_missed |= self._are_misses(self._last)
+        self._is_fresh[:] = False
+        return True
+
+    def gap_of(self, fresh: dict[int, float]) -> float | None:
+        """The gap of reruns; None unless they cover nearly every scenario, since suspects alone are no fair sample."""
+        gaps = [
+            mean - fresh[each]
+            for each, mean in zip(self.ids.tolist(), self.means, strict=True)
+            if each in fresh
+        ]
+        return fmean(gaps) if 5 * len(gaps) >= 4 * len(self.ids) else None
+
+    def is_back_on(self, night: int) -> bool:
+        """Whether that night looked as good as before, though one night may not prove it."""
+        if not self.later_gaps or self.nights[-1] != night:
+            return False
+        return self.gaps[-1] <= self._back_bar(self.gaps[:-1], or_share=1 / 4)
+
+    def first_good_night(self) -> int | None:
+        """Where the latest nights are back at the level and clearly beat the bad ones: the first of them."""
+        best, first = 0.0, None
+        for count in range(1, min(len(self.later_gaps), LONGEST_SPAN) + 1):
+            good, bad = self.gaps[-count:], self.gaps[:-count][-BASELINE:]
+            if good[-1] > fmean(bad) / 2:
+                break
+            if fmean(good) <= self._back_bar(bad) and (proof := self._gain(bad, good)) >= max(
+                best, PROOF + log(len(bad))
+            ):
+                best, first = proof, self.nights[-count]
+        return first
+
+    def has_lasted(self, depth: float) -> bool:
+        """Whether the last week since the alarm averaged this depth, by its own scatter too."""
+        week = self.later_gaps[-SETTLED_AFTER + 1 :]
+        return len(week) == SETTLED_AFTER - 1 and fmean(week) >= max(self.bar(depth), OPENS * pstdev(week))
+
+    def is_explained_by(self, scenarios: Collection[str]) -> bool:
+        """Whether these scenarios hold most of the fall, and the others have not fallen."""
+        is_named = np.array([name in scenarios for name in self.names])
+        if is_named.all():
+            return True
+        named, rest = (self.shortfall[part].sum() / len(self.ids) for part in (is_named, ~is_named))
+        return bool(named > max(rest, 0) and rest < self.bar(OPENS))
+
+    def _back_bar(self, bad: Sequence[float], or_share: float = 0) -> float:
+        depth = fmean(bad[-BASELINE:])
+        return min(depth / 2, max(self.bar(STANDS), or_share * depth))
+
+    def _are_misses(self, gaps: Floats) -> np.ndarray:
+        return gaps > (self._trial or 0) / 2
+
+    def _gain(self, bad: Sequence[float], good: Sequence[float]) -> float:
+        """How much likelier two levels make these gaps than one does, in log likelihood."""
+        if self._trial is None:
+            noise = max(self.noise, pstdev(bad))
+            return ((fmean(bad) - fmean(good)) / noise) ** 2 / (2 / len(bad) + 2 / len(good))
+        # A broken scenario passes by luck far more often than the normal curve allows, so misses are counted:
+        # those of the scenarios that fell, among as many more coin flips as would give the usual scatter.
+        per_gap = len(self.ids) / self._trial
+        variance = (self._scatter * per_gap) ** 2
+        trials = max(1, self._has_missed.sum()) / self._trial + 4 * variance
+        usual = trials * (1 - sqrt(1 - 4 * variance / trials)) / 2
+
+        def counts(gaps: Sequence[float]) -> tuple[Floats, Floats]:
+            return np.clip(usual + per_gap * np.array(gaps), 0, trials).sum(), np.array(trials * len(gaps))
+
+        return float(gain(*counts(bad), *counts(good)))

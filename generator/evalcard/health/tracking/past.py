@@ -1,0 +1,100 @@
+"""What the tracker remembers of one signal: each scenario's latest values, and how its groups have drifted."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from evalcard.stats.exact_tests import Floats
+from evalcard.stats.falls.groups import Drift, drift_in
+from evalcard.stats.falls.limits import MEMORY
+from evalcard.stats.falls.window import Indexes, Window
+
+
+class Slots:
+    """A column for each scenario that recurs. The rest share a spare one, since some suites have thousands."""
+
+    def __init__(self, recurring: Indexes) -> None:
+        self.ids, self.spare = recurring, len(recurring)
+        self._padded = np.append(recurring, -1)
+
+    def of(self, ids: Indexes) -> Indexes:
+        places = np.searchsorted(self.ids, ids)
+        return np.where(self._padded[places] == ids, places, self.spare)
+
+
+class Past:
+    """Most nights have the scenarios of the night before, and most signals are not tested on most nights.
+
+    So new nights wait until a window is asked for, and the last window is kept whole until other scenarios come.
+    """
+
+    def __init__(self, slots: Slots, *, has_trials: bool) -> None:
+        shape, self._slots = (MEMORY, slots.spare + 1), slots
+        self._all = Window(
+            np.full(shape, np.nan), np.full(shape, -1), np.zeros(shape) if has_trials else None
+        )
+        self._waiting: list[tuple[Indexes, tuple[Any, ...]]] = []
+        self._ids = slots.ids[:0]
+        self._last = self._all.of(self._ids)
+        self._moves: deque[tuple[int, dict[str, list[float]]]] = deque(maxlen=MEMORY)
+
+    def add(self, night: int, ids: Indexes, values: Floats, trials: Floats | None) -> None:
+        self._waiting.append((ids, (values, night, trials)))
+
+    @property
+    def latest(self) -> Window:
+        """The window of the last night's scenarios."""
+        for ids, row in self._waiting:
+            if len(ids) != len(self._ids) or (ids != self._ids).any():
+                self._put_away()
+                self._ids, self._last = ids, self._all.of(self._slots.of(ids))
+            for side, tonight in zip(self._last.arrays, row, strict=False):
+                side[:-1] = side[1:]
+                side[-1] = tonight
+        self._waiting.clear()
+        return self._last
+
+    def window(self, ids: Indexes) -> Window:
+        """Of any scenarios that recur."""
+        _ = self.latest
+        self._put_away()
+        return self._all.of(self._slots.of(ids))
+
+    def restart(self, ids: Indexes | None, night: int) -> None:
+        """Forget what came before this night, of these scenarios or of all."""
+        ids = self._slots.ids if ids is None else ids
+        window = self.window(ids)
+        self._store(ids, window.only(window.nights >= night))
+
+    def restore(self, ids: Indexes, earlier: Window, first_good: int) -> None:
+        """Put the values from before a fall in place of its bad nights, so that those lower no later bar."""
+        now = self.window(ids)
+        parts = zip(earlier.arrays, now.only(now.nights >= first_good).arrays, strict=True)
+        self._store(ids, Window(*map(np.vstack, parts)).packed().rows(slice(-MEMORY, None)))
+
+    def note_moves(self, night: int, moves: dict[str, list[float]]) -> None:
+        self._moves.append((night, moves))
+
+    def forget_moves(self, since: int) -> None:
+        """A change that took some nights to show must not pass for drift."""
+        while self._moves and self._moves[-1][0] >= since:
+            self._moves.pop()
+
+    def drift(self, group: str, before: int) -> Drift | None:
+        rows = [moves[group] for night, moves in self._moves if night < before and group in moves]
+        return drift_in(np.array(rows))
+
+    def _put_away(self) -> None:
+        self._write(self._ids, self._last)
+
+    def _store(self, ids: Indexes, window: Window) -> None:
+        self._write(ids, window)
+        slots = self._slots.of(self._ids)
+        for side, kept in zip(self._last.arrays, self._all.arrays, strict=True):
+            side[:, slots < self._slots.spare] = kept[:, slots[slots < self._slots.spare]]
+
+    def _write(self, ids: Indexes, window: Window) -> None:
+        is_kept = (slots := self._slots.of(ids)) < self._slots.spare
+        for kept, side in zip(self._all.arrays, window.arrays, strict=True):
+            kept[:, slots[is_kept]] = side[:, is_kept]

@@ -1,0 +1,90 @@
+"""A signal is anything that can fall: passes, a score, coverage, cost. Every kind of finding is a fall of one."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evalcard.health.kinds import Kind
+from evalcard.health.tracking.past import Past
+from evalcard.history.signals import Fresh, Values
+from evalcard.stats.exact_tests import Floats
+from evalcard.stats.falls.alarm import Alarm, Smallest
+from evalcard.stats.falls.window import Indexes, Mask, Window
+
+
+class Swap(NamedTuple):
+    """Scenarios that first ran on a night that others stopped."""
+
+    arrivals: Indexes
+    leavers: Indexes
+
+
+@dataclass(kw_only=True)
+class Signal:
+    """One night of it. Each array has an element for each of `ids`."""
+
+    name: str
+    """The same from night to night. A note's `levels` use it."""
+    kind: Kind
+    """Of a fall of the whole."""
+    ids: Indexes
+    values: Floats
+    """Times `sign`, so that higher is better."""
+    tests: Sequence["Test"]
+    budget: float = 0
+    smallest: Smallest = field(default_factory=Smallest)
+    trials: Floats | None = None
+    """Where the values are shares of trials: how many."""
+    sign: int = 1
+    measure: str | None = None
+    is_directed: bool = True
+    scale: float = 1
+    """The range of its values."""
+    patience: int = 1
+    """How many nights a fall must last to be confirmed."""
+    run_size: int | None = None
+    """Set for a figure of the whole run, which is compared only between runs of about one size."""
+    has_vote: Mask | None = None
+    weights: Floats | None = None
+    """How much the loss of each scenario counts."""
+    labels: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    swaps: Sequence[Swap] = ()
+    reference: tuple[Values, int] | None = None
+    """The pinned run's values, times `sign`, and the first night after it."""
+    reruns: Mapping[int, Fresh] = field(default_factory=dict)
+
+    @property
+    def figure(self) -> float:
+        return self.sign * float(self.values.mean())
+
+
+class Tonight(NamedTuple):
+    """What a test is given."""
+
+    signal: Signal
+    past: Past
+    window: Window
+    """Without the nights before any fall that stands, so that only a further fall shows."""
+    records: Window
+    """Without the nights before a scenario's own break, but whole during a fall of its group."""
+    is_told: Mask
+    """It has a finding of its own, and so is left out of every group."""
+    in_broad_fall: Mask
+
+
+class Raised(NamedTuple):
+    kind: Kind
+    alarm: Alarm
+    """Its columns are those of the signal."""
+    is_rise: bool = False
+    label: str | None = None
+
+
+class Rerun(NamedTuple):
+    """A suspect, and how many fresh trials would settle it: none once they have cleared it."""
+
+    column: int
+    trials: int
+
+
+Test = Callable[[Tonight], Iterable[Raised | Rerun]]

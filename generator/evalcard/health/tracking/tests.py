@@ -1,0 +1,202 @@
+"""Apply the stateless tests of stats/falls to a signal, and say which kind of finding each alarm would be."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evalcard.health import kinds
+from evalcard.health.tracking.signal import Raised, Rerun, Tonight
+from evalcard.stats.falls.alarm import Alarm, Evidence, Smallest
+from evalcard.stats.falls.collapses import collapses
+from evalcard.stats.falls.dating import Onset
+from evalcard.stats.falls.figures import figure_alarms, replacement_alarms
+from evalcard.stats.falls.groups import STEADY_ONES, WHOLE, Drift, GroupTests, Labels, against_reference
+from evalcard.stats.falls.limits import (
+    LEAST_NOISE,
+    MANY_LOST,
+    PATIENCE,
+    RISE_RARER,
+    SHORTEST_RECORD,
+    SMALLEST_SLICE,
+    SPANS,
+    WORN,
+)
+from evalcard.stats.falls.singles import Counts, SingleTests
+from evalcard.stats.falls.window import Indexes, Window, mean_of
+
+
+def of_groups(tonight: Tonight) -> Iterator[Raised]:
+    """The whole suite and, for answers, its steady scenarios and labels, and a rise."""
+    signal, past = tonight.signal, tonight.past
+    if not len(columns := _voters(tonight)):
+        return
+    window, is_of_answers = tonight.window.of(columns), signal.kind.topic == "answers"
+    labels = _labels(signal.labels, signal.ids[columns])
+    tests = GroupTests(window, labels, with_steady=is_of_answers and signal.trials is not None)
+    past.note_moves(int(window.nights[-1, 0]), tests.moves())
+
+    def drift(group: str, span: int) -> Drift | None:
+        # What moves the whole suite moves each part, though a small part's own nights may not show it.
+        found = (past.drift(name, before=int(window.nights[-span].max())) for name in {WHOLE, group})
+        return max(filter(None, found), default=None)
+
+    for alarm in tests.falls(signal.budget, signal.smallest, drift):
+        label = alarm.group if labels and alarm.group in labels.names else None
+        kind = kinds.STEADY if alarm.group == STEADY_ONES else signal.kind
+        kind = kinds.LABEL if label else kinds.DECLINE if alarm.onset.is_slow and is_of_answers else kind
+        yield Raised(kind, _among(alarm, columns), label=label)
+    for alarm in (
+        tests.rise(signal.budget / (RISE_RARER if signal.is_directed else 1), signal.smallest, drift)
+        if is_of_answers
+        else ()
+    ):
+        yield Raised(signal.kind, _among(alarm, columns), is_rise=True)
+
+
+def of_counts(tonight: Tonight) -> Iterator[Raised | Rerun]:
+    """Each scenario's passes, or the runs in which it counted."""
+    signal = tonight.signal
+    tests = SingleTests(tonight.records, signal.smallest, len(signal.ids))
+    kind = kinds.SCENARIO if signal.kind.topic == "answers" else kinds.LOST_ONE
+    yield from (Raised(kind, alarm, not is_fall) for alarm, is_fall in tests.changes(tonight.in_broad_fall))
+    yield from (Raised(kind, alarm) for alarm in tests.streaks(min(signal.patience, 2)))
+    if kind is kinds.SCENARIO:
+        ids = signal.ids.tolist() if signal.reruns else []
+        fresh = {
+            n: Counts(round(r.mean * r.trials), r.trials)
+            for n, each in enumerate(ids)
+            if (r := signal.reruns.get(each))
+        }
+        yield from _rerun(tests, fresh, kind)
+
+
+def of_collapses(tonight: Tonight, nights: int = SHORTEST_RECORD) -> Iterator[Raised | Rerun]:
+    """Each scenario's score, where it has been far under its usual one for so many nights."""
+    signal, window = tonight.signal, tonight.records
+    if (found := collapses(window, signal.scale, nights)) is None:
+        return
+    tests, fresh = SingleTests(found.window, signal.smallest, len(signal.ids)), {}
+    for place, (column, bar) in enumerate(zip(found.columns.tolist(), found.bars.tolist(), strict=True)):
+        if each := signal.reruns.get(int(signal.ids[column])):
+            # Every rerun must miss, since single trials scatter more than a night's mean of several.
+            best = max(signal.sign * each.lowest, signal.sign * each.highest)
+            fresh[place] = Counts(
+                each.trials if signal.sign * each.median > bar else int(best > bar), each.trials
+            )
+    lasting = (
+        Raised(kinds.COLLAPSE, a)
+        for a, is_fall in tests.changes(tonight.in_broad_fall[found.columns])
+        if is_fall
+    )
+    for outcome in _rerun(tests, fresh, kinds.COLLAPSE) if nights == 1 else lasting:
+        if isinstance(outcome, Rerun):
+            yield outcome._replace(column=int(found.columns[outcome.column]))
+        else:
+            yield outcome._replace(alarm=_as_score(_among(outcome.alarm, found.columns), window))
+
+
+def of_tonights_collapses(tonight: Tonight) -> Iterator[Raised | Rerun]:
+    """One night cannot tell a collapse from a judge's slip, but its reruns can."""
+    return of_collapses(tonight, nights=1)
+
+
+def of_replacements(tonight: Tonight) -> Iterator[Raised]:
+    signal = tonight.signal
+    for arrivals, leavers in signal.swaps:
+        columns, before = _voters(tonight), tonight.past.window(leavers)
+        columns = columns[np.isin(signal.ids[columns], arrivals)]
+        before = before.of((before.nights >= 0).sum(axis=0) >= SHORTEST_RECORD)
+        if len(columns) and before.values.size:
+            for alarm in replacement_alarms(before, tonight.window.of(columns), signal.smallest):
+                yield Raised(kinds.REPLACEMENT, _among(alarm, columns))
+
+
+def of_reference(tonight: Tonight) -> Iterator[Raised]:
+    signal, window = tonight.signal, tonight.window
+    # While a fall stands, the suite is known to be under its reference.
+    if signal.reference is None or window is not tonight.records:
+        return
+    (ids, values), first_night = signal.reference
+    _, own, pinned = np.intersect1d(signal.ids[columns := _voters(tonight)], ids, return_indices=True)
+    since = window.of(columns := columns[own])
+    drift = tonight.past.drift(WHOLE, before=int(window.nights[-1, 0]))
+    budget = signal.budget * min(SPANS.values())
+    for alarm in against_reference(
+        since.only(since.nights >= first_night), values[pinned], budget, signal.smallest, drift
+    ):
+        yield Raised(kinds.REFERENCE, _among(alarm, columns))
+
+
+def of_figure(tonight: Tonight) -> Iterator[Raised]:
+    """A figure of the whole run."""
+    signal, window = tonight.signal, tonight.window
+    for is_rise in (False, True) if signal.kind.topic == "answers" else (False,):
+        for alarm in figure_alarms(window.mirrored() if is_rise else window, signal.budget, signal.smallest):
+            yield Raised(signal.kind, alarm, is_rise)
+
+
+def of_absences(tonight: Tonight) -> Iterator[Raised]:
+    """Scenarios, or their scores, that are overdue. That is no matter of luck, so only their share is tested."""
+    signal, window = tonight.signal, tonight.window
+    if signal.weights is None:
+        return
+    away = np.logical_and.accumulate(window.values[::-1] == 0, axis=0).sum(axis=0)
+    # Those of a loss that stands have no earlier value in the window.
+    is_lost = (away >= signal.patience) & (away < (window.nights >= 0).sum(axis=0))
+    size = signal.weights[is_lost].sum() + signal.values.sum()
+    sudden = is_lost & (away <= PATIENCE)
+    is_sudden = signal.weights[sudden].sum() > signal.smallest.amount * size
+    if is_sudden or signal.weights[is_lost].sum() > max(WORN, signal.smallest.amount) * size:
+        columns = np.flatnonzero(sudden if is_sudden else is_lost)
+        nights = window.nights[-away[columns], columns]
+        onset = Onset(int(nights.min()), int(nights.min()), int(nights.min()), is_slow=not is_sudden)
+        evidence = Evidence(0, 0, 1, 0, min(signal.smallest.amount * size / len(columns), 0.5))
+        kind = kinds.WORN if signal.kind is kinds.LOST and not is_sudden else signal.kind
+        yield Raised(kind, Alarm(columns, np.ones(len(columns)), onset, evidence, is_sure=True))
+
+
+def of_skips(tonight: Tonight) -> Iterator[Raised]:
+    """Scenarios that were skipped or lost their vote are as good as absent, unless that comes and goes."""
+    if not (np.diff(tonight.window.values, axis=0) > 0).any():
+        signal = replace(tonight.signal, weights=1 - tonight.signal.values, smallest=Smallest(MANY_LOST))
+        yield from of_absences(tonight._replace(signal=signal))
+
+
+def _voters(tonight: Tonight) -> Indexes:
+    """The columns that count in a group: those with a vote, unless none has one."""
+    has_vote = tonight.signal.has_vote
+    return np.flatnonzero(~tonight.is_told & (True if has_vote is None or not has_vote.any() else has_vote))
+
+
+def _labels(labels: Mapping[str, Sequence[int]], ids: Indexes) -> Labels | None:
+    if not (large := {name: own for name, own in labels.items() if len(own) >= SMALLEST_SLICE}):
+        return None
+    labelled = np.concatenate(list(large.values()))
+    rows = np.repeat(np.arange(len(large)), list(map(len, large.values())))
+    places = np.minimum(np.searchsorted(ids, labelled), len(ids) - 1)
+    members, is_here = np.zeros((len(large), len(ids)), dtype=bool), ids[places] == labelled
+    members[rows[is_here], places[is_here]] = True
+    return Labels(list(large), members)
+
+
+def _rerun(tests: SingleTests, fresh: dict[int, Counts], kind: kinds.Kind) -> Iterator[Raised | Rerun]:
+    for column, alarm in tests.rechecked(fresh):
+        yield Raised(kind, alarm) if alarm else Rerun(column, 0)
+    yield from (
+        Rerun(each.column, tests.reruns_wanted(each)) for each in tests.suspects if each.column not in fresh
+    )
+
+
+def _among(alarm: Alarm, columns: Indexes) -> Alarm:
+    return alarm._replace(columns=columns[alarm.columns])
+
+
+def _as_score(alarm: Alarm, window: Window) -> Alarm:
+    """Restate an alarm about passes and misses in the score's own unit, with the collapse as one miss."""
+    own = window.of(alarm.columns)
+    before, since = own.baseline(alarm.onset.first_bad), own.only(own.nights >= alarm.onset.first_bad).values
+    depth = float(np.nanmean(before) - np.nanmean(since))
+    scatter = min(float(np.nanstd(before)), LEAST_NOISE * depth)
+    evidence = alarm.evidence._replace(depth=depth, scatter=scatter, least_noise=LEAST_NOISE * depth)
+    return alarm._replace(level=mean_of(before), evidence=evidence, trial=depth)

@@ -1,0 +1,88 @@
+"""Test figures that have no scenario of their own to be compared with: a whole run's, or those of new scenarios."""
+
+from collections.abc import Iterator
+from math import sqrt
+
+import numpy as np
+
+from evalcard.stats.exact_tests import Floats, fisher_p
+from evalcard.stats.falls.alarm import Alarm, Evidence, Smallest
+from evalcard.stats.falls.dating import Onset, onset_of_mean
+from evalcard.stats.falls.groups import trial_size
+from evalcard.stats.falls.limits import (
+    BASELINE,
+    BUDGET,
+    LEAST_NOISE,
+    OPENS,
+    SETTLED_AFTER,
+    SHORTEST_RECORD,
+    SPANS,
+    WORTH_WATCHING,
+)
+from evalcard.stats.falls.window import Window, mean_of, variance_of
+from evalcard.stats.group_test import normal_tail, student_tail
+
+
+def figure_alarms(window: Window, budget: float, smallest: Smallest) -> Iterator[Alarm]:
+    """Test one figure a night, in a window of one column."""
+    values, found = window.values[:, 0], []
+    known = values[~np.isnan(values)]
+    if known[-1] > known.max() - smallest.at(float(known.max())) / 2:
+        return
+    for span, share in SPANS.items():
+        before, since = slice(-span - BASELINE, -span), slice(-span, None)
+        if len(known) - span < (SHORTEST_RECORD if window.trials is None else 1):
+            break
+        level = float(known[before].mean())
+        # A bad spell that is over is no news tonight.
+        if (
+            smallest.at(level) <= (depth := level - known[since].mean()) * 1.001
+            and 3 * (level - known[-1]) > depth
+        ):
+            evidence = _weigh(window.rows(before), window.rows(since), smallest)
+            if (is_sure := evidence.is_sure(budget * share)) is not None:
+                found.append((not is_sure, evidence.chance, span, evidence))
+    if found:
+        is_unsure, *_, evidence = min(found)
+        onset = onset_of_mean(window, evidence.noise)
+        level_before = mean_of(window.baseline(onset.first_bad))
+        yield Alarm(np.arange(1), level_before, onset, evidence, not is_unsure, trial=trial_size(window))
+
+
+def replacement_alarms(leavers: Window, arrivals: Window, smallest: Smallest) -> Iterator[Alarm]:
+    """Hold scenarios that arrived, as a group, against those that left on the same night."""
+    before, size = leavers.rows(slice(-BASELINE, None)), arrivals.values.shape[1]
+    level, trial = float(np.nanmean(before.values)), trial_size(arrivals)
+    if min(level - np.nanmean(arrivals.values), level - arrivals.values[-1].mean()) < smallest.at(level):
+        return
+    evidence = _weigh(before, arrivals, smallest)._replace(
+        scatter=sqrt(variance_of(before.values).mean() / size),
+        least_noise=LEAST_NOISE * sqrt(trial) / size if trial else 0,
+    )
+    is_sure = evidence.is_sure(BUDGET)
+    # One miss cannot be less likely than one over the length of the record.
+    if is_sure or (evidence.chance <= 2 * WORTH_WATCHING and evidence.depth >= OPENS * evidence.noise):
+        first = int(arrivals.nights[arrivals.nights >= 0].min())
+        onset = Onset(first, first, first)
+        yield Alarm(np.arange(size), np.full(size, level), onset, evidence, bool(is_sure), trial=trial)
+
+
+def _weigh(before: Window, since: Window, smallest: Smallest) -> Evidence:
+    """Take every value as one observation: Student's t on the values, and Fisher's test on any trials behind them."""
+    earlier, later = (side.values[~np.isnan(side.values)] for side in (before, since))
+    level = float(earlier.mean())
+    scatter = float(earlier.std(ddof=1)) if len(earlier) > 1 else 0.0
+    evidence = Evidence(1, None, level - float(later.mean()), scatter, smallest.at(level))
+    t = -evidence.depth / (evidence.noise * sqrt(1 / len(earlier) + 1 / len(later)))
+    with_drift = student_tail(t, len(earlier) - 1) if len(earlier) > 1 else None
+    if before.trials is None or since.trials is None:
+        return evidence._replace(chance=normal_tail(t), chance_with_drift=with_drift)
+    return evidence._replace(
+        chance=fisher_p(*_counts(since.values, since.trials), *_counts(before.values, before.trials)),
+        chance_with_drift=with_drift if len(earlier) >= SETTLED_AFTER else None,
+        least_noise=LEAST_NOISE / float(since.trials[-1].mean()),
+    )
+
+
+def _counts(shares: Floats, trials: Floats) -> tuple[int, int]:
+    return round(np.nansum(shares * trials)), round(trials.sum())
