@@ -19,7 +19,7 @@ def confirm(job: Job, inputs: Inputs, against: Inputs | None, into: Path) -> lis
     """Store the fresh trials, and return what went wrong."""
     outcome, origin = Outcome(), current_job(job.runner.environment)
     with outcome.surviving("Nothing was rerun"):
-        harness = _harness(job)
+        harness = _harness(job, [against, inputs] if against else [inputs])
         for plan, done, _ in rerun_into(
             into, _plans(job, inputs, against), harness, origin, MOST_TRIALS, print
         ):
@@ -28,10 +28,10 @@ def confirm(job: Job, inputs: Inputs, against: Inputs | None, into: Path) -> lis
     return outcome.failures
 
 
-def _harness(job: Job) -> Harness:
+def _harness(job: Job, history: list[Inputs]) -> Harness:
     """A broken command should show on the day it is set up, not on the night it is needed."""
     try:
-        harness = Harness(split_command(job.confirm_command), TIMEOUT_SECONDS, job.config)
+        harness = Harness(split_command(job.confirm_command), TIMEOUT_SECONDS, job.config, history)
         harness.require_program()
     except (ValueError, EvalcardError) as error:
         raise EvalcardError(f"`confirm-command`: {str(error).removeprefix('--command: ')}") from None

@@ -54,7 +54,7 @@ def bisect(
     from evalcard.warehouse.loading import load
 
     inputs = inputs_from(paths, config, at).without_answers()
-    harness = harness_from(command, timeout, inputs.config)
+    harness = harness_from(command, timeout, inputs)
     harness.require_program()
     with load(inputs) as warehouse:
         target = choose(assess(warehouse), suite, candidate, scenario)

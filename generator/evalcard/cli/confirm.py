@@ -61,7 +61,7 @@ def confirm(
 
     inputs = inputs_from(paths, config, at).without_answers()
     check_baseline(baseline, against)
-    harness = harness_from(command, timeout, inputs.config)
+    harness = harness_from(command, timeout, *([replace(inputs, paths=[against])] if against else []), inputs)
     # A broken command should show on the day it is set up, not on the night it is needed.
     harness.require_program()
     folder = into or next((path for path in inputs.paths if path.is_dir()), inputs.config.runs_folder)

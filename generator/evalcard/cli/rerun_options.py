@@ -9,7 +9,7 @@ from evalcard.support.processes import split_command
 
 if TYPE_CHECKING:
     from evalcard.evidence.reruns.harness import Harness
-    from evalcard.model.config import Config
+    from evalcard.ingest.collect import Inputs
 
 Command = Annotated[
     str,
@@ -29,11 +29,11 @@ Timeout = Annotated[
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan and its cost, and run nothing.")]
 
 
-def harness_from(command: str, timeout: float, config: "Config") -> "Harness":
+def harness_from(command: str, timeout: float, *history: "Inputs") -> "Harness":
     from evalcard.evidence.reruns.harness import Harness
 
     try:
-        return Harness(split_command(command), timeout, config)
+        return Harness(split_command(command), timeout, history[-1].config, history)
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--command") from None
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from evalcard.formats.scoring import Said
 from evalcard.formats.source import Record, Source
 from evalcard.model.run import Run
 
@@ -21,7 +22,7 @@ def read(source: Source) -> list[Run]:
     about = source.document.get("metadata") or {}
     trials: dict[str, list[Record]] = defaultdict(list)
     for entry in source.document["runs"]:
-        trials[entry["configuration"]].append(_trial(entry, source, about.get("skill_name") or "skill"))
+        trials[entry["configuration"]].append(_trial(entry))
     # The script that writes the file leaves "<model-name>" for the user to fill in.
     models = {key: name for key, name in about.items() if key.endswith("_model") and str(name)[:1] != "<"}
     return [
@@ -37,7 +38,7 @@ def read(source: Source) -> list[Run]:
     ]
 
 
-def _trial(entry: Record, source: Source, suite: str) -> Record:
+def _trial(entry: Record) -> Record:
     """`passed` and `total` count one trial's expectations, so it passes when all of them hold."""
     result = entry["result"]
     score = result["passed"] / result["total"] if result.get("total") else result["pass_rate"]
@@ -45,7 +46,7 @@ def _trial(entry: Record, source: Source, suite: str) -> Record:
     return {
         "scenario": entry.get("eval_name") or str(entry["eval_id"]),
         "trial": entry.get("run_number"),
-        "outcome": source.scoring(suite).outcome(score, 1),
+        "outcome": Said(threshold=1),
         "score": score,
         "latency_ms": (result.get("time_seconds") or 0) * 1000 or None,
         "metrics": {name: result[name] for name in _METRICS if name in result} or None,

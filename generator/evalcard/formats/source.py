@@ -6,13 +6,13 @@ from collections.abc import Callable, Container
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 from pydantic_core import from_json
 
 from evalcard.formats import limits, stand_ins
-from evalcard.formats.scoring import Scoring
+from evalcard.formats.scoring import Said, Scoring
 from evalcard.model.config import Config
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError
@@ -163,13 +163,23 @@ class Source:
         if message not in self.warnings:
             self.warnings.append(message)
 
-    def run(self, *, suite: object, candidate: object = None, at: object = None, **fields: object) -> Run:
-        """Validate a run, filling in what the format does not say about itself."""
+    def run(self, *, suite: object, candidate: object = None, at: object = None, **fields: Any) -> Run:
+        """Validate a run, filling in what the format does not say about itself.
+
+        A trial whose outcome is `Said` is `measured` until it is decided, and keeps that report under `said`.
+        """
         identity = {"suite": suite, "candidate": candidate or "default", "at": at or self._inferred_time()}
+        given = fields.get("trials") or ()
+        if given:
+            fields["trials"] = [
+                each | {"outcome": "measured"} if isinstance(each["outcome"], Said) else each
+                for each in given
+            ]
         run = Run.model_validate(identity | fields)
-        scoring = self.scoring(run.suite)
-        scoring.settle(run.trials or ())
-        scoring.compare_scorers(run.params.get("scorer"), run.trials or ())
+        for trial, each in zip(cast("list[Record]", run.trials or ()), given, strict=True):
+            if isinstance(each["outcome"], Said):
+                trial["said"] = each["outcome"]
+        self.scoring(run.suite).compare_scorers(run.params.get("scorer"), given)
         return run
 
     @property

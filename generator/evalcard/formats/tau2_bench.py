@@ -3,7 +3,7 @@
 from collections import Counter
 
 from evalcard.formats import companions, metadata
-from evalcard.formats.scoring import Scoring
+from evalcard.formats.scoring import Said
 from evalcard.formats.source import Record, Source
 from evalcard.model.run import Run
 
@@ -58,7 +58,7 @@ def read(source: Source) -> list[Run]:
         # Nothing marks an interrupted file, except that it falls short of its plan.
         complete=all(attempts[task] >= (info.get("num_trials") or 1) for task in inputs),
         trials=[
-            _trial(each, scorer or _HEADLINE, scoring) | {"input": inputs.get(str(each["task_id"]))}
+            _trial(each, scorer or _HEADLINE) | {"input": inputs.get(str(each["task_id"]))}
             for each in simulations
         ],
     )
@@ -92,20 +92,20 @@ def _replies(simulation: Record) -> list[Record]:
     return [message for message in messages if message and message.get("role") == "assistant"]
 
 
-def _trial(simulation: Record, scorer: str, scoring: Scoring) -> Record:
+def _trial(simulation: Record, scorer: str) -> Record:
     scores, replies = _scores(simulation), _replies(simulation)
     # A conversation that was cut short has reward 0 and no parts: a miss, whichever part decides.
     is_cut_short = simulation.get("termination_reason") not in _NORMAL_ENDINGS
     score = scores.pop(scorer, scores.get(_HEADLINE) if is_cut_short else None)
     is_fault = simulation.get("termination_reason") in _FAULTS
-    outcome = "error" if is_fault else scoring.outcome(score)
+    notes = _notes(simulation, scorer, score)
     return {
         "scenario": simulation["task_id"],
         "trial": None if simulation.get("trial") is None else simulation["trial"] + 1,
-        "outcome": outcome,
+        "outcome": "error" if is_fault else Said(if_missed=notes),
         "score": score,
         "metrics": scores or None,
-        "notes": None if outcome == "pass" else _notes(simulation, scorer, score),
+        "notes": notes,
         # Faults are saved with a duration of 0, and models with no known price with a cost of 0.
         "latency_ms": round(simulation["duration"] * 1000, 3) if simulation.get("duration") else None,
         "cost_usd": simulation.get("agent_cost") or None,

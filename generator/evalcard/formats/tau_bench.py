@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from evalcard.formats.names import digest
-from evalcard.formats.scoring import Scoring
+from evalcard.formats.scoring import Said
 from evalcard.formats.source import Record, Source
 from evalcard.model.run import Run
 
@@ -18,7 +18,6 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Run]:
-    scoring = source.scoring(NAME)
     named = _DEFAULT_NAME.match(source.name)
     attempts = Counter(row["task_id"] for row in source.records)
     run = source.run(
@@ -27,24 +26,24 @@ def read(source: Source) -> list[Run]:
         model=named and named["model"],
         # The file is saved after every row, and a finished run tries each task equally often.
         complete=len(set(attempts.values())) == 1,
-        trials=[_trial(row, scoring) for row in source.records],
+        trials=list(map(_trial, source.records)),
     )
     return [run]
 
 
-def _trial(row: Record, scoring: Scoring) -> Record:
+def _trial(row: Record) -> Record:
     info = row["info"] or {}
-    outcome = scoring.outcome(row["reward"])
+    notes = [_note(row["reward"], info)]
     instruction = (info.get("task") or {}).get("instruction")
     replies = [turn.get("content") for turn in row["traj"] or () if turn.get("role") == "assistant"]
     return {
         "scenario": row["task_id"],
         "trial": None if row.get("trial") is None else row["trial"] + 1,
-        "outcome": outcome,
+        "outcome": Said(if_missed=notes),
         "score": row["reward"],
         # Domains reuse task ids, so only the instruction shows that an id now means another task.
         "version": digest(instruction) if instruction else None,
-        "notes": None if outcome == "pass" else [_note(row["reward"], info)],
+        "notes": notes,
         "input": instruction,
         "output": next((reply for reply in reversed(replies) if reply and isinstance(reply, str)), None),
     }

@@ -12,7 +12,7 @@ from evalcard.health.state import Health
 from evalcard.ingest.collect import Inputs, RunKey, collect, run_key
 from evalcard.ingest.discover import Found
 from evalcard.ingest.merge import fineness
-from evalcard.ingest.scales import on_one_scale
+from evalcard.ingest.outcomes import Scales
 from evalcard.ingest.spool import Spool, SpooledRun, temporary_spool
 from evalcard.model.config import Config
 from evalcard.model.notes import refers_to
@@ -65,14 +65,13 @@ def proposals(
 ) -> Iterator[Proposal]:
     """The newest run of each suite and candidate that `against` lacks. Use each before taking the next."""
     with temporary_spool() as spool:
-        offered, history = _read(_Side.of(inputs, against), spool), []
+        history, scales = [], Scales(inputs.config)
         # A branch's first pull request comes before any result, and so before the folder.
         if any(path.exists() for path in against.locations):
-            history = _read(_Side.of(against, inputs), spool)
+            history = _read(_Side.of(against, inputs), spool, scales)
         else:
             against.warn(f"{', '.join(map(str, against.locations))}: no such file or folder, so no baseline")
-        both, _ = on_one_scale([*history, *offered], inputs.config, spool)
-        history, offered = both[: len(history)], both[len(history) :]
+        offered = _read(_Side.of(inputs, against), spool, scales)
         known = {run_key(run.header): run for run in history}
         fresh = in_order([run for run in offered if not _is_among(run, known)])
         newest = {(run.header.suite, run.header.candidate): run for run in fresh if not run.header.confirms}
@@ -90,9 +89,9 @@ def proposals(
                     yield replace(each, suites_not_run=not_run)
 
 
-def _read(inputs: Inputs, spool: Spool) -> list[SpooledRun]:
+def _read(inputs: Inputs, spool: Spool, scales: Scales) -> list[SpooledRun]:
     """The runs that count as evidence."""
-    collection = collect(inputs, spool)
+    collection = collect(inputs, spool, scales=scales)
     collection.require_readable()
     return [
         run

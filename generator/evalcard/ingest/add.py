@@ -16,6 +16,7 @@ from evalcard.ingest.collect import Collection, Inputs, collect, no_results, rer
 from evalcard.ingest.enrich import enriched
 from evalcard.ingest.list_prices import lacks_only_a_price, list_prices
 from evalcard.ingest.merge import fineness
+from evalcard.ingest.outcomes import Scales
 from evalcard.ingest.save import run_path, run_text
 from evalcard.ingest.sittings import LONGEST_SITTING
 from evalcard.ingest.spool import SpooledRun, temporary_spool
@@ -71,7 +72,11 @@ def add(
         reading = replace(
             inputs, at=inputs.at or stamp, shows="text" if keep_text else "notes", longest_text=LONGEST_TEXT
         )
-        collection = collect(reading, spool, as_written=True)
+        # A job's results and old commits cannot be corrected, so they are kept for a build to refuse.
+        scales = Scales(inputs.config, defers=bool(attempt) or is_from_git)
+        # Commits come one at a time, and each would read all the others again.
+        beside = None if is_from_git else into
+        collection = collect(reading, spool, as_written=True, scales=scales, beside=beside)
         if not (attempt and collection.runs):
             collection.require_readable()
         if not collection.runs:

@@ -1,6 +1,5 @@
 """What happens to every run on the way in: renames, redaction, and numbered trials."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -39,24 +38,6 @@ def rename_scenarios(run: Run, aliases: dict[str, str]) -> None:
     if aliases and not aliases.keys().isdisjoint(_column(rows_of(run), "scenario")):
         for row in run.rows:
             row["scenario"] = aliases.get(row["scenario"], row["scenario"])
-
-
-def mark_errors(run: Run, patterns: list[str]) -> None:
-    """A failure whose note matches is a fault around the candidate, not a wrong answer."""
-    if not patterns:
-        return
-
-    def is_fault(note: str) -> bool:
-        # A judge that discusses a timeout has not met one.
-        return not is_quotation(note) and any(re.search(pattern, note) for pattern in patterns)
-
-    for trial in run.trials or ():
-        if trial["outcome"] in ("fail", "measured") and any(map(is_fault, trial.get("notes") or ())):
-            trial["outcome"] = "error"
-    for tally in run.tallies or ():
-        # A tally does not say which trial a note is about, so only a unanimous one can be moved.
-        if not tally["passed"] and (notes := tally.get("notes")) and all(map(is_fault, notes)):
-            tally["errored"], tally["scored"] = tally.get("errored", 0) + tally["scored"], 0
 
 
 def trim_long_texts(run: Run, longest_text: int | None) -> None:

@@ -11,13 +11,13 @@ from evalcard.formats import history_file, run_file, tau2_bench
 from evalcard.formats.inspect import reader as inspect_ai
 from evalcard.formats.junit import reader as junit
 from evalcard.formats.lm_eval import reader as lm_eval
-from evalcard.formats.scoring import GRADED, PARTIAL_CREDIT
 from evalcard.formats.table import reader as table
-from evalcard.ingest import scales, series, sittings
+from evalcard.ingest import series, sittings
 from evalcard.ingest.discover import Found, find_files
 from evalcard.ingest.load_file import Prepared, Preparer
 from evalcard.ingest.mangled_names import unmangled
 from evalcard.ingest.merge import ConflictError, merge
+from evalcard.ingest.outcomes import Scales, has_bare_scores
 from evalcard.ingest.spool import Spool, SpooledRun, temporary_spool
 from evalcard.ingest.warning_groups import grouped
 from evalcard.model.config import Config
@@ -125,10 +125,21 @@ def no_results(inputs: Inputs) -> EvalcardError:
     return EvalcardError(f"{places}: no results found; docs/formats.md lists the files that evalcard reads")
 
 
-def collect(inputs: Inputs, spool: Spool, *, as_written: bool = False) -> Collection:
-    """Read everything. Unless `as_written`, each suite's `aliases`, `publish` and pass rules apply."""
+def collect(
+    inputs: Inputs,
+    spool: Spool,
+    *,
+    as_written: bool = False,
+    scales: Scales | None = None,
+    beside: Path | None = None,
+) -> Collection:
+    """Read everything. Unless `as_written`, each suite's `aliases`, `publish` and pass rules apply.
+
+    Given the `scales` of an earlier call, these runs follow that call's. Given a folder to lie `beside`, their
+    scores are read as they will be among its runs.
+    """
     with temporary_spool() as waiting:
-        return _Collector(inputs, spool, waiting, as_written).collect()
+        return _Collector(inputs, spool, waiting, as_written).collect(scales or Scales(inputs.config), beside)
 
 
 class _Collector:
@@ -137,6 +148,7 @@ class _Collector:
         self._inputs = inputs
         self._collection = Collection()
         self._warnings: list[tuple[str, str]] = []
+        self._suites: set[str] = set()
         self._preparer = Preparer(
             config=inputs.config,
             at=inputs.at,
@@ -149,26 +161,59 @@ class _Collector:
             longest_text=inputs.longest_text,
         )
 
-    def collect(self) -> Collection:
+    def collect(self, scales: Scales, beside: Path | None) -> Collection:
+        runs = self.whole_runs()
+        self._collection.runs = self._decided(runs, self._stored_beside(runs, beside), scales)
+        for warning in grouped(self._warnings):
+            self._inputs.warn(warning)
+        self._warn_of_unused_settings(self._suites)
+        self._warn_of_unused_sources()
+        self._warn_of_mixed_series()
+        return self._collection
+
+    def whole_runs(self) -> list[SpooledRun]:
         parts: dict[RunKey, list[SpooledRun]] = defaultdict(list)
         read: list[SpooledRun] = []
         for format_name, of_format in self._read_all().items():
             read += self._join_junit(of_format) if format_name == junit.NAME else of_format
         runs, spool = [], self._preparer.spool
-        for part in _with_reruns_apart(unmangled(self._on_one_scale(read), spool)):
+        for part in _with_reruns_apart(unmangled(read, spool)):
             parts[run_key(part.header)].append(part)
         for same_run in parts.values():
             try:
                 runs.append(merge(sittings.join_undated(same_run, spool), spool))
             except ConflictError as conflict:
                 self._report(conflict.problem)
-        self._collection.runs = sittings.join_runs(runs, self._inputs.config, spool)
-        for warning in grouped(self._warnings):
-            self._inputs.warn(warning)
-        self._warn_of_unused_settings({suite for suite, _, _ in parts})
-        self._warn_of_unused_sources()
-        self._warn_of_mixed_series()
-        return self._collection
+        self._suites = {suite for suite, _, _ in parts}
+        return sittings.join_runs(runs, self._inputs.config, spool)
+
+    def _stored_beside(self, runs: list[SpooledRun], folder: Path | None) -> list[SpooledRun]:
+        """The folder's runs of those suites that bring bare scores. Its faults are for a build to report."""
+        suites = {run.header.suite for run in runs if has_bare_scores(run.origins)}
+        if not (suites and folder and folder.is_dir()):
+            return []
+        inputs, waiting = (
+            Inputs(config=self._inputs.config, paths=[folder], shows="numbers"),
+            self._preparer.waiting,
+        )
+        stored = _Collector(inputs, waiting, waiting, as_written=True).whole_runs()
+        return [run for run in stored if run.header.suite in suites]
+
+    def _decided(self, runs: list[SpooledRun], stored: list[SpooledRun], scales: Scales) -> list[SpooledRun]:
+        """Oldest first, so that none depends on a later one. A run whose scores are refused is left out."""
+        decided: dict[int, SpooledRun] = {}
+        own = set(map(id, runs))
+        for run in sorted([*stored, *runs], key=lambda run: (run.header.at, run_key(run.header))):
+            try:
+                if id(run) not in own:
+                    scales.of(run.whole(), run.origins)
+                    continue
+                decided[id(run)], notices = self._preparer.decide(run, scales)
+            except FormatError as error:
+                self._report(Problem(run.files, str(error)))
+            else:
+                self._take_notices(run.files[0], {(run.header.suite, each) for each in notices})
+        return [decided[id(run)] for run in runs if id(run) in decided]
 
     def _read_all(self) -> dict[str, list[SpooledRun]]:
         """By format."""
@@ -226,26 +271,12 @@ class _Collector:
         self._warnings += ((file.path, notice) for _, notice in sorted(notices - self._collection.notices))
         self._collection.notices |= notices
 
-    def _on_one_scale(self, read: list[SpooledRun]) -> list[SpooledRun]:
-        """What a single file said of its scores gives way to what holds for its suite."""
-        runs, notices = scales.on_one_scale(read, self._inputs.config, self._preparer.spool)
-        for suite, notice in notices.items():
-            files = [file for run in runs if run.header.suite == suite for file in run.files]
-            outdated = GRADED if notice == PARTIAL_CREDIT else PARTIAL_CREDIT
-            said = {(file.path, outdated) for file in files}
-            self._warnings = [each for each in self._warnings if each not in said]
-            self._collection.notices.discard((suite, outdated))
-            self._take_notices(files[0], {(suite, notice)})
-        return runs
-
     def _join_junit(self, parts: list[SpooledRun]) -> Iterator[SpooledRun]:
         """Joining can change a run's suite, and with it the settings that apply."""
         preparer, before = self._preparer, self._preparer.redactor.count
         for joined in sittings.join_junit_files(parts, preparer.waiting):
-            notices: set[tuple[str, str]] = set()
             try:
-                yield preparer.clean(joined.whole(), joined.files, joined.time_is_inferred, notices)
-                self._take_notices(joined.files[0], {(suite, preparer.safe(text)) for suite, text in notices})
+                yield preparer.clean(joined.whole(), junit.NAME, joined.files, joined.time_is_inferred)
             except FormatError as error:
                 self._report(Problem(joined.files, str(error)))
         self._collection.redacted += self._preparer.redactor.count - before

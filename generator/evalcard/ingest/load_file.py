@@ -7,10 +7,9 @@ from pathlib import Path
 
 from evalcard.formats import read_file
 from evalcard.formats.junit import reader as junit
-from evalcard.formats.scoring import marks_of
 from evalcard.formats.source import FolderFacts, Source
 from evalcard.ingest import clean as cleaning
-from evalcard.ingest import pass_rules
+from evalcard.ingest import outcomes
 from evalcard.ingest.discover import Found
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.config import Config
@@ -49,7 +48,7 @@ class Preparer:
     files: Sequence[Found]
     spool: Spool
     waiting: Spool
-    """Holds runs as they were read, until they are joined and their suite is known."""
+    """Holds runs as they were read, until they are joined, their suite is known and their outcomes decided."""
     as_written: bool
     shows: str
     longest_text: int | None
@@ -83,7 +82,10 @@ class Preparer:
                 prepared.parts = [self._set_aside(run, prepared.file, source) for run in runs]
             else:
                 files, is_inferred = (prepared.file,), source.time_is_inferred
-                prepared.parts = [self.clean(run, files, is_inferred, source.notices) for run in runs]
+                prepared.parts = [
+                    self.clean(run, format_name, files, is_inferred, source.scoring(run.suite).pass_at)
+                    for run in runs
+                ]
             if not runs and source.warnings:
                 prepared.skipped = self.safe(source.warnings[-1].removeprefix("skipped: "))
             prepared.format, prepared.origins = format_name or "", source.origins
@@ -97,15 +99,17 @@ class Preparer:
         return prepared
 
     def clean(
-        self, run: Run, files: tuple[InputFile, ...], time_is_inferred: bool, notices: set[tuple[str, str]]
+        self,
+        run: Run,
+        format_name: str,
+        files: tuple[InputFile, ...],
+        time_is_inferred: bool,
+        pass_at: float | None = None,
     ) -> SpooledRun:
         settings = self.config.settings(run.suite)
-        cleaning.mark_errors(run, settings.error_patterns)
-        marks = None
+        origins = outcomes.take_verdicts(run, format_name, settings, pass_at)
         if not self.as_written:
-            marks = marks_of(run.trials or ())
             cleaning.rename_scenarios(run, settings.aliases)
-            notices.update((run.suite, notice) for notice in pass_rules.decide(run, settings))
         cleaning.withhold_text(run, self._text_level(run.suite))
         cleaning.trim_long_texts(run, self.longest_text)
         cleaning.redact(run, self.redactor)
@@ -113,8 +117,42 @@ class Preparer:
         by_position = cleaning.number_trials(run)
         cleaning.drop_repeats(run)
         cleaning.check_tokens(run)
-        part = self.spool.add(run, files)
-        return replace(part, time_is_inferred=time_is_inferred, numbered_by_position=by_position, marks=marks)
+        part = (self.waiting if self._is_undecided(run, origins) else self.spool).add(run, files)
+        return replace(
+            part, time_is_inferred=time_is_inferred, numbered_by_position=by_position, origins=origins
+        )
+
+    def decide(self, part: SpooledRun, scales: outcomes.Scales) -> tuple[SpooledRun, list[str]]:
+        """Give a whole run its outcomes. Also returns what the user must be told about them."""
+        is_waiting = part.rows.file.parent == self.waiting.folder
+        if not (is_waiting or self._is_undecided(part.header, part.origins)):
+            scales.of(part.header, part.origins)
+            return part, []
+        run = part.whole()
+        return self._decided(part, run, scales.of(run, part.origins))
+
+    def _is_undecided(self, run: Run, origins: Sequence[outcomes.Origin]) -> bool:
+        if self.as_written:
+            return bool(origins)
+        return outcomes.has_bare_scores(origins) or outcomes.has_rules(outcomes.settings_of(run, self.config))
+
+    def _decided(
+        self, part: SpooledRun, run: Run, scale: outcomes.Scale | None
+    ) -> tuple[SpooledRun, list[str]]:
+        notices = outcomes.decide(run, scale, part.origins, self.config, as_written=self.as_written)
+        # A rule writes notes of its own.
+        if not self.as_written and outcomes.settings_of(run, self.config).publish == "numbers":
+            cleaning.withhold_text(run, "numbers")
+        spooled = self.spool.add(run, part.files)
+        part = replace(part, header=spooled.header, rows=spooled.rows)
+        if self.as_written:
+            # `add` may store the parts, each read as the whole is.
+            shards, joined, undated = (
+                tuple(self._decided(each, each.whole(), scale)[0] for each in parts)
+                for parts in (part.shard_parts, part.joined_from, part.undated_parts)
+            )
+            part = replace(part, shard_parts=shards, joined_from=joined, undated_parts=undated)
+        return part, notices
 
     def safe(self, text: str) -> str:
         """Redact a name or message without adding to the count of secrets found in results."""

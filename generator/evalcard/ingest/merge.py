@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from evalcard.formats.scoring import marks_of
 from evalcard.formats.source import Record
 from evalcard.ingest.clean import describe_row, rows_of
+from evalcard.ingest.outcomes import Origin
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.run import Run, Totals, Usage
 from evalcard.support.errors import InputFile, Problem
@@ -57,7 +57,7 @@ def _merged(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
     return replace(
         spool.add(run, files_of(parts)),
         time_is_inferred=all(part.time_is_inferred for part in parts),
-        marks=marks_of(run.trials or ()),
+        origins=origins_of(parts),
         missing_shards=missing,
         shard_parts=() if None in present else tuple(parts),
     )
@@ -195,12 +195,16 @@ def fill(kept: Record, other: Record) -> str | None:
             kept[key] = value | {name: each for name, each in own.items() if each is not None}
             if key == "metrics" and any(each not in (None, kept[key][name]) for name, each in value.items()):
                 return f"{key} {own!r} and {value!r}"
-        # One copy was decided under a `pass_at`, and the other not.
+        # `measured` is the lack of a verdict, which the other copy supplies like any missing figure.
         elif key == "outcome" and {own, value} in ({"measured", "pass"}, {"measured", "fail"}):
             kept[key] = value if own == "measured" else own
         elif key in FIGURES:
             return f"{key} {own!r} and {value!r}"
     return None
+
+
+def origins_of(parts: Iterable[SpooledRun]) -> tuple[Origin, ...]:
+    return tuple(origin for part in parts for origin in part.origins)
 
 
 def files_of(parts: Iterable[SpooledRun]) -> tuple[InputFile, ...]:

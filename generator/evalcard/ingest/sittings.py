@@ -8,8 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from evalcard.formats.junit.reader import UNNAMED_SUITE
-from evalcard.formats.scoring import marks_of
-from evalcard.ingest.merge import files_of, joined_header
+from evalcard.ingest.merge import files_of, joined_header, origins_of
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.config import Config
 
@@ -91,9 +90,7 @@ def _as_one(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
     rows = [row for part in parts for row in part.whole().rows]
     header = joined_header([part.header for part in parts])
     run = header.model_copy(update={"at": min(stated, default=header.at), header.grain: rows})
-    return replace(
-        spool.add(run, files_of(parts)), time_is_inferred=not stated, marks=marks_of(run.trials or ())
-    )
+    return replace(spool.add(run, files_of(parts)), time_is_inferred=not stated, origins=origins_of(parts))
 
 
 def _sittings(

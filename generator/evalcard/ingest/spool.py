@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import orjson
 
-from evalcard.formats.scoring import Marks
+from evalcard.ingest.outcomes import Origin
 from evalcard.model.run import Recorded, Run
 from evalcard.support.errors import InputFile
 
@@ -44,8 +44,8 @@ class SpooledRun:
     suite_is_given: bool = False
     """The command line or the configuration names this suite."""
     numbered_by_position: bool = False
-    marks: Marks | None = None
-    """What its scores show of their scale."""
+    origins: tuple[Origin, ...] = ()
+    """Of the outcomes in each file that it was made from."""
     missing_shards: int = 0
     archived: Recorded | None = None
     """What a line of history.jsonl said of it, where finer results have taken that line's place."""

@@ -113,6 +113,8 @@ class Settings(Section):
     Default: its main one, else its first."""
     pass_at: Number | None = None
     """The lowest passing score. Default: the harness's threshold, else 1."""
+    graded: bool = False
+    """true: scores with no verdict are grades, which have no pass rate. Default: the suite's first run decides."""
     pass_when: Requirements = []
     """Comparisons over a trial's score and metrics, such as "faithfulness >= 0.7". It passes if all hold."""
     ignore_vars: Texts = []

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
 
-from evalcard.formats.scoring import Marks, are_grades, marks_of
 from evalcard.ingest.clean import rows_of
+from evalcard.ingest.outcomes import Scale
 from evalcard.model.config import Settings
 from evalcard.model.run import Run
 from evalcard.model.sources import SourceSettings
@@ -45,12 +45,12 @@ class Day:
 class SuiteSeen:
     days: dict[tuple[date, str], Day] = field(default_factory=lambda: defaultdict(Day))
     newest: Run | None = None
-    marks: list[tuple[datetime, Marks]] = field(default_factory=list)
+    scales: list[tuple[datetime, Scale | None]] = field(default_factory=list)
 
-    def add(self, run: Run) -> None:
+    def add(self, run: Run, scale: Scale | None) -> None:
         self.days[run.at.date(), run.candidate].add(run)
-        if marks := marks_of(run.trials or ()):
-            self.marks.append((run.at, marks))
+        if any(trial.get("score") is not None for trial in run.trials or ()):
+            self.scales.append((run.at, scale))
         if self.newest is None or run.at >= self.newest.at:
             self.newest = run
 
@@ -62,8 +62,8 @@ class SuiteSeen:
     def usual(self) -> tuple[int, int] | None:
         """The newest candidate's median day of late, so that one broken night does not lower the bar."""
         assert self.newest is not None
-        marks = [each for _, each in sorted(self.marks)]
-        if all(each.read_as != "verdicts" for each in marks) and are_grades(marks):
+        scales = [scale for _, scale in sorted(self.scales, key=lambda each: each[0])]
+        if scales and all(scales) and scales[0] != "passes":
             return None
         own = [self.days[key].counts for key in sorted(self.days) if key[1] == self.newest.candidate]
         recent = [(passed / scored, passed, scored) for passed, scored in own if scored][-_RECENT_DAYS:]

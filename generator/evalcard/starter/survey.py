@@ -14,6 +14,7 @@ from evalcard.formats.junit import reader as junit
 from evalcard.formats.source import Source
 from evalcard.formats.table.advice import Proposal, propose
 from evalcard.formats.table.reader import layout_of
+from evalcard.ingest import outcomes
 from evalcard.ingest.clean import rows_of
 from evalcard.ingest.discover import find_files
 from evalcard.model.config import Config
@@ -142,15 +143,20 @@ class _Reader:
             self.unfit.add(path)
         if format_name and runs:
             self.found.formats[path] = format_name
-            self._take(runs)
+            self._take(runs, format_name, source)
             self.of_one_day += [path] * (len({run.at.date() for run in runs}) == 1)
             if layout:
                 read_as = (f"{each.name} as {key}" for key, each in layout.columns.items() if "." not in key)
                 self.found.columns[", ".join(read_as)] += 1
 
-    def _take(self, runs: list[Run]) -> None:
+    def _take(self, runs: list[Run], format_name: str, source: Source) -> None:
         for run in runs:
-            self.found.suites[run.suite].add(run)
+            settings, pass_at = source.config.settings(run.suite), source.scoring(run.suite).pass_at
+            origins = outcomes.take_verdicts(run, format_name, settings, pass_at)
+            # Files come in no order of time, so each is read by its own scores.
+            scale = outcomes.Scales(source.config, defers=True).of(run, origins)
+            outcomes.decide(run, scale, origins, source.config, as_written=True)
+            self.found.suites[run.suite].add(run, scale)
             self.found.metrics.update(name for row in rows_of(run) for name in row.get("metrics") or ())
             self.found.labels.update(name for row in rows_of(run) for name in row.get("labels") or ())
             self.found.params.update(run.params)

@@ -95,6 +95,9 @@ def _as_one(runs: Sequence[Run], names: set[str], plan: Plan, job: Job) -> Run:
             "model": plan.subject.model or first.model,
             "commit": first.commit or job.commit,
             "url": job.url,
+            # Each scorer has its own scale, and a rule may name it.
+            "params": {key: value for key, value in first.params.items() if key == "scorer"},
+            "scores_read_as": first.scores_read_as,
             "prices": first.prices,
             "usage": _usage(runs),
             first.grain: rows if first.grain == "trials" else _summed(rows),

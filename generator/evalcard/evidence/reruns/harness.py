@@ -2,11 +2,15 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evalcard.evidence.reruns.results import Batch, NoEvidenceError, Subject, read_batch
+from evalcard.ingest.collect import Inputs, collect
+from evalcard.ingest.outcomes import Scales
+from evalcard.ingest.spool import temporary_spool
 from evalcard.model.config import Config
 from evalcard.model.redaction import Redactor
 from evalcard.support.errors import EvalcardError
@@ -27,6 +31,8 @@ class Harness:
     command: Sequence[str]
     timeout: float
     config: Config
+    history: Sequence[Inputs] = ()
+    """The runs on whose scales fresh scores are read, the main branch's before a pull request's."""
     home: Path = field(default_factory=Path.cwd)
 
     def require_program(self) -> None:
@@ -53,7 +59,7 @@ class Harness:
             try:
                 if done.status not in (0, *_TESTS_FAILED):
                     raise NoEvidenceError(crash)
-                batch = read_batch(out, subject, names, self.config)
+                batch = read_batch(out, subject, names, self.config, lambda: self._scales)
             except NoEvidenceError as fault:
                 said = f"{crash}, and {fault}" if done.status in _TESTS_FAILED else str(fault)
                 raise NoEvidenceError(f"{said}{self._last_words(done)}".replace(f"{out}/", "")) from None
@@ -62,6 +68,17 @@ class Harness:
         if done.status and batch.is_flawless:
             raise NoEvidenceError(f"{crash}, though no trial failed{self._last_words(done)}")
         return batch
+
+    @cached_property
+    def _scales(self) -> Scales:
+        scales = Scales(self.config)
+        for inputs in self.history:
+            if any(path.exists() for path in inputs.locations):
+                with temporary_spool() as spool:
+                    collect(
+                        replace(inputs, shows="numbers", warn=lambda _message: None), spool, scales=scales
+                    )
+        return scales
 
     def _run(self, given: dict[str, str], folder: Path) -> Finished:
         program, *arguments = self.command

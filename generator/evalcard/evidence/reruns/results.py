@@ -1,7 +1,7 @@
 """Read what the command wrote, and make sure that it answers what was asked."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from evalcard.formats import read_file
 from evalcard.formats.source import Record, Source
-from evalcard.ingest import clean, pass_rules
+from evalcard.ingest import clean, outcomes
 from evalcard.ingest.discover import find_files
 from evalcard.model.config import Config
 from evalcard.model.redaction import Redactor
@@ -66,8 +66,13 @@ def answered(row: Record) -> int:
     return int(row.get("scored", row.get("outcome") in ("pass", "fail", "measured")))
 
 
-def read_batch(out: Path, subject: Subject, names: Sequence[str], config: Config) -> Batch:
-    runs, settings = _own(list(_read(out, subject, config)), subject), config.settings(subject.suite)
+def read_batch(
+    out: Path, subject: Subject, names: Sequence[str], config: Config, scales: Callable[[], outcomes.Scales]
+) -> Batch:
+    """`scales` gives those of the stored runs, and is called only if the command wrote bare scores."""
+    found = list(_read(out, subject, config))
+    runs, settings = _own([run for run, _ in found], subject), config.settings(subject.suite)
+    origins = {id(run): each for run, each in found}
     if any(run.grain == "totals" for run in runs):
         raise NoEvidenceError("it wrote only totals, which name no scenario")
     if not all(run.complete and run.evidence for run in runs):
@@ -75,7 +80,6 @@ def read_batch(out: Path, subject: Subject, names: Sequence[str], config: Config
     decided: list[Record] = []
     for run in runs:
         run.suite = subject.suite
-        clean.mark_errors(run, settings.error_patterns)
         clean.rename_scenarios(run, settings.aliases)
         clean.withhold_text(run, "notes")
         clean.redact(run, Redactor(config.redact))
@@ -86,8 +90,7 @@ def read_batch(out: Path, subject: Subject, names: Sequence[str], config: Config
                 f"it ran {plural(len(strays), 'scenario')} that $EVALCARD_SCENARIOS does not list: {listed(strays)}"
             )
         rows[:] = [row for row in rows if row["scenario"] in names]
-        pass_rules.decide(judged := run.model_copy(deep=True), settings)
-        decided += clean.rows_of(judged)
+        decided += _decide(run, origins[id(run)], config, scales)
     if not any(map(answered, decided)):
         note = next((f" ({row['notes'][0]})" for row in decided if row.get("notes")), "")
         raise NoEvidenceError(
@@ -96,7 +99,21 @@ def read_batch(out: Path, subject: Subject, names: Sequence[str], config: Config
     return Batch(runs, decided)
 
 
-def _read(out: Path, subject: Subject, config: Config) -> Iterator[Run]:
+def _decide(
+    run: Run, origins: Sequence[outcomes.Origin], config: Config, scales: Callable[[], outcomes.Scales]
+) -> list[Record]:
+    """Make `run` fit to store, and return a copy of its rows under the suite's pass rules."""
+    judged = run.model_copy(deep=True, update={"confirms": run.key})
+    try:
+        scale = scales().of(judged, origins) if outcomes.has_bare_scores(origins) else None
+    except FormatError as error:
+        raise NoEvidenceError(f"in what it wrote, {error}") from None
+    outcomes.decide(run, scale, origins, config, as_written=True)
+    outcomes.decide(judged, scale, origins, config)
+    return clean.rows_of(judged)
+
+
+def _read(out: Path, subject: Subject, config: Config) -> Iterator[tuple[Run, Sequence[outcomes.Origin]]]:
     """File by file: the files of a loop are so many trials, even where they are alike to the byte."""
     files = find_files([out]) if out.is_dir() else []
     inputs, has_results = {os.path.realpath(found.path) for found in files}, False
@@ -107,7 +124,7 @@ def _read(out: Path, subject: Subject, config: Config) -> Iterator[Run]:
         own = config.model_copy(update={"sources": entries})
         source = Source(found.path, own, datetime.now(UTC), names={"suite": subject.suite}, inputs=inputs)
         try:
-            runs = read_file.read(source)[1]
+            format_name, runs = read_file.read(source)
         except FormatError as error:
             raise NoEvidenceError(f"it wrote {found.name}, which cannot be read: {error}") from None
         for run in runs:
@@ -115,7 +132,8 @@ def _read(out: Path, subject: Subject, config: Config) -> Iterator[Run]:
             is_alone = len(source.own_suites) == 1
             suite = min(source.own_suites) if is_alone else run.suite.removeprefix(f"{subject.suite}/")
             if _is(suite, subject.suite) or not any(_is(suite, other) for other in subject.other_suites):
-                yield run
+                settings, pass_at = config.settings(subject.suite), source.scoring(run.suite).pass_at
+                yield run, outcomes.take_verdicts(run, format_name, settings, pass_at)
     if not has_results:
         written = sorted(path.name for path in out.glob("*"))
         raise NoEvidenceError(

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 
 from evalcard.formats import metadata
-from evalcard.formats.scoring import Scoring
+from evalcard.formats.scoring import Said, Scoring
 from evalcard.formats.source import Record
 from evalcard.formats.texts import as_text, explanations
-from evalcard.model.values import OutcomeWord
 
 ATTEMPT_LISTS = ("attempts", "trials", "samples")
 
 _HEADLINE = "score"
 _DEFAULT_THRESHOLD = 0.8
-_STATED: dict[object, OutcomeWord] = {"ok": "pass", "pass": "pass", "quality_failure": "fail", "fail": "fail"}
+_PASSED: dict[object, bool] = {"ok": True, "pass": True, "quality_failure": False, "fail": False}
 _MEASURED = ("token_usage", "cost_usd", "duration_ms")
 # These graders word an assertion from the test's definition. Judges and scripts may quote the answer.
 _PLAIN_GRADERS = (
@@ -34,7 +33,7 @@ def convert(rows: list[Record], scoring: Scoring) -> list[Record]:
     # In an outage no grader ran, which is no reason to doubt the configured name.
     is_graded = not all(map(_is_fault, attempts))
     scorer = (scoring.deciding([_HEADLINE, *graders]) if is_graded else None) or _HEADLINE
-    trials = [_trial(attempt, scorer, scoring) for attempt in attempts]
+    trials = [_trial(attempt, scorer) for attempt in attempts]
     metadata.add_labels(trials, (attempt.get("metadata") for attempt in attempts))
     return trials
 
@@ -73,26 +72,28 @@ def _is_fault(row: Record) -> bool:
     )
 
 
-def _outcome(row: Record, scorer: str, score: float | None, scoring: Scoring) -> OutcomeWord:
+def _outcome(row: Record, scorer: str, notes: list[str]) -> str | Said:
     if _is_fault(row):
         return "error"
     if row.get("verdict") == "skip":
         return "skip"
-    stated = _STATED.get(row.get("execution_status") or row.get("verdict"))
-    if stated and scorer == _HEADLINE and scoring.pass_at is None:
-        return stated
-    return scoring.outcome(score, _DEFAULT_THRESHOLD if row.get("threshold") is None else row["threshold"])
+    return Said(
+        passed=_PASSED.get(row.get("execution_status") or row.get("verdict"))
+        if scorer == _HEADLINE
+        else None,
+        threshold=_DEFAULT_THRESHOLD if row.get("threshold") is None else float(row["threshold"]),
+        if_missed=notes,
+    )
 
 
-def _trial(row: Record, scorer: str, scoring: Scoring) -> Record:
+def _trial(row: Record, scorer: str) -> Record:
     scores = {} if _is_fault(row) else _grades(row) | {_HEADLINE: row.get("score")}
     score = scores.pop(scorer, None)
-    outcome = _outcome(row, scorer, score, scoring)
     category, output = row.get("category"), as_text(row.get("answer") or row.get("output") or None)
-    notes = [] if outcome == "pass" else _notes(row, scorer, score)
+    notes = _notes(row, scorer, score)
     return {
         "scenario": row["test_id"],
-        "outcome": outcome,
+        "outcome": _outcome(row, scorer, notes),
         "score": score,
         "metrics": scores or None,
         "labels": {"category": category} if category and category != "Uncategorized" else None,

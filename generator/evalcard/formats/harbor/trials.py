@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from evalcard.formats.scoring import Scoring
+from evalcard.formats.scoring import Said, Scoring
 from evalcard.formats.source import Record
-from evalcard.model.values import OutcomeWord
 
 _USAGE = {
     "input_tokens": "n_input_tokens",
@@ -33,7 +32,7 @@ def moment(text: str | None) -> datetime | None:
 
 def convert(results: list[Record], scoring: Scoring) -> list[Record]:
     chosen = scoring.scorer and scoring.deciding(sorted({key for each in results for key in _rewards(each)}))
-    return [_trial(result, chosen, scoring) for result in results]
+    return [_trial(result, chosen) for result in results]
 
 
 def scorer(results: list[Record], scoring: Scoring) -> str | None:
@@ -50,19 +49,17 @@ def _rewards(result: Record) -> Record:
     return (result.get("verifier_result") or {}).get("rewards") or {}
 
 
-def _trial(result: Record, chosen: str | None, scoring: Scoring) -> Record:
+def _trial(result: Record, chosen: str | None) -> Record:
     rewards = _rewards(result)
     key = chosen or _headline(rewards)
     steps = result.get("step_results") or []
     exceptions = [part["exception_info"] for part in (result, *steps) if part.get("exception_info")]
-    outcome: OutcomeWord = "error" if _is_fault(result, exceptions) else scoring.outcome(rewards.get(key))
-    notes = [_describe(exception) for exception in exceptions]
-    if outcome == "fail":
-        notes.append(f"{key} was {rewards[key]:g}")
-    elif outcome != "pass" and not notes:
-        notes.append(f"the verifier gave no valid {key}")
-    if outcome == "error":
+    if is_fault := _is_fault(result, exceptions):
         rewards = {}
+    notes = [_describe(exception) for exception in exceptions]
+    missed = [] if rewards.get(key) is None else [f"{key} was {rewards[key]:g}"]
+    if not missed and not notes:
+        notes.append(f"the verifier gave no valid {key}")
     usages = (
         [result["agent_result"]] if result.get("agent_result") else [s.get("agent_result") for s in steps]
     )
@@ -73,11 +70,11 @@ def _trial(result: Record, chosen: str | None, scoring: Scoring) -> Record:
     )
     return {
         "scenario": result["task_name"],
-        "outcome": outcome,
+        "outcome": "error" if is_fault else Said(if_missed=missed),
         "version": result.get("task_checksum"),
         "score": rewards.get(key),
         "metrics": {name: value for name, value in rewards.items() if name != key} or None,
-        "notes": list(dict.fromkeys(notes)) or None,
+        "notes": list(dict.fromkeys(notes + missed)) or None,
         "latency_ms": _total(map(_milliseconds, filter(None, timings))),
         **{ours: _total(usage.get(theirs) for usage in usages if usage) for ours, theirs in _USAGE.items()},
     }

@@ -85,7 +85,7 @@ def _run(source: Source, header: Record, samples: list[Record], archive: Archive
     trials = _trials(source, header, samples, deciding)
     metadata.add_labels(trials, (sample.get("metadata") for sample in samples))
     if source.keeps_text(spec["task"]):
-        inspect_samples.add_texts(zip(samples, trials, strict=True), archive, source.warn)
+        inspect_samples.add_texts(zip(samples, trials, strict=True), archive, scoring, source.warn)
     if samples and (reducer := scores.unusual_reducer(header)):
         scoring.notice(
             f"Inspect merged these epochs with its `{reducer}` reducer, but evalcard counts each as a trial, "
@@ -117,7 +117,7 @@ def _run_id(spec: Record) -> str | None:
 
 def _trials(source: Source, header: Record, samples: list[Record], deciding: str | None) -> list[Record]:
     spec = header["eval"]
-    scoring, meter = source.scoring(spec["task"]), Meter(spec)
+    meter = Meter(spec)
     usages = [meter.usage(sample) for sample in samples]
     # A reply from Inspect's cache records no usage, and its time says nothing about the model.
     may_be_cached = any(usages) or _asks_for_cache(header)
@@ -127,7 +127,7 @@ def _trials(source: Source, header: Record, samples: list[Record], deciding: str
         seconds = sample.get("working_time") or sample.get("total_time")
         if seconds is not None and (usage or not may_be_cached):
             trial["latency_ms"] = round(max(seconds, 0) * 1000, 3)
-        trials.append(trial | usage | scores.verdict(sample, deciding, scoring))
+        trials.append(trial | usage | scores.verdict(sample, deciding))
     if deciding and all(trial["outcome"] == "skip" for trial in trials):
         source.warn(f"{deciding} holds no grades or numbers, so nothing is scored; set `scorer` to another")
     elif not deciding and any(trial["outcome"] == "skip" for trial in trials):

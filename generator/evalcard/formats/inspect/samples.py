@@ -5,6 +5,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from evalcard.formats.inspect.archive import Archive
+from evalcard.formats.scoring import Said, Scoring
 from evalcard.formats.source import Record
 from evalcard.formats.texts import explanations, target
 
@@ -32,12 +33,15 @@ def from_json(log: Record) -> list[Record]:
 
 
 def add_texts(
-    pairs: Iterable[tuple[Record, Record]], archive: Archive | None, warn: Callable[[str], None]
+    pairs: Iterable[tuple[Record, Record]],
+    archive: Archive | None,
+    scoring: Scoring,
+    warn: Callable[[str], None],
 ) -> None:
     """From an archive, as far as the budget goes: each trial that did not pass, then one pass of each scenario."""
     room, places, answered = MOST_TEXT_BYTES, MOST_TEXTS, set()
-    for row, trial in sorted(pairs, key=lambda pair: pair[1]["outcome"] == "pass"):
-        has_passed = trial["outcome"] == "pass"
+    for row, trial in sorted(pairs, key=lambda pair: scoring.seems_to_pass(pair[1])):
+        has_passed = scoring.seems_to_pass(trial)
         if archive and "input" not in row:
             if (has_passed and row["id"] in answered) or (size := archive.sample_size(row)) is None:
                 continue
@@ -47,8 +51,10 @@ def add_texts(
             room, places, row = room - size, places - 1, _texts(archive.sample(row))
         if has_passed:
             answered.add(trial["scenario"])
-        notes = [*(trial.get("notes") or ()), *row["reasons"], *([] if has_passed else row["target"])]
-        trial.update(input=row["input"], output=row["output"], notes=notes or None)
+        if isinstance(trial["outcome"], Said):
+            trial["outcome"] = Said(if_missed=[*trial["notes"], *row["target"]])
+        notes = [*trial["notes"], *row["reasons"], *row["target"]]
+        trial.update(input=row["input"], output=row["output"], notes=notes)
 
 
 def _latest(rows: Iterable[Record]) -> list[Record]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from evalcard.formats.scoring import Scoring, is_whole
+from evalcard.formats.scoring import Said, Scoring, is_whole
 from evalcard.formats.source import Record
 from evalcard.support.errors import FormatError
 
@@ -31,7 +31,7 @@ def names(header: Record, samples: list[Record]) -> list[str]:
     return list(dict.fromkeys([*ranked, *scorers]))
 
 
-def verdict(sample: Record, deciding: str | None, scoring: Scoring) -> Record:
+def verdict(sample: Record, deciding: str | None) -> Record:
     """A trial's outcome, score, metrics and notes. Answers and explanations quote the model, so stay out."""
     values = {name: value for name, _, value in _values(sample)}
     details: Record = next(
@@ -49,15 +49,13 @@ def verdict(sample: Record, deciding: str | None, scoring: Scoring) -> Record:
         values.pop(deciding or "", None)
     score, confidence = _number(value), _number(metadata.get("confidence"))
     metrics = {name: number for name, other in values.items() if (number := _number(other)) is not None}
-    trial: Record = {"outcome": scoring.outcome(score), "score": score, "metrics": metrics or None}
+    notes = [_note(deciding, value, score) + (f", {reason}" if _CODE.fullmatch(reason) else "")]
+    if limit := sample.get("limit"):
+        notes.append(f"stopped by the {limit['type'] if isinstance(limit, dict) else limit} limit")
+    outcome = "skip" if score is None else Said(if_missed=notes)
+    trial: Record = {"outcome": outcome, "score": score, "metrics": metrics or None, "notes": notes}
     if confidence is not None and 0 <= confidence <= 1:
         trial["confidence"] = confidence
-    if trial["outcome"] != "pass":
-        trial["notes"] = [_note(deciding, value, score) + (f", {reason}" if _CODE.fullmatch(reason) else "")]
-        if limit := sample.get("limit"):
-            trial["notes"].append(
-                f"stopped by the {limit['type'] if isinstance(limit, dict) else limit} limit"
-            )
     return trial
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from evalcard.formats import metadata
 from evalcard.formats.lm_eval.task import NO_FILTER, Metric, Task, number
-from evalcard.formats.scoring import Scoring
+from evalcard.formats.scoring import Said, Scoring
 from evalcard.formats.source import Record
 from evalcard.formats.texts import target
 
@@ -27,7 +27,7 @@ def trials(task: Task, lines: list[Record], scoring: Scoring) -> tuple[list[Reco
     # A line's "perplexity" is really a log-likelihood.
     others = [metric for metric in scores if metric != deciding and metric.name != "perplexity"]
     graded = [item for item in items.values() if deciding.filter in item]
-    found = [_trial(item, deciding, others, scoring) for item in graded]
+    found = [_trial(item, deciding, others) for item in graded]
     documents = (item[deciding.filter].get("doc") or {} for item in graded)
     metadata.add_labels(found, ({key: each[key] for key in _GROUPINGS if key in each} for each in documents))
     return found, str(deciding)
@@ -48,15 +48,18 @@ def _value(item: dict[str, Record], metric: Metric) -> object:
     return item.get(metric.filter, {}).get(metric.name)
 
 
-def _trial(item: dict[str, Record], deciding: Metric, others: list[Metric], scoring: Scoring) -> Record:
+def _trial(item: dict[str, Record], deciding: Metric, others: list[Metric]) -> Record:
     line, score = item[deciding.filter], number(_value(item, deciding))
     metrics = {str(metric): value for metric in others if (value := number(_value(item, metric))) is not None}
     requests = _requests(line)
+    notes = [f"{deciding}: " + ("not scored" if score is None else f"scored {score:g}")]
+    notes += target(line.get("target"))
     trial = {
         "scenario": line["doc_id"],
         # A doc_id is a position, so the hash tells when another item has taken it.
         "version": (line.get("doc_hash") or "")[:12] or None,
-        "outcome": scoring.outcome(score),
+        "outcome": Said(if_missed=notes),
+        "notes": notes,
         "score": score,
         "metrics": metrics or None,
         "input": _first_text(requests),
@@ -70,9 +73,6 @@ def _trial(item: dict[str, Record], deciding: Metric, others: list[Metric], scor
             trial["confidence"] = round(confidence, 6)
         if len(requests) == len(likelihoods):
             trial["output"] = _first_text(requests[likelihoods.index(best)][1:])
-    if trial["outcome"] != "pass":
-        trial["notes"] = [f"{deciding}: " + ("not scored" if score is None else f"scored {score:g}")]
-        trial["notes"] += target(line.get("target"))
     return trial
 
 

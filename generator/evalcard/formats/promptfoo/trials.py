@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalcard.formats.scoring import Scoring
+from evalcard.formats.scoring import Said, Scoring
 from evalcard.formats.source import Record
 from evalcard.formats.texts import as_text, explanations, without_echoes
 
@@ -22,8 +22,8 @@ def trials(rows: list[Record], scoring: Scoring) -> Iterator[Record]:
             "input": as_text((row.get("prompt") or {}).get("raw")),
             "output": as_text(response.get("output")),
         }
-        verdict: Record = {"outcome": "error", "notes": fault} if fault else _verdict(row, scorer, scoring)
-        notes = [without_echoes(note, **texts) for note in verdict["notes"]]
+        verdict: Record = {"outcome": "error", "notes": fault} if fault else _verdict(row, scorer, texts)
+        notes = [without_echoes(note, **texts) for note in fault] or verdict["notes"]
         verdict["notes"] = notes + explanations(_approvals(row), texts["output"]) or None
         # promptfoo writes a cost of 0 where it knows no price.
         trial = verdict | texts | {"cost_usd": row.get("cost") or None}
@@ -67,27 +67,27 @@ def _results(result: Record) -> Iterator[Record]:
         yield from _results(component or {})
 
 
-def _verdict(row: Record, scorer: str, scoring: Scoring) -> Record:
+def _verdict(row: Record, scorer: str, texts: dict[str, str | None]) -> Record:
     named = row.get("namedScores") or {}
     score = row.get("score") if scorer == _HEADLINE else named.get(scorer)
     results = [result for result in _results(row.get("gradingResult") or {}) if result.get("assertion")]
     if scorer != _HEADLINE:
         results = [result for result in results if result["assertion"].get("metric") == scorer]
-    # Thresholds let a partial score pass, so promptfoo's own verdicts hold unless `pass_at` is set.
-    if scoring.pass_at is None and scorer == _HEADLINE:
-        outcome = "pass" if row["success"] else "fail"
-    elif scoring.pass_at is None and results:
-        outcome = "pass" if all(result.get("pass") for result in results) else "fail"
-    else:
-        outcome = scoring.outcome(score)
-    notes = []
-    if outcome == "skip":
+    # Thresholds let a partial score pass, so promptfoo's own verdicts are reported beside it.
+    passed = all(result.get("pass") for result in results) if results else None
+    passed = bool(row["success"]) if scorer == _HEADLINE else passed
+    notes = list(dict.fromkeys(_reason(result) for result in results if not result.get("pass")))
+    overall = row.get("error") or (not row["success"] and (row.get("gradingResult") or {}).get("reason"))
+    if score is None and passed is not False:
         notes = [f"it has no {scorer!r} score"]
-    elif outcome == "fail":
-        notes = list(dict.fromkeys(_reason(result) for result in results if not result.get("pass")))
-        overall = row.get("error") or (not row["success"] and (row.get("gradingResult") or {}).get("reason"))
-        notes = notes or [as_text(overall or None) or f"{scorer} was {score}"]
-    return {"outcome": outcome, "score": score, "metrics": named or None, "notes": notes}
+    notes = notes or [as_text(overall or None) or f"{scorer} was {score}"]
+    notes = [without_echoes(note, **texts) for note in notes]
+    return {
+        "outcome": Said(passed, if_missed=notes),
+        "score": score,
+        "metrics": named or None,
+        "notes": notes,
+    }
 
 
 def _reason(result: Record) -> str:

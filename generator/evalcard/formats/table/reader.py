@@ -74,8 +74,7 @@ def read(source: Source) -> Iterator[Run]:
         for row, place in zip(rows, table.places, strict=True):
             finish_counts(row, place)
     else:
-        scorings = {suite: source.scoring(suite) for suite in {header["suite"] for header, _ in runs}}
-        finish_trials(table, columns, rows, {row: scorings[run["suite"]] for run, own in runs for row in own})
+        finish_trials(table, columns, rows)
         keep_as_metrics(table, columns, rows, named_in_rules(source))
     for header, own in runs:
         results = {"tallies" if "passed" in columns else "trials": [rows[row] for row in own]}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from evalcard.formats.scoring import Scoring
+from evalcard.formats.scoring import Said
 from evalcard.formats.source import Record
 from evalcard.formats.table.cells import Columns, Table, as_outcome, as_text, is_unknown, read_outcome
 from evalcard.formats.table.names import fold
@@ -44,22 +44,22 @@ def read_rows(table: Table, columns: Columns) -> list[Record]:
     return rows
 
 
-def finish_trials(table: Table, columns: Columns, rows: list[Record], scorings: dict[int, Scoring]) -> None:
-    """Give every row an outcome."""
+def finish_trials(table: Table, columns: Columns, rows: list[Record]) -> None:
+    """Give every row the outcome that it states, or leave that to its score."""
     blank, failed_with_error = [], []
     is_measured = columns.keys().isdisjoint({"outcome", "score"})
-    for index, (row, place) in enumerate(zip(rows, table.places, strict=True)):
+    for row, place in zip(rows, table.places, strict=True):
         error = row.pop("error", None)
         if isinstance(error, str):
             row["notes"] = [error, *row.get("notes", ())]
-        outcome: OutcomeWord | None = row.get("outcome")
+        outcome: OutcomeWord | Said | None = row.get("outcome")
         if outcome is None and "score" in row:
-            outcome = scorings[index].outcome(row["score"])
+            outcome = Said(is_fault=error is True)
         elif is_measured and "metrics" in row and not error:
             outcome = "measured"
         if error and (outcome is None or (error is True and outcome == "fail")):
             outcome = "error"
-        elif error and outcome == "fail":
+        elif error and (outcome == "fail" or (outcome == Said() and row["score"] == 0)):
             failed_with_error.append(place)
         elif outcome is None:
             blank.append(place)

@@ -110,52 +110,6 @@ def test_a_rule_gives_its_direction_to_a_metric_however_it_is_spelled(given):
     assert Config.load().direction("demo", "Answer Relevancy") == 1
 
 
-def scored_nights(*nights, folder="data/runs", start=1):
-    for day, scores in enumerate(nights, start=start):
-        rows = "".join(f"q{number},{score}\n" for number, score in enumerate(scores))
-        yield write(f"{folder}/2026-03-{day:02}.csv", f"case,score\n{rows}")
-
-
-@pytest.mark.parametrize("is_added", [False, True])
-@pytest.mark.parametrize(
-    ("nights", "config", "expected"),
-    [
-        ([(4, 5), (1, 1)], "", "measured " * 4),
-        ([(1, 1), (4, 5)], "", "measured " * 4),
-        ([(0.8, 0.7), *[(0, 0)] * 5, (1, 1)], "", "measured " * 14),
-        ([(1, 1), (4, 3)], "pass_at = 4", "fail fail pass fail"),
-        ([(4, 5, ""), (1, 1, "")], 'skips = "fail"', "measured measured skip " * 2),
-        ([(1, 0), (1, 1), (1, 0.7)], "", "pass fail pass pass pass fail"),
-    ],
-)
-def test_scores_are_read_one_way_on_every_night(evalcard, read, nights, config, expected, is_added):
-    for path in scored_nights(*nights, folder="new" if is_added else "data/runs"):
-        if is_added:
-            assert evalcard("add", path).status == 0
-    assert outcomes(read(config=config)) == expected.split()
-
-
-def test_a_suite_is_told_one_thing_about_its_scores(evalcard):
-    list(scored_nights((0.8, 0.7), (1, 0.5)))
-    said = evalcard("validate").stderr
-    assert ("scores are graded" in said, "counts as a pass" in said) == (True, False)
-
-
-def test_verdicts_that_a_table_gains_are_kept_on_a_perfect_night(read):
-    list(scored_nights((0.8, 0.7)))
-    write("data/runs/2026-03-02.csv", "case,score,passed\nq0,0.8,true\nq1,0.2,false\n")
-    write("data/runs/2026-03-03.csv", "case,score,passed\nq0,1,true\nq1,1,true\n")
-    assert outcomes(read())[2:] == ["pass", "fail", "pass", "pass"]
-
-
-def test_a_collapse_to_ones_fails_the_gate_of_a_night_and_of_a_pull_request(evalcard):
-    list(scored_nights(*[[4 + (night + case) % 2 for case in range(30)] for night in range(8)]))
-    list(scored_nights([1] * 30, folder="pr", start=9))
-    assert evalcard("gate", "data/runs", "pr").status == 2
-    assert evalcard("gate", "pr", "--against", "data/runs").status == 2
-    assert "30 of 30" not in evalcard("diff", "pr", "--against", "data/runs").stdout
-
-
 @pytest.mark.parametrize(
     ("column", "config", "times"),
     [
@@ -172,3 +126,17 @@ def test_counts_that_could_be_checks_are_questioned_once(evalcard, given, column
         write(f"data/runs/2026-03-0{day}.csv", f"case,passed,{column}\na,4,5\nb,5,5\n")
     result = evalcard("validate")
     assert (result.status, result.stderr.count("counts of repeated trials")) == (0, times)
+
+
+def test_a_rule_finds_a_suite_and_a_metric_whose_names_are_redacted(read):
+    trial = {"scenario": "x", "outcome": "pass", "metrics": {"acme_tone": 0.2}}
+    config = 'redact = ["acme"]\n[suites.acme]\npass_when = "acme_tone >= 0.5"'
+    [found] = read(run([trial], suite="acme"), config=config)
+    assert outcomes([found]) == ["fail"]
+    assert "acme" not in found.model_dump_json()
+
+
+def test_a_rule_leaves_no_note_where_only_numbers_are_published(read):
+    scored(0.9, 0.2)
+    [found] = read(config='publish = "numbers"\npass_when = "score >= 0.5"')
+    assert [(each["outcome"], each.get("notes")) for each in found.trials] == [("pass", None), ("fail", None)]
