@@ -116,3 +116,12 @@ def test_earlier_nights_with_the_results_of_a_plainly_added_one_are_kept(evalcar
     for _ in range(2):
         evalcard("add", "--from-git", "out/r.csv")
         assert [row["passed"] for row in query(RUNS)] == [9, 8, 9, 7, 9]
+
+
+def test_versions_are_read_on_the_scale_of_the_oldest(evalcard, query):
+    for day, scores in enumerate([(4, 5), (1, 0), (1, 1)], start=1):
+        commit(day, "id,score\na,{}\nb,{}\n".format(*scores))
+    assert evalcard("add", "--from-git", "out/r.csv").stdout.count("added ") == 3
+    assert query("select outcome, count(*) as n from trials group by all") == [
+        {"outcome": "measured", "n": 6}
+    ]

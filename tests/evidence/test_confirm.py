@@ -334,3 +334,31 @@ def test_an_interrupt_leaves_no_process_and_no_file(given, harness, project, num
     harness.will(fault="hang")
     status, survivors = harness.interrupt("confirm", number)
     assert (status != 0, survivors, reruns(project)) == (True, [], [])
+
+
+def tables(*scores):
+    for day, each in enumerate(scores, start=1):
+        rows = "".join(f"s{number},{score}\n" for number, score in enumerate(each, start=1))
+        write(f"data/runs/2026-03-{day:02}.csv", f"case,score\n{rows}")
+
+
+def rerun_scoring(evalcard, score):
+    script = f'(echo case,score; sed "s/$/,{score}/" "$EVALCARD_SCENARIOS") > "$EVALCARD_OUT/r.csv"'
+    return evalcard("confirm", "--command", shlex.join(["sh", "-c", script]))
+
+
+@pytest.mark.parametrize(
+    ("usual", "last", "score", "outcome"), [(1, 0, 1, "pass"), (1, 0, 0.7, "fail"), (5, 1, 1, "measured")]
+)
+def test_reruns_are_read_on_the_scale_of_their_suite(evalcard, project, usual, last, score, outcome):
+    tables(*[[usual] * 29 + [usual - 1]] * 14, [last] + [usual] * 28 + [usual - 1])
+    assert rerun_scoring(evalcard, score).status == 0
+    [stored] = reruns(project)
+    assert {trial["outcome"] for trial in stored["trials"]} == {outcome}
+
+
+def test_reruns_on_another_scale_are_no_evidence(evalcard, project):
+    tables(*[[1] * 29 + [0]] * 14, [0] + [1] * 28 + [0])
+    result = rerun_scoring(evalcard, 2)
+    assert (result.status, reruns(project)) == (1, [])
+    assert "r.csv: scenario 's1' scored 2" in result.stderr

@@ -3,10 +3,13 @@
 import json
 import random
 import tomllib
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
+from evalcard.ingest.add import Attempt, add
+from evalcard.ingest.ci import Job
 from evalcard.ingest.collect import Inputs, collect
 from evalcard.ingest.spool import temporary_spool
 from evalcard.model.config import Config
@@ -166,6 +169,15 @@ def test_a_setting_restates_the_bare_scores_that_add_stored(evalcard, given, con
     assert evalcard("add", *nights((1, 0, 0.5), (1, 1, 0), folder="new")).status == 0
     given(config=config)
     assert reading() == expected
+
+
+def test_a_jobs_night_that_does_not_fit_is_kept_for_the_build_to_refuse(refusal, given):
+    for path in nights((1, 0), (2, 1), folder="new"):
+        inputs, attempt = Inputs(config=Config(), paths=[path]), Attempt("1", "1", path.stem)
+        add(inputs, Path("data/runs"), keep_text=False, job=Job(), now=datetime.now(UTC), attempt=attempt)
+    assert "2026-03-02T00-00-00Z.default.json: scenario 'q0' scored 2" in refusal()
+    given(config="pass_at = 2")
+    assert reading() == "ff pf"
 
 
 def test_a_stored_verdict_is_not_mistaken_for_a_bare_score(evalcard):

@@ -112,7 +112,7 @@ class Settings(Section):
     """Which of a harness's scorers or filters decides a pass; the others become metrics.
     Default: its main one, else its first."""
     pass_at: Number | None = None
-    """The lowest passing score. Default: the harness's threshold, else 1."""
+    """The lowest passing score. Default: the harness's threshold, else 1 unless the scores are grades."""
     graded: bool = False
     """true: scores with no verdict are grades, which have no pass rate. Default: the suite's first run decides."""
     pass_when: Requirements = []

@@ -71,8 +71,8 @@ def read_batch(
 ) -> Batch:
     """`scales` gives those of the stored runs, and is called only if the command wrote bare scores."""
     found = list(_read(out, subject, config))
-    runs, settings = _own([run for run, _ in found], subject), config.settings(subject.suite)
-    origins = {id(run): each for run, each in found}
+    runs, settings = _own([run for run, _, _ in found], subject), config.settings(subject.suite)
+    sources = {id(run): (name, origins) for run, name, origins in found}
     if any(run.grain == "totals" for run in runs):
         raise NoEvidenceError("it wrote only totals, which name no scenario")
     if not all(run.complete and run.evidence for run in runs):
@@ -90,7 +90,7 @@ def read_batch(
                 f"it ran {plural(len(strays), 'scenario')} that $EVALCARD_SCENARIOS does not list: {listed(strays)}"
             )
         rows[:] = [row for row in rows if row["scenario"] in names]
-        decided += _decide(run, origins[id(run)], config, scales)
+        decided += _decide(run, *sources[id(run)], config, scales)
     if not any(map(answered, decided)):
         note = next((f" ({row['notes'][0]})" for row in decided if row.get("notes")), "")
         raise NoEvidenceError(
@@ -100,20 +100,26 @@ def read_batch(
 
 
 def _decide(
-    run: Run, origins: Sequence[outcomes.Origin], config: Config, scales: Callable[[], outcomes.Scales]
+    run: Run,
+    file: str,
+    origins: Sequence[outcomes.Origin],
+    config: Config,
+    scales: Callable[[], outcomes.Scales],
 ) -> list[Record]:
     """Make `run` fit to store, and return a copy of its rows under the suite's pass rules."""
     judged = run.model_copy(deep=True, update={"confirms": run.key})
     try:
         scale = scales().of(judged, origins) if outcomes.has_bare_scores(origins) else None
     except FormatError as error:
-        raise NoEvidenceError(f"in what it wrote, {error}") from None
+        raise NoEvidenceError(f"it wrote {file}: {error}") from None
     outcomes.decide(run, scale, origins, config, as_written=True)
     outcomes.decide(judged, scale, origins, config)
     return clean.rows_of(judged)
 
 
-def _read(out: Path, subject: Subject, config: Config) -> Iterator[tuple[Run, Sequence[outcomes.Origin]]]:
+def _read(
+    out: Path, subject: Subject, config: Config
+) -> Iterator[tuple[Run, str, Sequence[outcomes.Origin]]]:
     """File by file: the files of a loop are so many trials, even where they are alike to the byte."""
     files = find_files([out]) if out.is_dir() else []
     inputs, has_results = {os.path.realpath(found.path) for found in files}, False
@@ -133,7 +139,7 @@ def _read(out: Path, subject: Subject, config: Config) -> Iterator[tuple[Run, Se
             suite = min(source.own_suites) if is_alone else run.suite.removeprefix(f"{subject.suite}/")
             if _is(suite, subject.suite) or not any(_is(suite, other) for other in subject.other_suites):
                 settings, pass_at = config.settings(subject.suite), source.scoring(run.suite).pass_at
-                yield run, outcomes.take_verdicts(run, format_name, settings, pass_at)
+                yield run, found.name, outcomes.take_verdicts(run, format_name, settings, pass_at)
     if not has_results:
         written = sorted(path.name for path in out.glob("*"))
         raise NoEvidenceError(
