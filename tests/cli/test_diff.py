@@ -12,9 +12,9 @@ def test_the_verdict_comes_first_and_other_flips_are_unconfirmed(evalcard, given
     assert result.status == 0
     header = "| Scenario | Before | Now | Note |\n|---|--:|--:|---|\n"
     assert result.stdout.split("\n\n")[:11] == [
-        "### 🔴 Regression: 1 scenario broke, and 1 more finding",
+        "### 🔴 Regression: 1 scenario broke",
         "**demo**, a: 1 of 3 scenarios passed (33%, 95% interval 6–79%), against 3 of 3 on 3 Mar 2026.",
-        "- 1 scenario broke. 1 scenario that used to count is absent. Since 4 Mar 2026. "
+        "- 1 scenario broke. Since 4 Mar 2026. "
         "Luck alone would do this about once in 20,000 runs. Changed with it: model m1 → m2; a new version of s1.",
         "Status **fail**: 1 of 3 scenarios passed (33%); the gate needs 70%.",
         "**Broke** (1)",
@@ -82,7 +82,7 @@ def test_a_fallen_score_is_given_with_the_scenarios_that_moved_most(evalcard, gi
 def test_scenarios_that_stop_being_scored_are_listed(evalcard, given):
     given(*nights("p p s " + "p " * 17, "e s s " + "p " * 17))
     assert evalcard("diff", "--json").json()["runs"][0]["unscored"] == ["s1", "s2"]
-    assert evalcard("diff").stdout.startswith("### 🟡 Watch: 2 scenarios that used to count")
+    assert evalcard("diff").stdout.startswith("### 🟡 Watch: 1 scenario that used to count is skipped")
 
 
 def test_an_acknowledged_break_names_its_owner(evalcard, given):
@@ -131,7 +131,7 @@ def test_it_fits_a_comment_and_keeps_the_verdict_however_long_the_text(evalcard,
         return run(*groups, night=number)
 
     before = ("ppppp", "fffff", "ppppf", "pppff")
-    given(*(night(n, *before) for n in (1, 2, 3)), night(4, "fffff", "ppppp", "pppff", "ppppf"))
+    given(*(night(n, *before) for n in range(1, 9)), night(9, "fffff", "ppppp", "pppff", "ppppf"))
     given(*(run(suite=f"{n}{'@a' * 60}", candidate="@a" * 60) for n in range(70)))
     text = evalcard("diff").stdout
     assert len(text) < 65_536

@@ -242,7 +242,7 @@ def test_a_home_made_table_is_read_as_its_nightly_files_are(evalcard, project, s
         'for n in $(seq "$EVALCARD_TRIALS"); do printf "q,stars\\nrefund,1\\n" >"$EVALCARD_OUT/$n.csv"; done',
     )
     assert "refund: Confirmed by 4 reruns" in evalcard("confirm", "--command", "sh rerun.sh").stdout
-    assert standing() == [("scenario", "refund", True)]
+    assert standing() == [("scenario", "refund", True), ("score", "score", True)]
 
 
 def test_tallies_of_several_calls_add_up(given, confirm, project):
@@ -290,7 +290,7 @@ def test_a_collapsed_score_is_rerun(given, confirm, harness, standing, build, fr
 def test_a_collapsed_score_blocks_until_it_is_back(given, confirm, evalcard, standing, project):
     given(*map(scored, range(1, 15)), scored(15, {"s3": 0.25}))
     confirm(score=[0.2])
-    assert re.search(r"\| s3 \| score 0\.\d+ \| 0\.2 \| Confirmed", evalcard("diff").stdout)
+    assert re.search(r"\| s3 \| score 0\.\d+ \| 0\.25 \| Confirmed", evalcard("diff").stdout)
     given(scored(16, {"s3": 0.2}))
     assert "nothing to rerun" in confirm().stdout
     assert "s3 has been worse in score since" in evalcard("gate").stdout

@@ -38,7 +38,7 @@ def test_no_regression(evalcard, given):
         "another's note": (STANDING, ["standing_break"]),
         "ungated": (nights(GOOD, GOOD, GOOD, BROKEN, each={"gated": False}), []),
         "left out": ([*ten_with_a_break, without_s1(5)], ["standing_break"]),
-        "retired": ([*ten_with_a_break, *map(without_s1, (5, 6, 7))], []),
+        "left out for good": ([*ten_with_a_break, *map(without_s1, range(5, 45))], ["standing_break"]),
         "whole suite": (nights(*["p " * 20] * 7, "f " * 6 + "p " * 14), ["regression"]),
         "first run": (nights(GOOD), ["baseline"]),
         "outage": ([*PAST, *nights(DOWN, start=4)], ["scored"]),
@@ -89,7 +89,8 @@ def test_a_fall_of_the_whole_suite(evalcard, given):
         "acknowledged": (nights(*[up] * 7, down, down), []),
         "acknowledged tonight": (nights(*[up] * 7, down), []),
         "behind an acknowledged break": (masked, ["regression"]),
-        "straight after a rise": (nights(*[down] * 7, up, down), ["regression"]),
+        "after one good night": (nights(*[down] * 7, up, down), []),
+        "after two": (nights(*[down] * 7, up, up, down), ["regression"]),
         # Pooled, p = (1/6)^6; against the last run alone it is only 1/64.
         "small and early": (nights(*["p " * 6] * 5, "f " * 6), ["regression"]),
         "one flip, early": (nights(*["p " * 6] * 5, "f " + "p " * 5), []),

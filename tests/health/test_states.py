@@ -58,7 +58,7 @@ def test_a_dead_job_is_noticed_from_its_own_rhythm(states):
         "running": (ending(GOOD), "healthy"),
         "missed two": (nights(*[GOOD] * 6, start=23), "healthy"),
         "missed three": (nights(*[GOOD] * 6, start=22), "stale"),
-        "missed ten": (nights(*[GOOD] * 6, start=14), "retired"),
+        "missed ten": (nights(*[GOOD] * 6, start=14), "stale"),
         "over a weekend": (weekdays, "healthy"),
         "weekly": ([run(night=night) for night in range(-12, 24, 7)], "healthy"),
         "now and then": ([run(night=night) for night in (1, 2, 6, 15, 17)], "healthy"),
@@ -75,7 +75,8 @@ def test_lost_evidence_is_not_green(states):
 
     cases = {
         "shrunk": (then(scenarios("p p")), "regressed"),
-        "renamed": (then(*(trials(f"new{n}", "p") for n in range(20))), "regressed"),
+        "renamed": (then(*(trials(f"new{n}", "p") for n in range(20))), "healthy"),
+        "renamed and failing": (then(*(trials(f"new{n}", "pf"[n < 5]) for n in range(20))), "regressed"),
         "ungated": (then(scenarios(UP, gated=False)), "regressed"),
         "two error": (then(scenarios("e e " + "p " * 18)), "regressed"),
         "a fifth skipped": (then(scenarios("s " * 4 + "p " * 16)), "regressed"),
@@ -114,13 +115,27 @@ def test_notes_excuse_one_fall_and_no_later_one(states):
     expect(states, cases, config)
 
 
-def test_a_pull_requests_note_waits_a_week_for_its_merge(states):
+def test_a_pull_requests_note_waits_for_its_own_fall(states):
+    other = "p " * 10 + "f " * 10
     cases = {
         "merged at once": (ending(*[UP] * 18, *[HALF] * 12), "healthy"),
-        "merged after three nights": (ending(*[UP] * 21, *[HALF] * 9), "healthy"),
+        "merged after nine nights": (ending(*[UP] * 27, *[HALF] * 3), "healthy"),
         "merged, then fell again": (ending(*[UP] * 19, *[HALF] * 4, *[NONE] * 7), "regressed"),
-        "a fall long after": (ending(*[UP] * 27, *[HALF] * 3), "regressed"),
-        "a fall that stood": (ending(*[UP] * 10, *[HALF] * 20), "healthy"),
+        "another fall of the same size": (ending(*[UP] * 19, *[other] * 11), "regressed"),
+        "a deeper fall": (ending(*[UP] * 19, *[NONE] * 11), "regressed"),
+        "a fall that stood before it": (ending(*[UP] * 10, *[HALF] * 20), "regressed"),
+    }
+    printed = (
+        note(accept=at(18.5), scenarios=[f"s{n}" for n in range(1, 11)]) + "levels = { pass_rate = 0.5 }\n"
+    )
+    expect(states, cases, "fail_under = 0\n" + printed)
+
+
+def test_a_time_alone_accepts_what_stands_on_the_next_run_and_nothing_later(states):
+    cases = {
+        "stood": (ending(*[UP] * 10, *[HALF] * 20), "healthy"),
+        "next run": (ending(*[UP] * 18, *[HALF] * 12), "healthy"),
+        "the run after": (ending(*[UP] * 19, *[HALF] * 11), "regressed"),
     }
     expect(states, cases, "fail_under = 0\n" + note(accept=at(18.5)))
 

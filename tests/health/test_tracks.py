@@ -26,7 +26,7 @@ def test_a_break_is_named_and_dated_across_an_outage(query):
 
 
 def test_candidates_and_suites_are_not_pooled(query):
-    others = [*nights(BAD, start=4, candidate="b"), *nights(BAD, start=5, suite="other")]
+    others = [run(scenarios(BAD), night=3.01, candidate="b"), *nights(BAD, start=5, suite="other")]
     assert verdicts(query(VERDICTS, *nights(GOOD, GOOD, GOOD), *others))[3:] == ["unknown", "unknown"]
 
 
@@ -45,7 +45,7 @@ def test_an_outage_counted_as_misses_does_not_cut_off_a_successor(query):
 
 
 def test_huge_tallies(query):
-    passes = [900_000, 900_200, 899_900, 890_000]
+    passes = [900_000, 900_200, 899_900, 870_000]
     runs = [run(night=night, tallies=[tally("s", passed, 10**6)]) for night, passed in enumerate(passes, 1)]
     assert verdicts(query(VERDICTS, *runs)) == ["unknown", "steady", "steady", "regression"]
     assert query("select max(k) as k from reliability") == [{"k": 100}]

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from evalcard.stats.falls.nights import WINDOW
 
+from evalcard.stats.falls.limits import BASELINE
 from tests.health.nights import BROKEN, DOWN, GOOD, nights, note
 from tests.publish.suites import LAST, absent, built, lately
 from tests.support import run, scenarios, trials, write
@@ -112,7 +112,7 @@ def site(tmp_path_factory):
             "red",
             ["s4 must pass and did not", "“absent” must pass, but the run holds no such scenario"],
         ),
-        ("streak", "yellow", ["Pass rate has stayed under the gate in every complete run"]),
+        ("streak", "red", ["Pass rate has stayed under the gate in every complete run"]),
         ("topics", "red", ["billing & tax fell from 100% to 0% ✕ Regressed Since 20 Mar", "prompt v1 → v2"]),
         ("last-year", "red", ["1 scenario broke ✕ Regressed Since 13 Dec 2025"]),
         ("stopped-1", "yellow", ["No run since 15 Mar 2026 ~ Stale"]),
@@ -228,7 +228,7 @@ def test_about_renders_the_intro_without_raw_html_and_lists_rules_and_files(site
         "<h3>Scope</h3>",
         "<strong>Ours</strong> &lt;script&gt;",
         "at least 72% of",
-        f"the {WINDOW} before it",
+        f"the {BASELINE} before them",
     )
     assert not absent(page, *said, "001.json")
     assert "<img" not in page

@@ -42,7 +42,9 @@ def test_a_break_is_announced_then_stands_through_an_outage_then_recovers(build)
 
     site = build(*nights(BROKEN, DOWN, start=5, **after), config=config + acknowledged(expires="2026-03-06"))
     owned = f"1 scenario broke: s1. Since 4 Mar. {changed} Acknowledged by Ada until 6 Mar 2026: Known."
-    assert not absent(site.words(), "the run hit an outage ! Incomplete", owned)
+    assert not absent(
+        site.words(), "On 5 Mar 2026: 2 of 3 scenarios passed (67%); the gate needs 70% ✕ Failing", owned
+    )
 
     site = build(*nights(GOOD, start=7, **after), config=config)
     assert not absent(site.words(), "✓ Healthy", "Recovered from the regression of 4 Mar")

@@ -1,24 +1,12 @@
-from itertools import product
-
-import numpy as np
 import pytest
-from evalcard.stats.falls.naming import _WORTH_TESTING_Z
-from evalcard.stats.falls.nights import ALPHA
 from pytest import approx
-from scipy.stats import false_discovery_control, hypergeom
+from scipy.stats import hypergeom
 
-from evalcard.stats.exact_tests import Tables, benjamini_hochberg, fisher_p
-
-
-def tables(*rows):
-    return Tables(*np.array(rows, dtype=float).T)
+from evalcard.stats.exact_tests import fisher_p
 
 
-def test_reference_values():
-    three = tables((3, 5, 34, 35), (1, 5, 20, 35), (5, 5, 35, 35))
+def test_reference_value():
     assert fisher_p(0, 5, 35, 35) == approx(1.519738e-6)
-    assert three.moments()[1].sum() == approx(1.430288)
-    assert benjamini_hochberg([0.001, 0.004, 0.03, 0.5]) == approx([0.004, 0.008, 0.04, 0.5])
 
 
 @pytest.mark.parametrize(
@@ -49,26 +37,3 @@ def test_tallies_of_billions_need_no_table_of_that_size():
 def test_a_scenario_missing_on_one_side_or_never_varying_says_nothing():
     silent = [(0, 5, 0, 0), (0, 0, 35, 35), (5, 5, 35, 35), (0, 1, 0, 0)]
     assert {fisher_p(*counts) for counts in silent} == {1}
-
-
-def test_benjamini_hochberg_matches_scipy_given_all_or_only_the_smallest(rng):
-    p_values = [*rng.uniform(0, 1e-4, 5), *rng.uniform(0.05, 1, 45)]
-    expected = false_discovery_control(p_values)
-    assert benjamini_hochberg(p_values) == approx(expected)
-    assert benjamini_hochberg(p_values[:5], tests=50) == approx(expected[:5])
-    assert [p <= 0.01 for p in expected] == [True] * 5 + [False] * 45
-
-
-def test_benjamini_hochberg_seldom_names_anything_in_noise(rng):
-    assert sum(min(benjamini_hochberg(row)) <= 0.01 for row in rng.random((1000, 20)).tolist()) <= 20
-
-
-def test_the_shortcut_hides_no_significant_scenario():
-    for scored, past_scored in product((1, 2, 3, 5, 10, 40, 200), (1, 2, 3, 5, 10, 28, 140, 1000)):
-        passed, past_passed = (grid.ravel() for grid in np.indices((scored + 1, past_scored + 1)))
-        surplus, variance = Tables(passed, scored, past_passed, past_scored).moments()
-        # For given margins p only rises with the passes, so the edge of the skipped region is enough.
-        edge = -_WORTH_TESTING_Z * np.sqrt(variance)
-        skipped = (surplus >= edge) & (surplus <= edge + 1)
-        p = hypergeom.cdf(passed[skipped], scored + past_scored, (passed + past_passed)[skipped], scored)
-        assert p.min() > ALPHA

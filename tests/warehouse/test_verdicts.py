@@ -30,7 +30,7 @@ def test_the_verdict_of_the_last_run(by_case):
         "tallies": tallied,
         "outage": [*past, *nights(DOWN, start=4)],
         "after an outage": [*past, *nights(DOWN, BROKEN, start=4)],
-        "other candidate": [*past, *nights(BROKEN, start=4, candidate="b")],
+        "other candidate": [*past, *nights(BROKEN, start=3.01, candidate="b")],
         "probe": [*past, *nights(BROKEN, start=4, evidence=False)],
         "probes as the past": [*nights(GOOD, GOOD, GOOD, evidence=False), *nights(BROKEN, start=4)],
         "totals": [*past, run(totals={"passed": 0, "scored": 3}, night=4)],
@@ -46,8 +46,8 @@ def test_the_verdict_of_the_last_run(by_case):
         "other candidate": UNKNOWN,
         "probe": UNKNOWN,
         "probes as the past": UNKNOWN,
-        "totals": UNKNOWN,
-        "a single flip": STEADY,
+        "totals": ("dip", []),
+        "a single flip": ("dip", []),
         "the whole suite": ("regression", []),
     }
 
@@ -78,9 +78,10 @@ def test_every_trend(rows):
 
 
 def test_single_trials_confirm_a_break_on_the_fourth_night_and_date_it_from_the_first(rows):
-    # After 28 passes, three misses gain 9.86 and four gain 12.06, where 10 is needed.
-    assert rows("select day(run_at) from runs where regressed = ['s1']", *nights(*"p" * 28, *"fffff")) == [1]
-    assert rows("select trend, day(since) from scenario_trends") == [("broken", 29)]
+    # Among 20 scenarios, three misses after 28 passes have p = 1/4495, over 0.01/20/3. Four have 1/35960.
+    history = nights(*(f"{first} " + "p " * 19 for first in "p" * 28 + "fffff"))
+    assert rows("select day(run_at) from runs where regressed = ['s1']", *history) == [1]
+    assert rows("select trend, day(since) from scenario_trends where scenario = 's1'") == [("broken", 29)]
 
 
 @pytest.mark.parametrize("name", ["2026-03-04", "2026-03-04T03:00:00+01:00", "bad-night"])

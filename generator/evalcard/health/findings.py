@@ -8,6 +8,8 @@ from evalcard.health.kinds import Kind
 from evalcard.health.tracking.level import Level
 from evalcard.history.records import RunSummary
 
+Ending = Literal["accepted", "recovered", "withdrawn"]
+
 
 class Start(NamedTuple):
     """When something began, as nearly as the results can tell."""
@@ -33,7 +35,7 @@ class Finding:
     noticed_by: RunSummary
     confirmed_by: RunSummary | None = None
     closed_by: RunSummary | None = None
-    ending: Literal["recovered", "withdrawn", "accepted"] | None = None
+    ending: Ending | None = None
     back_on: RunSummary | None = None
     """The first good run of a recovery. `closed_by` is the run that proved it."""
     before: float = 0

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import get_args
 
-from evalcard.health.findings import Finding, Start
+from evalcard.health.findings import Ending, Finding, Start
 from evalcard.history.changes import changed_settings
 from evalcard.history.records import RunSummary
 from evalcard.history.suite import Suite
@@ -48,18 +48,10 @@ class Incident:
         return None if self.standing else max(runs, key=lambda run: run.run_id)
 
     @property
-    def ending(self) -> Literal["accepted", "recovered", "withdrawn"] | None:
-        """It is withdrawn only if every one of its findings was."""
-        endings = set() if self.standing else {each.ending for each in self.findings}
-        return (
-            "accepted"
-            if "accepted" in endings
-            else "recovered"
-            if "recovered" in endings
-            else "withdrawn"
-            if endings
-            else None
-        )
+    def ending(self) -> Ending | None:
+        """It is accepted if any of its findings was, and withdrawn only if all were."""
+        endings = () if self.standing else {each.ending for each in self.findings}
+        return next((each for each in get_args(Ending) if each in endings), None)
 
     @property
     def ended_on(self) -> RunSummary | None:
@@ -71,7 +63,13 @@ class Incident:
 
 def sort_into(incidents: list[Incident], confirmed: Sequence[Finding], suite: Suite) -> Incident | None:
     """Add a run's newly confirmed findings to the open incidents, and give the incident that the rest make."""
-    rest, standing = [], [each for each in incidents if each.standing]
+    if not confirmed:
+        return None
+    run, rest = confirmed[0].confirmed_by, []
+    # A note on this very run accepts the incident whole, with what the run adds to it.
+    standing = [
+        each for each in incidents if each.standing or (each.closed_by is run and each.ending == "accepted")
+    ]
     # A group's date rests on more evidence than one scenario's.
     for finding in sorted(
         confirmed, key=lambda each: (each.kind.is_single, each.kind.is_slow, -each.first_bad.run_id)

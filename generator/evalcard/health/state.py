@@ -68,7 +68,7 @@ class Health:
 
     @cached_property
     def trends(self) -> dict[str, Trend]:
-        return trends(self.track, self.standing, self.timeline.tracker.record_starts())
+        return trends(self.track, self.standing, self.timeline.tracker.records())
 
     @cached_property
     def excuses(self) -> dict[Finding, Excuse]:

@@ -9,7 +9,7 @@ from evalcard.health.acknowledgements import Known, excuses
 from evalcard.health.findings import Finding, Start
 from evalcard.health.incidents import Incident, sort_into
 from evalcard.health.tracking.past import Slots
-from evalcard.health.tracking.tracker import Outcome, Permits, Tracker
+from evalcard.health.tracking.tracker import Outcome, Role, Tracker
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import STALE_AFTER_RUNS, rhythm
 from evalcard.history.signals import Night, Presence
@@ -68,14 +68,14 @@ class Timeline:
     def step(self, run: RunSummary, *, is_on_trial: bool, is_last: bool, is_proposed: bool) -> None:
         night = None if run.is_outage else self._suite.signals.night(run)
         self._note_archive(run)
-        permits = Permits(
-            confirms=not is_on_trial and (self._is_red_in_archive or not run.status_is_recorded),
-            ends=not (is_on_trial or self._is_far_ahead(run)),
+        role = Role(
+            may_confirm=not is_on_trial and (self._is_red_in_archive or not run.status_is_recorded),
+            may_end=not (is_on_trial or self._is_far_ahead(run)),
             is_last=is_last,
             is_proposed=is_proposed,
         )
         self.runs.append(run)
-        self.outcome = outcome = self.tracker.step(night, permits) if night else Outcome()
+        self.outcome = outcome = self.tracker.step(night, role) if night else Outcome()
         if night and len(night.ids):
             self._note_votes(night)
         if run.is_accepted:
@@ -85,7 +85,7 @@ class Timeline:
         announced = sort_into(
             self.incidents, [each for each in outcome.confirmed if not each.is_advisory], self._suite
         )
-        self._follow_gate(run, may_end=permits.ends)
+        self._follow_gate(run, may_end=role.may_end)
         self.news[run.run_id] = self._news(run, announced)
 
     def fork(self) -> "Timeline":

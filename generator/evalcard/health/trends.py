@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from evalcard.health.findings import Finding, broken_scenarios
-from evalcard.history.records import RunSummary, ScenarioResult
+from evalcard.history.records import ScenarioResult
 from evalcard.history.track import Track
-from evalcard.stats.falls.limits import BASELINE
+from evalcard.stats.falls.singles import Counts
 
 Word = Literal["passing", "flaky", "degraded", "broken", "failing"]
 
@@ -19,32 +19,35 @@ class Trend(NamedTuple):
     """A break, a suspicion or a loss of coverage that stands. With one, the word alone would mislead."""
 
 
-def trends(track: Track, standing: Sequence[Finding], starts: Mapping[str, RunSummary]) -> dict[str, Trend]:
-    """From each scenario's recent runs since its last change. One with only scores needs a finding."""
-    recent: dict[str, list[ScenarioResult]] = {}
+def trends(track: Track, standing: Sequence[Finding], records: Mapping[str, Counts]) -> dict[str, Trend]:
+    """From each scenario's record since its last change. One with only scores needs a finding."""
+    last_two: dict[str, list[ScenarioResult]] = {}
     for run in reversed(track.comparable):
         is_muddled = run.has_widespread_errors and track.suite.settings.errors == "fail"
         for name, result in track.suite.results[run.run_id].items():
-            if result.trials_scored and not (is_muddled and result.trials_errored):
-                own = recent.setdefault(name, [])
-                if not own or (len(own) < BASELINE and run.run_id >= starts.get(name, run).run_id):
-                    own.append(result)
+            if (
+                result.trials_scored
+                and not (is_muddled and result.trials_errored)
+                and len(own := last_two.setdefault(name, [])) < 2
+            ):
+                own.append(result)
     # A break outranks the loss of the broken scenario.
     broken = broken_scenarios(standing)
     findings = {name: each for each in standing if each.losses for name in each.scenarios} | broken
-    return {name: _trend(recent.get(name, ()), findings.get(name)) for name in sorted({*recent, *broken})}
+    names = sorted({*last_two, *broken})
+    return {name: _trend(last_two.get(name, ()), records.get(name), findings.get(name)) for name in names}
 
 
-def _trend(newest_first: Sequence[ScenarioResult], finding: Finding | None) -> Trend:
+def _trend(newest_first: Sequence[ScenarioResult], record: Counts | None, finding: Finding | None) -> Trend:
     if finding and finding.measure and (finding.confirmed_by or not newest_first):
         return Trend("degraded" if finding.confirmed_by else "flaky", finding)
-    passed = scored = 0
-    for result in newest_first:
-        passed, scored = passed + result.trials_passed, scored + result.trials_scored
+    passed, scored = (
+        record if record and record.scored else (newest_first[0].trials_passed, newest_first[0].trials_scored)
+    )
     mostly_misses = scored - passed >= SOLID * scored - 1e-9
     if finding and finding.scenario and finding.confirmed_by:
         return Trend("broken" if mostly_misses else "degraded", finding)
-    is_slipping = not any(result.status == "pass" for result in newest_first[:2])
+    is_slipping = not any(result.status == "pass" for result in newest_first)
     if passed >= SOLID * scored - 1e-9 and not is_slipping:
         return Trend("passing", finding)
     return Trend("failing" if mostly_misses else "flaky", finding)

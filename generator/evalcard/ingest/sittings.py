@@ -90,7 +90,8 @@ def _as_one(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
     rows = [row for part in parts for row in part.whole().rows]
     header = joined_header([part.header for part in parts])
     run = header.model_copy(update={"at": min(stated, default=header.at), header.grain: rows})
-    return replace(spool.add(run, files_of(parts)), time_is_inferred=not stated, origins=origins_of(parts))
+    joined = spool.add(run, files_of(parts))
+    return replace(joined, time_is_inferred=not stated, origins=origins_of(parts), archived=parts[0].archived)
 
 
 def _sittings(

@@ -101,20 +101,18 @@ def plans_within(
 
 
 def plan_for(subject: Subject, health: Health) -> Plan:
-    """An unconfirmed fall of a mean takes one more trial of every scenario in it."""
+    """An unconfirmed fall of a mean takes one more trial of each of its scenarios, unless it lies in the suspects."""
     run, signals = health.track.latest, health.track.suite.signals
     trials = dict(health.timeline.outcome.reruns_wanted)
-    for each in health.watched:
-        if (
-            each.level
-            and each.is_of_a_mean
-            and each.is_directed
-            and not each.confirmed_by
-            and each.noticed_by is run
-        ):
-            rerun = signals.night(run).reruns.get(each.measure, {})
-            pairs = zip(each.level.ids.tolist(), each.level.names, strict=True)
-            trials |= {name: 1 for place, name in pairs if name and name not in trials and place not in rerun}
+    reruns = signals.night(run).reruns
+    suspects = {*trials, *(signals.names[place] for fresh in reruns.values() for place in fresh)}
+    dips = [
+        each for each in health.watched if each.is_of_a_mean and each.is_directed and not each.confirmed_by
+    ]
+    for each in [each for each in dips if each.noticed_by is run and not each.lies_within(suspects)]:
+        rerun = reruns.get(each.measure, {})
+        pairs = zip(each.level.ids.tolist(), each.level.names, strict=True) if each.level else ()
+        trials |= {name: 1 for place, name in pairs if name and name not in trials and place not in rerun}
     return Plan(subject, run, trials, trial_costs(health))
 
 

@@ -142,7 +142,7 @@ def _target(
             raise EvalcardError("the fall is against another candidate's run, so no commit lies between")
         past = [good]
     direction = -1 if finding and finding.after > finding.before else 1
-    bars: dict[str, float] = {}
+    bars = dict.fromkeys(names, 0.5)
     if measure:
         sides = [direction * _values(suite, side, measure, names) for side in (past, since)]
         middle = (np.nanmedian(sides[0], axis=0) + np.nanmedian(sides[1], axis=0)) / 2

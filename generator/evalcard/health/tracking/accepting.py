@@ -13,17 +13,14 @@ from evalcard.stats.falls.window import mean_of, variance_of
 
 
 def describes(note: Note, finding: Finding, tonight: Tonight, first_bad: int, run: RunSummary) -> bool:
-    """Whether a fall that was just confirmed is the one that the note was printed for."""
+    """Whether a group's fall that was just confirmed is the one that the note was printed for."""
     signal = tonight.signal
-    if not note.awaits(finding.start.latest.run_at):
-        return False
-    if finding.kind.is_single:
-        return finding.scenarios[0] in note.scenarios
-    if signal.name not in note.levels:
+    if not note.awaits(finding.start.latest.run_at) or signal.name not in note.levels:
         return False
     if note.scenarios and finding.lies_within(note.scenarios):
         return True
-    if note.scenarios and not (note.params and note.params.items() <= run.params.items()):
+    has_same_change = note.params and note.params.items() <= run.params.items()
+    if note.scenarios and not (finding.is_broad or has_same_change):
         return False
     before = tonight.window.baseline(first_bad)
     level, noise = (

@@ -22,7 +22,7 @@ _EXAMPLES = 10
 
 def describe(
     raised: Raised, tonight: Tonight, night: Night, runs: Sequence[RunSummary], suite: Suite
-) -> Finding:
+) -> tuple[Finding, Level]:
     """`runs` are the track's nights, by number."""
     (kind, alarm, is_rise, label), signal = raised, tonight.signal
     whole = tonight.records if kind.is_single else tonight.window
@@ -62,7 +62,7 @@ def describe(
     if kind is kinds.STEADY:
         _count_misses(finding, level, window, alarm)
     finding.before, finding.after = float(finding.before), float(finding.after)
-    return finding
+    return finding, level
 
 
 def _start(alarm: Alarm, window: Window, runs: Sequence[RunSummary]) -> Start:

@@ -45,7 +45,7 @@ class Signal:
     run_size: int | None = None
     """Set for a figure of the whole run, which is compared only between runs of about one size."""
     has_vote: Mask | None = None
-    weights: Floats | None = None
+    weights: Floats | float = 1
     """How much the loss of each scenario counts."""
     labels: Mapping[str, Sequence[int]] = field(default_factory=dict)
     swaps: Sequence[Swap] = ()

@@ -217,9 +217,9 @@ class Sources:
 
     def _of_coverage(self, night: Night, patience: int) -> Iterator[Signal]:
         is_error = night.presence == Presence.ERRORING
-        for name, among, is_good, nights, direct in (
-            ("answered", night.presence != Presence.SKIPPED, ~is_error, PATIENCE, []),
-            ("counted", ~is_error, night.presence == Presence.COUNTED, patience, [tests.of_skips]),
+        for name, among, is_good, nights in (
+            ("answered", night.presence != Presence.SKIPPED, ~is_error, PATIENCE),
+            ("counted", ~is_error, night.presence == Presence.COUNTED, patience),
         ):
             if len(values := is_good[among] * 1.0):
                 yield Signal(
@@ -228,7 +228,7 @@ class Sources:
                     ids=night.ids[among],
                     values=values,
                     trials=np.ones(len(values)),
-                    tests=() if values.all() else [*direct, tests.of_counts, tests.of_groups],
+                    tests=() if values.all() else [tests.of_lapses, tests.of_counts, tests.of_groups],
                     budget=SIDE_BUDGET,
                     smallest=Smallest(self._settings.smallest_change),
                     patience=nights,

@@ -1,13 +1,12 @@
 """Apply the stateless tests of stats/falls to a signal, and say which kind of finding each alarm would be."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from evalcard.health import kinds
 from evalcard.health.tracking.signal import Raised, Rerun, Tonight
-from evalcard.stats.falls.alarm import Alarm, Evidence, Smallest
+from evalcard.stats.falls.alarm import Alarm, Evidence
 from evalcard.stats.falls.collapses import collapses
 from evalcard.stats.falls.dating import Onset
 from evalcard.stats.falls.figures import figure_alarms, replacement_alarms
@@ -23,7 +22,7 @@ from evalcard.stats.falls.limits import (
     WORN,
 )
 from evalcard.stats.falls.singles import Counts, SingleTests
-from evalcard.stats.falls.window import Indexes, Window, mean_of
+from evalcard.stats.falls.window import Indexes, Mask, Window, mean_of
 
 
 def of_groups(tonight: Tonight) -> Iterator[Raised]:
@@ -60,8 +59,8 @@ def of_counts(tonight: Tonight) -> Iterator[Raised | Rerun]:
     tests = SingleTests(tonight.records, signal.smallest, len(signal.ids))
     kind = kinds.SCENARIO if signal.kind.topic == "answers" else kinds.LOST_ONE
     yield from (Raised(kind, alarm, not is_fall) for alarm, is_fall in tests.changes(tonight.in_broad_fall))
-    yield from (Raised(kind, alarm) for alarm in tests.streaks(min(signal.patience, 2)))
     if kind is kinds.SCENARIO:
+        yield from (Raised(kind, alarm) for alarm in tests.streaks())
         ids = signal.ids.tolist() if signal.reruns else []
         fresh = {
             n: Counts(round(r.mean * r.trials), r.trials)
@@ -81,9 +80,8 @@ def of_collapses(tonight: Tonight, nights: int = SHORTEST_RECORD) -> Iterator[Ra
         if each := signal.reruns.get(int(signal.ids[column])):
             # Every rerun must miss, since single trials scatter more than a night's mean of several.
             best = max(signal.sign * each.lowest, signal.sign * each.highest)
-            fresh[place] = Counts(
-                each.trials if signal.sign * each.median > bar else int(best > bar), each.trials
-            )
+            passed = each.trials if signal.sign * each.median > bar else each.trials // 2 * (best > bar)
+            fresh[place] = Counts(passed, each.trials)
     lasting = (
         Raised(kinds.COLLAPSE, a)
         for a, is_fall in tests.changes(tonight.in_broad_fall[found.columns])
@@ -138,29 +136,46 @@ def of_figure(tonight: Tonight) -> Iterator[Raised]:
 
 def of_absences(tonight: Tonight) -> Iterator[Raised]:
     """Scenarios, or their scores, that are overdue. That is no matter of luck, so only their share is tested."""
-    signal, window = tonight.signal, tonight.window
-    if signal.weights is None:
+    signal, away = tonight.signal, _nights_lost(tonight.window)
+    weights = np.where(away >= signal.patience, signal.weights, 0)
+    size = weights.sum() + signal.values.sum()
+    # By how many nights ago they left. A partial run's loss is seen only once it has lasted.
+    together = np.bincount(away, weights)[: PATIENCE + 1]
+    if together.max() > signal.smallest.amount * size:
+        yield _loss(signal.kind, tonight, away, away == together.argmax(), signal.smallest.amount * size)
+    elif weights.sum() > max(WORN, signal.smallest.amount) * size:
+        kind = kinds.WORN if signal.kind is kinds.LOST else signal.kind
+        yield _loss(kind, tonight, away, weights > 0, signal.smallest.amount * size)
+
+
+def of_lapses(tonight: Tonight) -> Iterator[Raised]:
+    """Errors, skips or lost votes in a suite where those do not come and go, and so are no matter of luck either."""
+    signal, away = tonight.signal, _nights_lost(tonight.window)
+    if (np.diff(tonight.window.values, axis=0) > 0).any() or not away.any():
         return
+    is_many = np.count_nonzero(away >= signal.patience) > MANY_LOST * len(away)
+    if is_many or away.max() >= PATIENCE:
+        yield _loss(signal.kind, tonight, away, away >= (signal.patience if is_many else PATIENCE), 0)
+    # One error on one night is an ordinary fault of a provider.
+    elif away.sum() >= min(signal.patience, 2):
+        yield _loss(signal.kind, tonight, away, away > 0, 0, is_sure=False)
+
+
+def _nights_lost(window: Window) -> Indexes:
+    """For how many nights in a row each scenario has had a 0. It is 0 where no 1 came first, as in a loss that stands."""
     away = np.logical_and.accumulate(window.values[::-1] == 0, axis=0).sum(axis=0)
-    # Those of a loss that stands have no earlier value in the window.
-    is_lost = (away >= signal.patience) & (away < (window.nights >= 0).sum(axis=0))
-    size = signal.weights[is_lost].sum() + signal.values.sum()
-    sudden = is_lost & (away <= PATIENCE)
-    is_sudden = signal.weights[sudden].sum() > signal.smallest.amount * size
-    if is_sudden or signal.weights[is_lost].sum() > max(WORN, signal.smallest.amount) * size:
-        columns = np.flatnonzero(sudden if is_sudden else is_lost)
-        nights = window.nights[-away[columns], columns]
-        onset = Onset(int(nights.min()), int(nights.min()), int(nights.min()), is_slow=not is_sudden)
-        evidence = Evidence(0, 0, 1, 0, min(signal.smallest.amount * size / len(columns), 0.5))
-        kind = kinds.WORN if signal.kind is kinds.LOST and not is_sudden else signal.kind
-        yield Raised(kind, Alarm(columns, np.ones(len(columns)), onset, evidence, is_sure=True))
+    return np.where(away < (window.nights >= 0).sum(axis=0), away, 0)
 
 
-def of_skips(tonight: Tonight) -> Iterator[Raised]:
-    """Scenarios that were skipped or lost their vote are as good as absent, unless that comes and goes."""
-    if not (np.diff(tonight.window.values, axis=0) > 0).any():
-        signal = replace(tonight.signal, weights=1 - tonight.signal.values, smallest=Smallest(MANY_LOST))
-        yield from of_absences(tonight._replace(signal=signal))
+def _loss(
+    kind: kinds.Kind, tonight: Tonight, away: Indexes, is_lost: Mask, allowed: float, *, is_sure: bool = True
+) -> Raised:
+    """It is over once no more than `allowed` of its scenarios, and under half, are still lost."""
+    columns = np.flatnonzero(is_lost)
+    first = int(tonight.window.nights[-away[columns], columns].min())
+    smallest = min(max(allowed, 0.5) / len(columns), 0.5)
+    onset, evidence = Onset(first, first, first, kind.is_slow), Evidence(0, 0, 1, 0, smallest)
+    return Raised(kind, Alarm(columns, np.ones(len(columns)), onset, evidence, is_sure))
 
 
 def _voters(tonight: Tonight) -> Indexes:

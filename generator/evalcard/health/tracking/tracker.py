@@ -1,6 +1,6 @@
 """Open, confirm, end, withdraw and accept findings of every kind, by the same rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import sqrt
 from statistics import fmean
@@ -8,65 +8,34 @@ from statistics import fmean
 import numpy as np
 
 from evalcard.health import kinds
-from evalcard.health.findings import Finding
+from evalcard.health.findings import Ending, Finding
 from evalcard.health.tracking.accepting import describes
 from evalcard.health.tracking.describing import describe
-from evalcard.health.tracking.level import Level
 from evalcard.health.tracking.past import Past, Slots
 from evalcard.health.tracking.signal import Raised, Rerun, Signal, Tonight
 from evalcard.health.tracking.sources import PASSES, WHOLE_RUN, Sources
+from evalcard.health.tracking.standing import Followed, Standing
 from evalcard.history.records import RunSummary
 from evalcard.history.signals import Night
 from evalcard.history.suite import Suite
-from evalcard.model.notes import Note
 from evalcard.stats.falls.groups import NO_MOVES
-from evalcard.stats.falls.limits import (
-    BASELINE,
-    LASTS,
-    LONGEST_SPAN,
-    MOVED,
-    RISEN,
-    SHORTEST_RECORD,
-    SHOWS,
-    STANDS,
-    STEADY,
-)
-from evalcard.stats.falls.window import Indexes, Window
+from evalcard.stats.falls.limits import BASELINE, LASTS, MOVED, RISEN, SHORTEST_RECORD, SHOWS, STANDS, STEADY
+from evalcard.stats.falls.singles import Counts
 
 
-@dataclass(eq=False, kw_only=True)
-class _Open:
-    """A finding that stands, with what it takes to follow it."""
+@dataclass(frozen=True, kw_only=True)
+class Role:
+    """What a run may do, and what is asked of it."""
 
-    finding: Finding
-    level: Level
-    signal: str
-    is_sure: bool
-    """It is confirmed, or would be if its direction were known."""
-    is_rise: bool
-    first_bad: int
-    restarts_on: int
-    """While it is sure, its scenarios are held against their nights from this one on."""
-    earlier: Window
-    """Its scenarios' values before it began."""
-    run_size: int | None
-    figure: float
-    """The whole signal's, on the night that raised it."""
-
-
-@dataclass(kw_only=True)
-class Permits:
-    """What a night may do."""
-
-    confirms: bool = True
-    ends: bool = True
+    may_confirm: bool = True
+    may_end: bool = True
     is_last: bool = False
     is_proposed: bool = False
 
 
 @dataclass
 class Outcome:
-    """What a night did, apart from the findings themselves."""
+    """What a run did."""
 
     confirmed: list[Finding] = field(default_factory=list)
     closed: list[Finding] = field(default_factory=list)
@@ -82,350 +51,287 @@ class Tracker:
         self._suite, self._slots = suite, slots
         self._sources = Sources(suite, slots)
         self._pasts: dict[str, Past] = {}
-        self._open: list[_Open] = []
+        self._standing = Standing()
         self._runs: list[RunSummary] = []
-        self._accepted: list[tuple[int, int]] = []
-        """Ranges of nights. A fall that began in one is accepted, however late it shows."""
-        self._waiting = [note for note in suite.annotations if note.levels]
+        """By the number of their night."""
+        self._accepted: list[range] = []
+        """A fall that began on one of these nights is accepted, however late it shows."""
+        self._waiting_notes = [note for note in suite.annotations if note.levels]
         self._cleared: dict[int, int] = {}
         """By scenario, the last night on which reruns showed its miss to be luck."""
-        self._last_rise = -LONGEST_SPAN
-        self._outcome, self._permits = Outcome(), Permits()
+        self._last_rise = -1
+        self._outcome, self._role = Outcome(), Role()
 
     @property
     def standing(self) -> list[Finding]:
-        return [each.finding for each in self._open]
+        return [each.finding for each in self._standing]
 
-    def step(self, night: Night, permits: Permits) -> Outcome:
+    @property
+    def _tonight(self) -> int:
+        return len(self._runs) - 1
+
+    def step(self, night: Night, role: Role) -> Outcome:
         """Take in the next run that is no outage."""
         self._runs.append(night.run)
-        self._outcome, self._permits, number = Outcome(), permits, len(self._runs) - 1
+        self._outcome, self._role = Outcome(), role
         for signal in self._sources.signals(
-            night, number, is_last=permits.is_last, is_proposed=permits.is_proposed
+            night, self._tonight, is_last=role.is_last, is_proposed=role.is_proposed
         ):
             if (past := self._pasts.get(signal.name)) is None:
                 slots = self._slots if signal.run_size is None else Slots(WHOLE_RUN)
                 past = self._pasts[signal.name] = Past(slots, has_trials=signal.trials is not None)
-            past.add(number, signal.ids, signal.values, signal.trials)
-            self._follow(signal, past)
+            past.add(self._tonight, signal.ids, signal.values, signal.trials)
+            if self._standing:
+                self._follow(signal)
             if signal.tests:
-                self._test(self._tonight(signal, past), night)
+                self._test(signal, past, night)
             else:
-                past.note_moves(number, NO_MOVES)
+                past.note_moves(self._tonight, NO_MOVES)
         return self._outcome
 
-    def accept(self, run: RunSummary, night: Night | None) -> list[Finding]:
-        """Close every finding that had begun by this run, and make their levels the new baseline."""
-        return self._accept(run, 0, len(self._runs) - 1, night)
+    def accept(self, run: RunSummary, night: Night | None, nights: range | None = None) -> list[Finding]:
+        """Close the findings that began on these nights, or on any so far, and make their levels the baseline."""
+        nights = nights or range(len(self._runs))
+        self._accepted.append(nights)
+        if night:
+            self._sources.accept(night, self._tonight)
+        return self._take([each for each in self._standing if each.first_bad in nights], run)
 
     def is_back(self, finding: Finding) -> bool:
         """Whether the last night was as good as before the finding."""
-        return finding.level is not None and finding.level.is_back_on(len(self._runs) - 1)
+        return finding.level is not None and finding.level.is_back_on(self._tonight)
 
     def levels(self, findings: Sequence[Finding]) -> dict[str, float]:
         """For a pull request's note: where each signal of these findings stood."""
-        return {each.signal: each.figure for each in self._open if each.finding in findings}
+        return {each.signal: each.figure for each in self._standing if each.finding in findings}
 
-    def record_starts(self) -> dict[str, RunSummary]:
-        """By scenario, the run from which its passes describe it as it is now."""
+    def records(self) -> dict[str, Counts]:
+        """By scenario that recurs: its trials on the recent nights that describe it as it is now."""
         if (past := self._pasts.get(PASSES)) is None:
             return {}
-        ids = self._slots.ids
-        nights = past.window(ids).nights
-        starts = np.maximum(
-            np.where(nights < 0, len(self._runs) - 1, nights).min(axis=0), self._floors(PASSES, ids)[0]
-        )
-        return {
-            self._suite.signals.names[each]: self._runs[n]
-            for each, n in zip(ids.tolist(), starts.tolist(), strict=True)
-        }
+        ids, names = self._slots.ids, self._suite.signals.names
+        window = past.window(ids).rows(slice(-BASELINE, None))
+        values, _, trials = window.only(window.nights >= self._standing.floors(PASSES, ids)).arrays
+        counts = map(Counts, np.nansum(values * trials, axis=0).tolist(), trials.sum(axis=0).tolist())
+        return dict(zip(map(names.__getitem__, ids.tolist()), counts, strict=True))
 
-    # Following what stands.
-
-    def _follow(self, signal: Signal, past: Past) -> None:
-        """Hold tonight against each standing finding's level."""
-        number, recovered = len(self._runs) - 1, dict[_Open, int]()
-        own = (each for each in self._open if each.signal == signal.name)
-        for each in sorted(own, key=lambda each: each.finding.kind.is_single):
-            level, values = each.level, -signal.values if each.is_rise else signal.values
+    def _follow(self, signal: Signal) -> None:
+        """Hold tonight against the level of each finding that stands, groups first."""
+        recovered: dict[Followed, int] = {}
+        for each in sorted(self._standing.of(signal.name), key=lambda each: each.is_single):
+            values = -signal.values if each.is_rise else signal.values
             if not (
-                self._is_alike(each.run_size, signal.run_size) and level.read(number, signal.ids, values)
+                self._are_alike(each.run_size, signal.run_size)
+                and each.level.read(self._tonight, signal.ids, values)
             ):
                 continue
             if not each.is_sure:
-                # One good night outweighs a suspicion that rests on one scenario, or on a night or two.
-                is_slight = each.finding.kind.is_single or len(level.gaps) <= SHORTEST_RECORD
-                if fmean(level.later_gaps) < level.bar(SHOWS) or (is_slight and level.is_back_on(number)):
-                    self._close(each, "withdrawn")
-                elif not each.finding.kind.is_single and level.has_lasted(LASTS) and self._permits.confirms:
-                    self._confirm(each, past)
-            elif not self._permits.ends:
-                continue
-            elif (first_good := level.first_good_night()) is not None or (
-                first_good := _with_group(each, recovered)
-            ) is not None:
-                self._close(each, "recovered")
-                each.finding.back_on, recovered[each] = self._runs[first_good], first_good
-                is_free = self._floors(signal.name, level.ids)[0] == 0
-                past.restore(level.ids[is_free], each.earlier.of(is_free), first_good)
-            elif fmean(level.gaps[-BASELINE:]) < level.bar(STANDS):
-                self._close(each, "withdrawn")
-                # A real fall that is too shallow to stay red stays in view.
-                if len(level.later_gaps) >= SHORTEST_RECORD and fmean(level.later_gaps) >= level.bar(SHOWS):
-                    rest = replace(
-                        each.finding,
-                        noticed_by=self._runs[-1],
-                        confirmed_by=None,
-                        closed_by=None,
-                        ending=None,
-                    )
-                    self._open.append(replace(each, finding=rest, is_sure=False))
+                self._follow_unconfirmed(each)
+            elif self._role.may_end:
+                self._follow_confirmed(each, recovered)
 
-    def _is_alike(self, size: int | None, other: int | None) -> bool:
-        return (
-            size is None
-            or other is None
-            or min(size, other) >= self._suite.settings.min_coverage * max(size, other)
+    def _follow_unconfirmed(self, each: Followed) -> None:
+        level = each.level
+        # One good night outweighs a suspicion that rests on one scenario, or on a night or two.
+        is_slight = each.is_single or len(level.gaps) <= SHORTEST_RECORD
+        if fmean(level.later_gaps) < level.bar(SHOWS) or (is_slight and level.is_back_on(self._tonight)):
+            self._close(each, "withdrawn")
+        elif not each.is_single and level.has_lasted(LASTS) and self._role.may_confirm:
+            self._confirm(each)
+
+    def _follow_confirmed(self, each: Followed, recovered: dict[Followed, int]) -> None:
+        level = each.level
+        if first_good := level.first_good_night() or self._with_its_group(each, recovered):
+            self._close(each, "recovered")
+            each.finding.back_on, recovered[each] = self._runs[first_good], first_good
+            is_free = self._standing.floors(each.signal, level.ids) == 0
+            self._pasts[each.signal].restore(level.ids[is_free], each.earlier.of(is_free), first_good)
+        elif fmean(level.gaps[-BASELINE:]) < level.bar(STANDS):
+            self._close(each, "withdrawn")
+            # A real fall that is too shallow to stay red stays in view.
+            if len(level.later_gaps) >= SHORTEST_RECORD and fmean(level.later_gaps) >= level.bar(SHOWS):
+                rest = replace(
+                    each.finding, noticed_by=self._runs[-1], confirmed_by=None, closed_by=None, ending=None
+                )
+                self._standing.append(replace(each, finding=rest, is_sure=False))
+
+    def _with_its_group(self, each: Followed, recovered: dict[Followed, int]) -> int | None:
+        """Scenarios that fell together and come back together prove what none could alone. Gives the first good night."""
+        if not (each.is_single and each.level.is_back_on(self._tonight)):
+            return None
+        groups = (
+            group for group in recovered if not group.is_single and each.level.ids[0] in group.level.ids
+        )
+        return next(
+            (recovered[group] for group in groups if each.finding.start.overlaps(group.finding.start)), None
         )
 
-    def _close(self, each: _Open, ending: str) -> None:
-        self._open.remove(each)
-        each.finding.closed_by, each.finding.ending = self._runs[-1], ending  # type: ignore[assignment]
+    def _are_alike(self, size: int | None, other: int | None) -> bool:
+        """Whether two runs are near enough in size for their own figures to be compared."""
+        least = self._suite.settings.min_coverage
+        return size is None or other is None or min(size, other) >= least * max(size, other)
+
+    def _close(self, each: Followed, ending: Ending) -> None:
+        self._standing.remove(each)
+        each.finding.closed_by, each.finding.ending = self._runs[-1], ending
         self._outcome.closed.append(each.finding)
 
-    def _confirm(self, each: _Open, past: Past) -> None:
-        each.is_sure, number = True, len(self._runs) - 1
+    def _confirm(self, each: Followed) -> None:
+        each.is_sure = True
         if each.finding.kind.is_slow:
-            each.restarts_on = max(each.first_bad, number + 1 - SHORTEST_RECORD)
-        if each.first_bad < number and not each.finding.kind.is_single:
-            past.forget_moves(each.first_bad)
+            each.restarts_on = max(each.first_bad, len(self._runs) - SHORTEST_RECORD)
+        if each.first_bad < self._tonight and not each.is_single:
+            self._pasts[each.signal].forget_moves(each.first_bad)
         if each.finding.is_directed:
             each.finding.confirmed_by = self._runs[-1]
             self._outcome.confirmed.append(each.finding)
 
-    # Testing for what is new.
-
-    def _floors(self, signal: str, ids: Indexes) -> tuple[Indexes, Indexes]:
-        """By scenario, the first night that counts: after its own break, and after a fall of its group."""
-        own, shared = np.zeros((2, len(ids)), dtype=np.intp)
-        sure = [each for each in self._open if each.signal == signal and each.is_sure]
-        named = self._named() if sure else set()
-        for each in sure:
-            # Once a group's fall is all in scenarios that have findings of their own, the others have their past back.
-            if (is_single := each.finding.kind.is_single) or not each.finding.lies_within(named):
-                floors = own if is_single else shared
-                floors[:] = np.maximum(floors, np.isin(ids, each.level.ids) * each.restarts_on)
-        return own, shared
-
-    def _named(self) -> set[str]:
-        return {each.level.names[0] for each in self._open if each.is_sure and each.finding.kind.is_single}
-
-    def _tonight(self, signal: Signal, past: Past) -> Tonight:
+    def _test(self, signal: Signal, past: Past, night: Night) -> None:
+        """Run the signal's tests, and act on what they raise."""
         window = past.latest
         if signal.run_size is not None:
-            alike = [
-                n
-                for n in window.nights[:, 0].tolist()
-                if n >= 0 and self._is_alike(self._runs[n].size, signal.run_size)
-            ]
-            window = window.only(np.isin(window.nights, alike)).packed()
-        if signal.kind.topic == "answers":
-            self._outcome.is_compared |= bool((window.nights[-2] >= 0).any())
-        records, nobody = window, np.zeros(len(signal.ids), dtype=bool)
-        if not self._open:
-            return Tonight(signal, past, window, records, nobody, nobody)
-        own, shared = self._floors(signal.name, signal.ids)
-        records = window.only(window.nights >= own) if own.any() else window
-        window = records.only(records.nights >= shared) if shared.any() else records
-        told = [each.level.ids[0] for each in self._open if self._tells(each, signal)]
-        return Tonight(signal, past, window, records, np.isin(signal.ids, told), shared > 0)
-
-    def _tells(self, each: _Open, signal: Signal) -> bool:
-        """Whether it is one scenario's finding, which tells any fall of that scenario in this signal too."""
-        kind = each.finding.kind
-        is_related = each.signal == signal.name or (
-            kind.topic == signal.kind.topic == "answers" and each.finding.noticed_by is not self._runs[-1]
-        )
-        return kind.is_single and is_related
-
-    def _test(self, tonight: Tonight, night: Night) -> None:
-        signal, number, falls = tonight.signal, len(self._runs) - 1, []
+            nights = window.nights[:, 0].tolist()
+            if unlike := [
+                n for n in nights if n >= 0 and not self._are_alike(self._runs[n].size, signal.run_size)
+            ]:
+                window = window.only(~np.isin(window.nights, unlike)).packed()
+        if signal.kind.topic == "answers" and (last := window.nights[-2].max()) >= 0:
+            # Totals can show a collapse, but cannot rule out a break.
+            self._outcome.is_compared |= self._runs[last].is_comparable and night.run.is_comparable
+        tonight = self._standing.tonight(signal, past, window, night.run)
         found = [each for test in signal.tests for each in test(tonight)]
-        for column, trials in (each for each in found if isinstance(each, Rerun)):
-            name, wanted = self._suite.signals.names[signal.ids[column]], self._outcome.reruns_wanted
-            if trials:
-                wanted[name] = max(trials, wanted.get(name, 0))
-            else:
-                self._cleared[int(signal.ids[column])] = number
-        for raised in (each for each in found if isinstance(each, Raised)):
-            if raised.is_rise and signal.is_directed:
-                self._rise(raised, tonight)
-            elif each := self._candidate(raised, tonight, night):
-                falls.append(each)
-        # What is sure comes first, and then scenarios before groups.
-        for each in sorted(
-            falls, key=lambda each: (not each.is_sure, each.is_sure != each.finding.kind.is_single)
+        for each in found:
+            if isinstance(each, Rerun):
+                self._note_rerun(int(signal.ids[each.column]), each.trials)
+        alarms = [each for each in found if isinstance(each, Raised)]
+        falls = (
+            self._followed(each, tonight, night)
+            for each in alarms
+            if not (each.is_rise and signal.is_directed)
+        )
+        # Of what is sure, scenarios come before their groups. Of what is not, a group speaks for its scenarios.
+        for new in sorted(
+            filter(None, falls), key=lambda each: (not each.is_sure, each.is_sure != each.is_single)
         ):
-            if self._is_news(each):
-                self._admit(each, tonight, night)
-        for each in [each for each in self._open if each.signal == signal.name and not each.is_sure]:
-            self._recheck(each, signal, tonight.past)
+            if not (self._standing.tells(new, night.run) or self._lies_in_reruns(new, signal)):
+                self._open(new, tonight, night)
+        for rise in (each for each in alarms if each.is_rise and signal.is_directed):
+            self._rise(rise, tonight)
+        for dip in self._standing.of(signal.name) if signal.reruns else ():
+            if not (dip.is_sure or dip.is_single) and dip.finding.noticed_by is night.run:
+                self._recheck(dip, signal)
 
-    def _candidate(self, raised: Raised, tonight: Tonight, night: Night) -> _Open | None:
-        signal, alarm, number = tonight.signal, raised.alarm, len(self._runs) - 1
+    def _note_rerun(self, scenario: int, trials: int) -> None:
+        name, wanted = self._suite.signals.names[scenario], self._outcome.reruns_wanted
+        if trials:
+            wanted[name] = max(trials, wanted.get(name, 0))
+        else:
+            self._cleared[scenario] = self._tonight
+
+    def _followed(self, raised: Raised, tonight: Tonight, night: Night) -> Followed | None:
+        signal, alarm = tonight.signal, raised.alarm
         ids = signal.ids[alarm.columns]
+        # A miss that reruns showed to be luck neither raises nor dates a finding.
         if raised.kind.is_single and (cleared := self._cleared.get(int(ids[0]), -1)) >= alarm.onset.earliest:
-            if cleared == number:
+            if cleared == self._tonight:
                 return None
-            later = tonight.records.nights[:, alarm.columns[0]]
-            first = int(later[later > cleared].min())
-            alarm = alarm._replace(onset=alarm.onset.no_earlier_than(first))
-        has_lasted = number + 1 - alarm.onset.first_bad >= signal.patience
-        is_sure = alarm.is_sure and has_lasted and self._permits.confirms
+            own = tonight.records.nights[:, alarm.columns[0]]
+            alarm = alarm._replace(onset=alarm.onset.no_earlier_than(int(own[own > cleared].min())))
+        first_bad = alarm.onset.first_bad
+        is_sure = alarm.is_sure and len(self._runs) - first_bad >= signal.patience and self._role.may_confirm
         if not (is_sure or signal.is_directed):
             return None
-        finding = describe(raised._replace(alarm=alarm), tonight, night, self._runs, self._suite)
+        finding, level = describe(raised._replace(alarm=alarm), tonight, night, self._runs, self._suite)
         if finding.kind is kinds.REFERENCE:
-            finding.start = finding.start._replace(
-                last_good=self._sources.reference, surely_good=self._sources.reference
-            )
-        assert finding.level is not None
+            pinned = self._sources.reference
+            finding.start = finding.start._replace(last_good=pinned, surely_good=pinned)
         earlier = tonight.past.window(ids)
-        return _Open(
+        return Followed(
             finding=finding,
-            level=finding.level,
+            level=level,
             signal=signal.name,
             is_sure=is_sure,
             is_rise=raised.is_rise,
-            first_bad=alarm.onset.first_bad,
-            restarts_on=alarm.onset.first_bad,
-            earlier=earlier.only(earlier.nights < alarm.onset.first_bad),
+            first_bad=first_bad,
+            restarts_on=first_bad,
+            earlier=earlier.only(earlier.nights < first_bad),
             run_size=signal.run_size,
             figure=signal.figure,
         )
 
-    def _is_news(self, new: _Open) -> bool:
-        """False if a finding that stands tells it already."""
-        finding, run = new.finding, self._runs[-1]
-        others = [
-            each for each in self._open if each.signal == new.signal and (each.is_sure or not new.is_sure)
-        ]
-        if finding.kind.is_single:
-            name = new.level.names[0]
-            is_own = (
-                each.level.names[0] == name and (each.is_sure or not new.is_sure)
-                for each in self._open
-                if each.finding.kind.is_single and each.finding.kind.topic == finding.kind.topic
-            )
-            is_listed = (name in each.finding.scenarios for each in others)
-            return not any(is_own) and (new.is_sure or not any(is_listed))
-        # Reruns must not change how a night is told.
-        named = {
-            each.level.names[0]
-            for each in others
-            if each.finding.kind.is_single and each.finding.confirmed_by is run and not each.finding.reruns
-        }
-        if named and not finding.label and finding.lies_within(named):
-            return False
-        return not any(
-            self._overlaps(new, each) and (not each.is_sure or each.finding.noticed_by is run)
-            for each in others
-        )
-
-    def _overlaps(self, new: _Open, old: _Open) -> bool:
-        """Whether two findings of one signal are about the same scenarios."""
-        if old.signal != new.signal or old.finding.kind.is_single != new.finding.kind.is_single:
-            return False
-        shared = len(np.intersect1d(old.level.ids, new.level.ids))
-        return 2 * shared > min(len(old.level.ids), len(new.level.ids))
-
-    def _admit(self, new: _Open, tonight: Tonight, night: Night) -> None:
-        if any(first <= new.first_bad <= last for first, last in self._accepted):
+    def _open(self, new: Followed, tonight: Tonight, night: Night) -> None:
+        if any(new.first_bad in nights for nights in self._accepted):
             self._restart(new)
             return
-        for old in [each for each in self._open if not each.is_sure and self._overlaps(new, each)]:
-            self._open.remove(old)
+        for old in [each for each in self._standing if not each.is_sure and new.overlaps(each)]:
+            self._standing.remove(old)
             new.finding.noticed_by = old.finding.noticed_by
-        self._open.append(new)
+        self._standing.append(new)
         if not new.is_sure:
             return
-        self._confirm(new, tonight.past)
-        run = self._runs[-1]
-        for note in self._notes_for(run):
-            if describes(note, new.finding, tonight, new.first_bad, run):
-                self._waiting.remove(note)
-                start = new.finding.start
-                self._outcome.closed += self._accept(
-                    run, self._runs.index(start.earliest), self._runs.index(start.latest), night
-                )
+        self._confirm(new)
+        run, start = night.run, new.finding.start
+        for note in (note for note in self._waiting_notes if note.covers(run.suite, run.candidate)):
+            if new.is_single and note.awaits(start.latest.run_at) and new.level.names[0] in note.scenarios:
+                self._outcome.closed += self._take([new], run)
+                return
+            if not new.is_single and describes(note, new.finding, tonight, new.first_bad, run):
+                self._waiting_notes.remove(note)
+                nights = range(self._runs.index(start.earliest), self._runs.index(start.latest) + 1)
+                self._outcome.closed += self.accept(run, night, nights)
                 return
 
-    def _notes_for(self, run: RunSummary) -> Iterator[Note]:
-        return (note for note in self._waiting if note.covers(run.suite, run.candidate))
+    def _lies_in_reruns(self, new: Followed, signal: Signal) -> bool:
+        """Whether it is a dip of just a few suspects, which their own reruns settle."""
+        if new.is_sure or new.is_single or new.level.gap_of(dict.fromkeys(signal.reruns, 0)) is not None:
+            return False
+        return new.finding.lies_within({self._suite.signals.names[each] for each in signal.reruns})
 
-    def _recheck(self, each: _Open, signal: Signal, past: Past) -> None:
+    def _recheck(self, dip: Followed, signal: Signal) -> None:
         """Reruns of a whole group end a dip, or confirm it. They share the night's drift, so they must be as deep."""
-        if not signal.reruns or each.finding.kind.is_single or each.finding.noticed_by is not self._runs[-1]:
+        level = dip.level
+        if (gap := level.gap_of({n: signal.sign * fresh.mean for n, fresh in signal.reruns.items()})) is None:
             return
-        gap = each.level.gap_of({n: signal.sign * fresh.mean for n, fresh in signal.reruns.items()})
-        if gap is not None and gap < max(each.level.bar(STANDS), each.level.gaps[-1] / 2):
-            self._close(each, "withdrawn")
-        elif gap is not None and gap >= each.level.bar(MOVED) and self._permits.confirms:
-            each.finding.reruns = sum(
-                signal.reruns[n].trials for n in each.level.ids.tolist() if n in signal.reruns
+        if gap < max(level.bar(STANDS), level.gaps[-1] / 2):
+            self._close(dip, "withdrawn")
+        elif gap >= level.bar(MOVED) and self._role.may_confirm:
+            dip.finding.reruns = sum(
+                signal.reruns[n].trials for n in level.ids.tolist() if n in signal.reruns
             )
-            self._confirm(each, past)
+            self._confirm(dip)
 
     def _rise(self, raised: Raised, tonight: Tonight) -> None:
-        signal, alarm, number = tonight.signal, raised.alarm, len(self._runs) - 1
-        ids, nights = signal.ids[alarm.columns], number + 1 - alarm.onset.first_bad
+        """Note an improvement, and make it the baseline if it is beyond doubt."""
+        signal, alarm = tonight.signal, raised.alarm
+        ids, first = signal.ids[alarm.columns], alarm.onset.first_bad
         # The end of a fall is told once, as its recovery.
-        if not alarm.is_sure or any(
-            each.signal == signal.name and np.isin(ids, each.level.ids).any()
-            for each in self._open
-            if each.is_sure
-        ):
+        fallen = (each.level.ids for each in self._standing.of(signal.name) if each.is_sure)
+        if not alarm.is_sure or any(np.isin(ids, each).any() for each in fallen):
             return
         if raised.kind.is_single:
-            tonight.past.restart(ids, alarm.onset.first_bad)
+            tonight.past.restart(ids, first)
             if raised.kind.topic == "answers" and alarm.level[0] < STEADY:
                 self._outcome.improved.append(self._suite.signals.names[ids[0]])
             return
         self._outcome.has_risen |= alarm.onset.earliest > self._last_rise
-        self._last_rise = number
+        self._last_rise, nights = self._tonight, len(self._runs) - first
         # One lucky night, or a lucky week, must not become the bar.
         if nights > 1 and alarm.evidence.depth * sqrt(nights) >= RISEN * alarm.evidence.noise:
-            tonight.past.restart(None, alarm.onset.first_bad)
-            tonight.past.forget_moves(alarm.onset.first_bad)
+            tonight.past.restart(None, first)
+            tonight.past.forget_moves(first)
 
-    # Accepting.
-
-    def _accept(self, run: RunSummary, first: int, last: int, night: Night | None) -> list[Finding]:
-        self._accepted.append((first, last))
-        taken = [each for each in self._open if first <= each.first_bad <= last]
-        for each in taken:
+    def _take(self, accepted: list[Followed], run: RunSummary) -> list[Finding]:
+        for each in accepted:
             self._restart(each)
-        for each in taken:
-            self._open.remove(each)
+        for each in accepted:
+            self._standing.remove(each)
             each.finding.closed_by, each.finding.ending = run, "accepted"
-        if night:
-            self._sources.accept(night, len(self._runs) - 1)
-        return [each.finding for each in taken]
+        return [each.finding for each in accepted]
 
-    def _restart(self, each: _Open) -> None:
+    def _restart(self, each: Followed) -> None:
         """Make a fall's level the baseline of the scenarios that it is about, and of no others."""
-        finding, past = each.finding, self._pasts[each.signal]
-        if finding.kind.is_single or finding.label:
+        past = self._pasts[each.signal]
+        if each.is_single or each.finding.label or each.finding.kind is kinds.REPLACEMENT:
             past.restart(each.level.ids, each.restarts_on)
-        elif not finding.lies_within(self._named()):
+        elif not self._standing.is_all_named(each):
             past.restart(None, each.restarts_on)
-
-
-def _with_group(single: _Open, recovered: dict[_Open, int]) -> int | None:
-    """Scenarios that fell together and come back together prove what none could alone. Gives the first good night."""
-    level = single.level
-    for group, first_good in recovered.items() if single.finding.kind.is_single else ():
-        is_part = not group.finding.kind.is_single and single.finding.start.overlaps(group.finding.start)
-        if is_part and level.ids[0] in group.level.ids and level.is_back_on(level.nights[-1]):
-            return first_good
-    return None

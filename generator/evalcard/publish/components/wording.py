@@ -14,7 +14,7 @@ def verdict(health: Health | None, run: RunSummary) -> str:
         return "No verdict: this run is not evidence"
     news = health.news[run.run_id]
     if news.verdict == "regression":
-        incident = health.incident_announced_by(run)
+        incident = None if run.status_is_recorded else health.incident_announced_by(run)
         broke = (
             f"{show.plural(len(news.regressed), 'scenario')} broke" if news.regressed else "the suite fell"
         )

@@ -67,7 +67,8 @@ def _prices(run: RunSummary) -> str:
 def _notices(context: SuiteContext, health: Health, run: RunSummary) -> Iterator[Notice]:
     for step in reversed(health.standing):
         if step.kind.topic == "spending":
-            told = f"{wording.title([step])} on {context.day(step.first_bad)}."
+            scope = ", on the same scenarios" if step.kind is COST else ""
+            told = f"{wording.title([step])} on {context.day(step.first_bad)}{scope}."
             moved = spending.what_moved(step.last_good, step.first_bad) if step.last_good else ""
             doubt = "" if step.confirmed_by else wording.certainty(step)
             tone: Tone = "fail" if step in health.blocking else "flaky"

@@ -67,7 +67,7 @@ def _answer(context: SuiteContext, health: Health) -> tuple[str, Text]:
         return result, [f" {wording.verdict(health, latest)}." * is_judged, *gate]
     if health.deciding_run is not latest:
         return summary, [
-            " The latest run is smaller, and says nothing of that. In it, ",
+            " Later runs scored too little to show that it is over. In the latest, ",
             runs.headline(latest, "passed"),
             ".",
         ]

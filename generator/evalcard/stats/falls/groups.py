@@ -120,6 +120,7 @@ class GroupTests:
         self._is_compared = counts[1] > 0
         later, earlier = counts[0], np.maximum(counts[1], 1)
         self._gaps = (sums[1] / earlier - sums[0] / later) * self._is_compared
+        self._tonight = sums[1] / earlier
         total, size = sums[0] + sums[1], later + earlier
         spread = (squares[0] + squares[1] - total * total / size) / (size - 1)
         self._variances = spread * (1 / later + 1 / earlier) * self._is_compared
@@ -173,7 +174,7 @@ class GroupTests:
         labels = int((is_tested & is_label).sum())
         shares = np.where(is_label, 1 / max(labels, 1), 1) / (min(len(groups), self._broad) + bool(labels))
         # A bad spell that is over is no news tonight.
-        is_low &= is_tested[:, None] & (3 * gaps[:, :1] > gaps)
+        is_low &= is_tested[:, None] & (3 * (groups @ (sign * self._tonight.T)) > gaps)
         values, found = sign * self._window.values, []
         for group, place in np.argwhere(is_low).tolist():
             span, members = list(SPANS)[place], groups[group] & self._is_compared[place]

@@ -134,10 +134,10 @@ class SingleTests:
             found.append(Suspect(int(missed[place]), int(in_streak[:, place].sum()), record))
         return found
 
-    def streaks(self, fewest_nights: int) -> Iterator[Alarm]:
+    def streaks(self) -> Iterator[Alarm]:
         """Watch each suspect whose misses are unusual for it, or whose suite hardly ever changes its results."""
         budget = min(BUDGET, STREAK_BUDGET / self._tests)
-        for each in (each for each in self.suspects if each.nights >= fewest_nights):
+        for each in self.suspects:
             latest = self._latest(each)
             is_unusual = chance_of(latest, each.record) <= budget
             if (

@@ -1,0 +1,114 @@
+"""The findings that stand, and what they mean for tonight's tests: nothing is reported twice."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalcard.health.findings import Finding
+from evalcard.health.tracking.level import Level
+from evalcard.health.tracking.past import Past
+from evalcard.health.tracking.signal import Signal, Tonight
+from evalcard.history.records import RunSummary
+from evalcard.stats.falls.window import Indexes, Mask, Window
+
+
+@dataclass(eq=False, kw_only=True)
+class Followed:
+    """A finding, with what it takes to follow it. Nights are numbered within the track."""
+
+    finding: Finding
+    level: Level
+    signal: str
+    is_sure: bool
+    """It is confirmed, or would be if its direction were known."""
+    is_rise: bool
+    first_bad: int
+    restarts_on: int
+    """While it is sure, its scenarios are held against their nights from this one on."""
+    earlier: Window
+    """Its scenarios' values before it began."""
+    run_size: int | None
+    figure: float
+    """The whole signal's, on the night that raised it."""
+
+    @property
+    def is_single(self) -> bool:
+        return self.finding.kind.is_single
+
+    def overlaps(self, other: "Followed") -> bool:
+        """Whether both are about mostly the same scenarios of one signal."""
+        if self.signal != other.signal or self.is_single != other.is_single:
+            return False
+        shared = len(np.intersect1d(self.level.ids, other.level.ids))
+        return 2 * shared > min(len(self.level.ids), len(other.level.ids))
+
+
+class Standing(list[Followed]):
+    def of(self, signal: str) -> list[Followed]:
+        return [each for each in self if each.signal == signal]
+
+    def is_all_named(self, group: Followed) -> bool:
+        """Whether a group's fall lies wholly in scenarios that have confirmed findings of their own."""
+        return group.finding.lies_within(
+            {each.level.names[0] for each in self if each.is_sure and each.is_single}
+        )
+
+    def floors(self, signal: str, ids: Indexes) -> Indexes:
+        """By scenario, the first night after its own break; 0 if it has none."""
+        return _floors([each for each in self.of(signal) if each.is_sure and each.is_single], ids)
+
+    def tonight(self, signal: Signal, past: Past, window: Window, run: RunSummary) -> Tonight:
+        """Hide from the tests what is known already."""
+        if not self:
+            nobody = np.zeros(len(signal.ids), dtype=bool)
+            return Tonight(signal, past, window, window, nobody, nobody)
+        groups = [each for each in self.of(signal.name) if each.is_sure and not each.is_single]
+        groups = [each for each in groups if not self.is_all_named(each)]
+        own, shared = self.floors(signal.name, signal.ids), _floors(groups, signal.ids)
+        records = window.only(window.nights >= own) if own.any() else window
+        window = records.only(records.nights >= shared) if groups else records
+        # A fall of the whole suite may take in scenarios that its test left out.
+        in_broad_fall = (shared > 0) | any(not each.finding.label for each in groups)
+        return Tonight(signal, past, window, records, self._told(signal, run), in_broad_fall)
+
+    def tells(self, new: Followed, run: RunSummary) -> bool:
+        """Whether a finding that stands, and is as sure, says what the new one would."""
+        as_sure = [each for each in self if each.is_sure or not new.is_sure]
+        others = [each for each in as_sure if each.signal == new.signal]
+        if new.is_single:
+            name, topic = new.level.names[0], new.finding.kind.topic
+            singles = (each for each in as_sure if each.is_single and each.finding.kind.topic == topic)
+            is_listed = not new.is_sure and any(name in each.finding.scenarios for each in others)
+            return is_listed or any(each.level.names[0] == name for each in singles)
+        # Those that reruns named are left out, since reruns must not change how a night is told.
+        named = {each.level.names[0] for each in others if each.is_single and _is_named_unaided(each, run)}
+        if named and not new.finding.label and new.finding.lies_within(named):
+            return True
+        # Against a sure finding's own level, a new alarm is a further fall.
+        return any(
+            new.overlaps(each) for each in others if not each.is_sure or each.finding.noticed_by is run
+        )
+
+    def _told(self, signal: Signal, run: RunSummary) -> Mask:
+        return np.isin(signal.ids, [each.level.ids[0] for each in self._singles_about(signal, run)])
+
+    def _singles_about(self, signal: Signal, run: RunSummary) -> Iterator[Followed]:
+        """A scenario's finding covers its other measures too, except on its first night, when they add to the story."""
+        for each in (each for each in self if each.is_single):
+            is_related = each.finding.kind.topic == signal.kind.topic == "answers"
+            if each.signal == signal.name or (is_related and each.finding.noticed_by is not run):
+                yield each
+
+
+def _is_named_unaided(single: Followed, run: RunSummary) -> bool:
+    return single.finding.confirmed_by is run and not single.finding.reruns
+
+
+def _floors(findings: list[Followed], ids: Indexes) -> Indexes:
+    floors = np.zeros(len(ids), dtype=np.intp)
+    for each in findings:
+        places = np.minimum(np.searchsorted(ids, each.level.ids), len(ids) - 1)
+        places = places[ids[places] == each.level.ids]
+        floors[places] = np.maximum(floors[places], each.restarts_on)
+    return floors
