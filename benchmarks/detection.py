@@ -4,19 +4,17 @@ import argparse
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from benchmarks.simulation import HISTORY, World, judged
-from evalcard.health.gate import Policy, judge_proposal
-from evalcard.health.pull_request import Proposal
 from evalcard.health.state import Health
 from evalcard.stats.exact_tests import Floats
 
 Test = Callable[[Health], bool]
+Case = Callable[[Generator], Iterator["Figure"]]
 
 _UNCHANGED_NIGHTS = 100
 
@@ -40,20 +38,17 @@ class Figure(NamedTuple):
         return f"{self.label:<72}{self.hits / self.total:7.1%} of {self.total:,}{mark}"
 
 
-def unchanged(label: str, world: World, rng: Generator, suites: int, at_most: float = 1) -> Iterator[Figure]:
-    counts: Counter[str] = Counter()
-    for health in judged(replace(world, nights=_UNCHANGED_NIGHTS + 1), rng, max(1, suites // 5)):
-        for run in health.track.runs[1:]:
-            stood = [each for each in health.findings if each.stood_at(run)]
-            counts.update(
-                nights=1,
-                alerts=health.news[run.run_id].verdict == "regression",
-                red=any(each.was_confirmed_at(run) for each in stood),
-                any=bool(stood),
-            )
-    yield Figure(f"{label}: nights that alert", counts["alerts"], counts["nights"], at_most=at_most)
-    yield Figure(f"{label}: nights regressed", counts["red"], counts["nights"])
-    yield Figure(f"{label}: nights watched", counts["any"] - counts["red"], counts["nights"])
+def unchanged(
+    label: str, world: World, rng: Generator, suites: int, red: float, amber: float
+) -> Iterator[Figure]:
+    counts: Counter[str | None] = Counter()
+    for health in judged(replace(world, nights=HISTORY + _UNCHANGED_NIGHTS), rng, suites):
+        for run in health.track.runs[HISTORY:]:
+            counts.update([health.news[run.run_id].state, health.news[run.run_id].verdict])
+    nights = suites * _UNCHANGED_NIGHTS
+    yield Figure(f"{label}: nights that are red", counts["regressed"], nights, at_most=red)
+    yield Figure(f"{label}: nights that are amber", counts["watch"], nights, at_most=amber)
+    yield Figure(f"{label}: nights that alert", counts["regression"], nights)
 
 
 def changed(
@@ -67,39 +62,50 @@ def changed(
     )
 
 
-def found(kinds: str, subject: str | None = None, within: int = 1) -> Test:
-    def test(health: Health) -> bool:
-        nights = health.track.runs[HISTORY : HISTORY + within]
-        return any(
-            each.confirmed_by in nights and each.kind in kinds.split() and subject in (None, each.subject)
-            for each in health.findings
-        )
-
-    return test
+def _states(health: Health) -> list[str | None]:
+    """From the first changed night on."""
+    return [health.news[run.run_id].state for run in health.track.runs[HISTORY:]]
 
 
-def blocks_a_pull_request(health: Health) -> bool:
-    proposal = Proposal(replace(health, is_proposed=True), "model", health.track.latest.run_at, None)
-    policy = Policy(now=datetime.now(UTC), threshold=False, regressions=True)
-    return any(check.name == "regression" for check in judge_proposal(proposal, policy).failures)
+def red_on(night: int) -> Test:
+    return lambda health: _states(health)[night - 1] == "regressed"
 
 
-def announced_once(health: Health) -> bool:
+def not_red_on(night: int) -> Test:
+    return lambda health: _states(health)[night - 1] != "regressed"
+
+
+def not_green_on(night: int) -> Test:
+    return lambda health: _states(health)[night - 1] != "healthy"
+
+
+def always_red_from(night: int) -> Test:
+    return lambda health: set(_states(health)[night - 1 :]) == {"regressed"}
+
+
+def names_the_label(health: Health) -> bool:
+    return any(each.label == "l0=v0" for each in health.blocking)
+
+
+def is_dated_rightly(health: Health) -> bool:
+    return any(each.first_bad is health.track.runs[HISTORY] for each in health.incidents)
+
+
+def is_announced_once(health: Health) -> bool:
     return sum(each.announced_by in health.track.runs[HISTORY:] for each in health.incidents) == 1
 
 
-def stands(health: Health) -> bool:
-    return health.state == "regressed"
-
-
-def is_over(health: Health) -> bool:
-    return not any(each.first_bad is health.track.runs[HISTORY] for each in health.blocking)
-
-
-def breaks(count: int, nights: int | None = None) -> Callable[[Floats], None]:
+def breaks(count: int, nights: int | None = None, to: float = 0.01) -> Callable[[Floats], None]:
     def change(chances: Floats) -> None:
         steady = np.flatnonzero(np.arange(chances.shape[1]) % 20 < 12)
-        chances[HISTORY : nights and HISTORY + nights, steady[:: len(steady) // count][:count]] = 0.01
+        chances[HISTORY : nights and HISTORY + nights, steady[:: len(steady) // count][:count]] = to
+
+    return change
+
+
+def all_fall_by(share: float) -> Callable[[Floats], None]:
+    def change(chances: Floats) -> None:
+        chances[HISTORY:] *= 1 - share
 
     return change
 
@@ -112,72 +118,98 @@ def slides(chances: Floats) -> None:
     chances[HISTORY:] *= 1 - 0.003 / chances[0].mean() * np.arange(1, len(chances) - HISTORY + 1)[:, None]
 
 
-def cases(suites: int) -> Iterator[Callable[[Generator], Iterator[Figure]]]:
-    def quiet(label: str, world: World, at_most: float = 1) -> Callable[[Generator], Iterator[Figure]]:
-        return lambda rng: unchanged(label, world, rng, suites, at_most)
+def cases(suites: int) -> Iterator[tuple[str, Case]]:
+    def quiet(label: str, world: World, red: float = 1, amber: float = 1) -> tuple[str, Case]:
+        return label, lambda rng: unchanged(label, world, rng, suites, red, amber)
 
     def broken(
-        label: str, world: World, **tests: tuple[Test, float]
-    ) -> Callable[[Generator], Iterator[Figure]]:
-        named = {name.replace("_", " "): test for name, test in tests.items()}
-        return lambda rng: changed(label, world, rng, suites, named)
+        label: str, world: World, nights: int, tests: dict[str, tuple[Test, float]]
+    ) -> tuple[str, Case]:
+        return label, lambda rng: changed(label, replace(world, nights=HISTORY + nights), rng, suites, tests)
 
-    passes, repeated = "suite label scenario decline", World(scenarios=50, trials=5)
-    variants = {
-        "": World(),
-        ", 4 labels and 5 metrics": World(labels=4, metrics=5),
-        ", shared drift": World(shared_drift=0.5),
+    worlds = {
+        "plain": (World(), 0.015, 0.05),
+        "scores of 1 to 5": (World(has_grades=True), 0.015, 0.05),
+        "many": (World(labels=4, metrics=5), 0.015, 0.05),
+        "drift": (World(shared_drift=0.5), 0.03, 0.08),
+        "slow drift": (World(shared_drift=0.3, drift_memory=0.7), 0.08, 0.12),
     }
-    for name, world in variants.items():
-        # Only the plain world has targets.
-        strict = float(not name)
-        yield quiet(f"200×1 unchanged{name}", world, 1 if world.shared_drift else 0.015)
-        yield broken(
-            f"10 of 200×1 break{name}",
-            replace(world, change=breaks(10)),
-            first_night=(found(passes), 0.95 * strict),
-            as_a_pull_request=(blocks_a_pull_request, 0.95 * strict),
-        )
-        yield broken(
-            f"The score falls 0.05{name}",
-            replace(world, score_drop=0.05),
-            first_night=(found("score"), 0.95 * strict),
-        )
-        yield broken(
-            f"One label halves{name}",
-            replace(world, change=one_label_halves),
-            named_on_the_first_night=(found("label", "l0=v0"), 0.97 * strict),
-        )
-        yield broken(
-            f"0.3 points lost a night{name}",
-            replace(world, change=slides, nights=HISTORY + 15),
-            by_night_15=(found(passes, within=15), 0.8 * strict),
-            red_on_night_15=(stands, 0),
-        )
-    yield quiet("50×5 unchanged", repeated)
-    yield quiet("50×5, trials fail together", replace(repeated, own_drift=2), 0.03)
-    yield broken(
-        "1 of 50×5 breaks", replace(repeated, change=breaks(1)), first_night=(found("scenario", "s0"), 0.95)
-    )
-    yield broken(
-        "10 of 200×1 stay broken for 20 nights",
-        World(change=breaks(10), nights=HISTORY + 20),
-        announced_once=(announced_once, 0),
-        red_at_the_end=(stands, 0),
-    )
-    yield broken(
-        "10 of 200×1 break for 6 nights",
-        World(change=breaks(10, nights=6), nights=HISTORY + 8),
-        over_2_nights_later=(is_over, 0),
-    )
+    for name, (world, red, amber) in worlds.items():
+        first = {
+            "red that night": (red_on(1), 0.95 * (not world.shared_drift)),
+            "not green": (not_green_on(1), 0.95),
+        }
+        yield quiet(f"{name}, unchanged", world, red, amber)
+        yield broken(f"{name}, ten break", replace(world, change=breaks(10)), 1, first)
+        yield broken(f"{name}, the score falls 0.05", replace(world, score_drop=0.05), 1, first)
+        named = first | {"named": (names_the_label, 0.0)}
+        yield broken(f"{name}, a label halves", replace(world, change=one_label_halves), 1, named)
+        by_15 = {"red on night 15": (red_on(15), 0.0)}
+        yield broken(f"{name}, 0.3 points lost a night", replace(world, change=slides), 15, by_15)
+
+    repeated = World(scenarios=50, trials=5)
+    yield quiet("50×5, unchanged", repeated)
+    yield quiet("50×5, trials fail together", replace(repeated, own_drift=2))
+    yield quiet("20×1, unchanged", World(scenarios=20))
+    # Targets stand only where a real break must stay red. The rest are hard enough to tell designs apart.
+    hard: dict[str, tuple[World, int, dict[str, tuple[Test, float]]]] = {
+        "one of 50×5 breaks": (replace(repeated, change=breaks(1)), 1, {"red that night": (red_on(1), 0.95)}),
+        "six break": (
+            World(change=breaks(6)),
+            2,
+            {"red that night": (red_on(1), 0), "red on night 2": (red_on(2), 0)},
+        ),
+        "the score falls 0.03": (
+            World(score_drop=0.03),
+            2,
+            {"red that night": (red_on(1), 0), "red on night 2": (red_on(2), 0)},
+        ),
+        "every rate falls 3%": (
+            World(change=all_fall_by(0.03)),
+            30,
+            {"red on night 3": (red_on(3), 0), "not green on night 30": (not_green_on(30), 0)},
+        ),
+        "one breaks": (
+            World(change=breaks(1)),
+            40,
+            {
+                "not green on night 3": (not_green_on(3), 0),
+                "red on night 5": (red_on(5), 0),
+                "red from night 8 to 40": (always_red_from(8), 0.95),
+            },
+        ),
+        "one falls to 30%": (
+            World(change=breaks(1, to=0.3)),
+            40,
+            {"red on night 10": (red_on(10), 0), "red on night 40": (red_on(40), 0)},
+        ),
+        "ten stay broken": (
+            World(change=breaks(10)),
+            40,
+            {
+                "red from night 2 to 40": (always_red_from(2), 0.95),
+                "dated rightly": (is_dated_rightly, 0),
+                "no second alert, false ones included": (is_announced_once, 0),
+            },
+        ),
+        "ten are fixed after six nights": (
+            World(change=breaks(10, nights=6)),
+            10,
+            {"not red on the second good night": (not_red_on(8), 0), "on the fourth": (not_red_on(10), 0)},
+        ),
+    }
+    yield from (broken(label, *case) for label, case in hard.items())
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
     parser.add_argument("--suites", type=int, default=100, help="drawn for each case; default: %(default)s")
+    parser.add_argument("words", nargs="*", help="run only the cases whose names hold one of these")
     options, is_met = parser.parse_args(), True
-    for number, case in enumerate(cases(options.suites)):
+    for number, (label, case) in enumerate(cases(options.suites)):
+        if options.words and not any(word in label for word in options.words):
+            continue
         # A stream each, so that resizing one case leaves the others' figures alone.
         for figure in case(np.random.default_rng([options.seed, number])):
             print(figure, flush=True)

@@ -8,7 +8,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -22,8 +21,6 @@ from evalcard.evidence.reruns.bisecting import Bisector
 from evalcard.evidence.reruns.plan import latest_runs, plan_for
 from evalcard.evidence.reruns.repository import Range
 from evalcard.evidence.reruns.results import NoEvidenceError
-from evalcard.health.gate import Policy, judge_proposal
-from evalcard.health.pull_request import Proposal
 from evalcard.health.state import Health
 from evalcard.ingest.collect import Inputs
 from evalcard.stats.exact_tests import Floats
@@ -94,10 +91,7 @@ def _named(health: Health) -> set[str | None]:
 
 
 def _is_blocked_by(health: Health, name: str) -> bool:
-    latest = health.track.latest
-    proposal = Proposal(replace(health, is_proposed=True), latest.candidate, latest.run_at, None)
-    judgement = judge_proposal(proposal, Policy(now=datetime.now(UTC), threshold=False, regressions=True))
-    return any(name in each.message.rstrip(".").replace(",", " ").split() for each in judgement.failures)
+    return any(each.scenario == name for each in replace(health, is_proposed=True).brought)
 
 
 def confirm_figures(rng: Generator, batches: int) -> Iterator[Figure]:

@@ -21,7 +21,7 @@ from evalcard.stats.exact_tests import Floats
 from evalcard.warehouse.loading import load
 
 HISTORY = 28
-_SUITES_AT_ONCE = 50
+_SUITES_AT_ONCE = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,23 +36,30 @@ class World:
     metrics: int = 0
     shared_drift: float = 0
     """The deviation of a nightly shift in log odds, the same for every scenario."""
+    drift_memory: float = 0
+    """The correlation of that shift with the night before's."""
     own_drift: float = 0
     """The same, drawn for each scenario, so that its trials fail together."""
     change: Callable[[Floats], None] | None = None
     """Edits the chances of passing: a row per night, and a column per scenario."""
     score_drop: float = 0
-    """From the first night after the history."""
+    """From the first night after the history, as a share of the range."""
+    has_grades: bool = False
+    """Scores are whole numbers from 1 to 5."""
 
     @property
     def config(self) -> Config:
         return Config.model_validate(
-            {"metrics": {f"m{n}": {"better": "higher"} for n in range(self.metrics)}}
+            {"fail_under": 0, "metrics": {f"m{n}": {"better": "higher"} for n in range(self.metrics)}}
         )
 
     def runs(self, rng: Generator, suite: str) -> list[dict[str, Any]]:
         place, shape = np.arange(self.scenarios), (self.nights, self.scenarios)
         usual = np.where(place % 20 < 12, 0.99, np.where(place % 20 < 15, 0.01, 0.2 + 0.15 * (place % 5)))
-        night = self.shared_drift * rng.normal(size=(self.nights, 1))
+        night = rng.normal(size=(self.nights, 1))
+        for row in range(1, self.nights):
+            night[row] = self.drift_memory * night[row - 1] + (1 - self.drift_memory**2) ** 0.5 * night[row]
+        night *= self.shared_drift
         odds = usual / (1 - usual) * np.exp(night + self.own_drift * rng.normal(size=shape))
         chances = odds / (1 + odds)
         if self.change:
@@ -61,7 +68,8 @@ class World:
             0.55 + 0.04 * (place % 10) + 0.12 * rng.normal(size=(1 + self.metrics, *shape)) + 0.02 * night
         )
         scores[0, HISTORY:] -= self.score_drop
-        values = np.clip(scores, 0, 1).round(2).transpose(1, 2, 0).tolist()
+        scores = np.clip(scores, 0, 1)
+        values = (np.rint(1 + 4 * scores) if self.has_grades else scores.round(2)).transpose(1, 2, 0).tolist()
         groups = [place * 5 // self.scenarios, *(rng.permutation(place) % 5 for _ in range(self.labels - 1))]
         labels = [{f"l{n}": f"v{each[s]}" for n, each in enumerate(groups)} for s in place]
         return [
@@ -86,7 +94,7 @@ class World:
 
 
 def judged(world: World, rng: Generator, suites: int) -> Iterator[Health]:
-    """Use each before taking the next."""
+    """Use each before taking the next. There is no `fail_under`, so that only findings colour a suite."""
     for names in _batches(f"suite{number}" for number in range(suites)):
         with tempfile.TemporaryDirectory() as folder:
             for name in names:

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import get_args
 
 from evalcard.health.findings import Ending, Finding, Start
 from evalcard.history.changes import changed_settings
-from evalcard.history.records import RunSummary
+from evalcard.history.records import RunSummary, has_changed
 from evalcard.history.suite import Suite
 
-# A collapse that takes this many more runs to reach the bottom is still one collapse.
-_DEEPENING_RUNS = 2
+# One cause can take this many more runs to show in every scenario.
+_SPREAD = 2
 
 
 @dataclass(eq=False)
@@ -91,28 +92,30 @@ def sort_into(incidents: list[Incident], confirmed: Sequence[Finding], suite: Su
 
 
 def _shares_cause(finding: Finding, incident: Incident, suite: Suite) -> bool:
-    """It may have begun while the incident was still falling, and no recorded change of its own sets it apart."""
-    earliest, latest = finding.start.earliest, finding.start.latest
-    good, bad = finding.last_good, finding.first_bad
-    if good and bad.run_id > incident.start.latest.run_id and changed_settings(good, bad):
-        # A setting that changes on every run, such as a seed, sets nothing apart.
-        routine = (
-            {each.name for each in changed_settings(before, good)}
-            if (before := suite.previous(good))
-            else set()
-        )
-        if any(each.name not in routine for each in changed_settings(good, bad)):
-            return False
-    if latest.run_id < incident.start.earliest.run_id:
+    """Whether it may have begun while the incident was still falling, with no recorded change to set it apart."""
+    earlier, later = sorted((incident.start, finding.start), key=lambda each: each.first_bad.run_id)
+    if later.first_bad.run_id > earlier.latest.run_id and _has_own_change(later, suite):
         return False
-    if any(each.kind.is_slow for each in incident.standing) and (
-        finding.kind.is_slow or finding.kind.is_single
-    ):
+    is_sliding = any(each.kind.is_slow for each in incident.standing) and later is finding.start
+    if earlier.overlaps(later) or (is_sliding and (finding.kind.is_slow or finding.kind.is_single)):
         return True
-    if not finding.kind.is_single and any(not each.kind.is_single for each in incident.standing):
-        for _ in range(_DEEPENING_RUNS):
-            earliest = suite.previous(earliest) or earliest
-    return earliest.run_id <= incident.start.latest.run_id
+    # A commit may be the cause of one scenario's break, but a collapse can take some commits to reach the bottom.
+    are_groups = not finding.kind.is_single and not all(each.kind.is_single for each in incident.findings)
+    if not are_groups and has_changed(earlier.latest.commit, later.earliest.commit):
+        return False
+    return any(
+        run.run_id <= earlier.latest.run_id for run in islice(suite.lineage(later.earliest), _SPREAD + 1)
+    )
+
+
+def _has_own_change(start: Start, suite: Suite) -> bool:
+    """Whether a setting changed with it. One that also changed on the run before, such as a seed, does not count."""
+    if (good := start.last_good) is None:
+        return False
+    routine = (
+        {each.name for each in changed_settings(before, good)} if (before := suite.previous(good)) else set()
+    )
+    return any(each.name not in routine for each in changed_settings(good, start.first_bad))
 
 
 def _joint_start(findings: Sequence[Finding]) -> Start:

@@ -88,7 +88,7 @@ class Signals:
     def _measures(self) -> dict[int, dict[str, Values]]:
         found: dict[int, dict[str, Values]] = defaultdict(dict)
         for run_id, metric, places, means in self._warehouse.rows("signal_measures"):
-            order = np.argsort(ids := np.array(places))
+            order = np.argsort(ids := np.array(places, dtype=np.intp))
             found[run_id][metric] = Values(ids[order], np.array(means)[order])
         return found
 

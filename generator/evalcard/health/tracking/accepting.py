@@ -24,7 +24,7 @@ def describes(note: Note, finding: Finding, tonight: Tonight, first_bad: int, ru
         return False
     before = tonight.window.baseline(first_bad)
     level, noise = (
-        signal.sign * np.nanmean(mean_of(before)),
+        signal.amount(float(np.nanmean(mean_of(before)))),
         sqrt(variance_of(before).sum()) / before.shape[1],
     )
     accepted = note.levels[signal.name]

@@ -7,7 +7,7 @@ import numpy as np
 from evalcard.health.tracking.past import Slots
 from evalcard.stats.exact_tests import Floats
 from evalcard.stats.falls.limits import BASELINE, OVERDUE
-from evalcard.stats.falls.window import Indexes
+from evalcard.stats.falls.window import Indexes, Mask
 
 
 class Absent(NamedTuple):
@@ -16,19 +16,25 @@ class Absent(NamedTuple):
     """For each, the share of those that left with it whose place no other scenario has taken."""
 
 
+_NOBODY = Absent(np.arange(0), np.zeros(0))
+
+
 class Attendance:
     def __init__(self, slots: Slots) -> None:
-        self._slots = slots
+        self._slots, self._last, self._full_runs = slots, b"", 0
         columns = np.zeros((6, slots.spare + 1), dtype=int)
         self._times_seen, self._away, self._usual_away, self._usual_age, self._size_then, self._most_since = (
             columns
         )
 
-    def is_known(self, ids: Indexes) -> np.ndarray:
+    def is_known(self, ids: Indexes) -> Mask:
         return self._times_seen[self._slots.of(ids)] > 0
 
     def see(self, ids: Indexes, among: Indexes | None = None) -> Absent:
         """Take in a run's scenarios, and give those that are overdue. With `among`, no others can be."""
+        # Once everyone has come for a month, one more such run changes nothing.
+        if self._full_runs > BASELINE and ids.tobytes() == self._last:
+            return _NOBODY
         present = self._slots.of(ids)
         is_away = self._times_seen > 0
         if among is not None:
@@ -45,8 +51,10 @@ class Attendance:
         self._size_then[present] = len(ids)
         self._times_seen[present] += 1
         self._times_seen[-1] = 0
+        is_same, self._last = ids.tobytes() == self._last, ids.tobytes()
+        self._full_runs = self._full_runs + 1 if is_same and not self._away.any() else 0
         if not is_away.any():
-            return Absent(present[:0], np.zeros(0))
+            return _NOBODY
         self._most_since[is_away] = np.maximum(self._most_since[is_away], len(ids))
         late = self._away - OVERDUE * self._usual_away
         overdue = np.flatnonzero(is_away & (self._times_seen > 1) & (late > 0) & (late <= BASELINE))

@@ -13,7 +13,7 @@ from evalcard.history.signals import Night, Presence
 from evalcard.history.suite import Suite
 from evalcard.stats.exact_tests import Floats
 from evalcard.stats.falls.alarm import Alarm
-from evalcard.stats.falls.limits import LEAST_NOISE, MOVED
+from evalcard.stats.falls.limits import LEAST_NOISE, MOVED, SPENDING_RISE
 from evalcard.stats.falls.window import Indexes, Window, mean_of, variance_of
 
 # Where a fall is spread too thinly to show in single scenarios, this many are listed as examples.
@@ -26,7 +26,7 @@ def describe(
     """`runs` are the track's nights, by number."""
     (kind, alarm, is_rise, label), signal = raised, tonight.signal
     whole = tonight.records if kind.is_single else tonight.window
-    whole, sign = (whole.mirrored(), -signal.sign) if is_rise else (whole, signal.sign)
+    whole, sign = (whole.mirrored(), -1) if is_rise else (whole, 1)
     window, ids = whole.of(alarm.columns), signal.ids[alarm.columns]
     names = [suite.signals.names[each] if each >= 0 else "" for each in ids.tolist()]
     level = Level(alarm, window, ids, names)
@@ -44,6 +44,8 @@ def describe(
     )
     if signal.run_size is None:
         finding.scenarios, finding.is_broad = _moved(level, alarm, window)
+    elif kind is kinds.LATENCY and finding.last_good:
+        finding.scenarios = _slowed(suite.signals.night(finding.last_good), night, suite.signals.names)
     if kind.topic == "coverage":
         lost = ids[window.values[-1] == 0]
         finding.scenarios = [suite.signals.names[each] for each in lost.tolist()]
@@ -61,7 +63,7 @@ def describe(
         finding.after = sign * shown.values[-1].mean()
     if kind is kinds.STEADY:
         _count_misses(finding, level, window, alarm)
-    finding.before, finding.after = float(finding.before), float(finding.after)
+    finding.before, finding.after = signal.amount(float(finding.before)), signal.amount(float(finding.after))
     return finding, level
 
 
@@ -91,6 +93,16 @@ def _moved(level: Level, alarm: Alarm, window: Window) -> tuple[list[str], bool]
     if moved and level.is_explained_by(set(moved)):
         return moved, False
     return list(dict.fromkeys([*moved, *_ranked(level, level.shortfall > 0)[:_EXAMPLES]])), True
+
+
+def _slowed(before: Night, after: Night, names: Sequence[str]) -> list[str]:
+    """The scenarios that took longer by more than a step that matters, most first."""
+    ids, old, new = np.intersect1d(before.ids, after.ids, return_indices=True)
+    gains = after.latency[new] - before.latency[old]
+    order = np.argsort(-gains, kind="stable")
+    return [
+        names[each] for each in ids[order[(gains > 2 * SPENDING_RISE * before.latency[old])[order]]].tolist()
+    ]
 
 
 def _count_misses(finding: Finding, level: Level, window: Window, alarm: Alarm) -> None:

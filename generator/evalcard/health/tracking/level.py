@@ -78,18 +78,26 @@ class Level:
             return False
         return self.gaps[-1] <= self._back_bar(self.gaps[:-1], or_share=1 / 4)
 
-    def first_good_night(self) -> int | None:
+    def first_good_night(self, *, needs_proof: bool = True) -> int | None:
         """Where the latest nights are back at the level and clearly beat the bad ones: the first of them."""
         best, first = 0.0, None
-        for count in range(1, min(len(self.later_gaps), LONGEST_SPAN) + 1):
+        if needs_proof and self.gaps[-1] > max(self.gaps[-BASELINE:]) / 2:
+            return None
+        for count in range(1, min(len(self.later_gaps), LONGEST_SPAN if needs_proof else BASELINE) + 1):
             good, bad = self.gaps[-count:], self.gaps[:-count][-BASELINE:]
-            if good[-1] > fmean(bad) / 2:
-                break
-            if fmean(good) <= self._back_bar(bad) and (proof := self._gain(bad, good)) >= max(
-                best, PROOF + log(len(bad))
+            if needs_proof and fmean(good) > self._back_bar(bad):
+                continue
+            if fmean(good) < fmean(bad) and (proof := self._gain(bad, good)) >= max(
+                best, needs_proof * (PROOF + log(len(bad)))
             ):
                 best, first = proof, self.nights[-count]
         return first
+
+    @property
+    def was_borne_out(self) -> bool:
+        """Whether the first week after the alarm was down too."""
+        week = self.gaps[self._raised_after :][:SETTLED_AFTER]
+        return len(week) == SETTLED_AFTER and fmean(week) >= self.bar(STANDS)
 
     def has_lasted(self, depth: float) -> bool:
         """Whether the last week since the alarm averaged this depth, by its own scatter too."""

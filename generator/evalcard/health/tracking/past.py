@@ -46,7 +46,7 @@ class Past:
     def latest(self) -> Window:
         """The window of the last night's scenarios."""
         for ids, row in self._waiting:
-            if len(ids) != len(self._ids) or (ids != self._ids).any():
+            if ids.tobytes() != self._ids.tobytes():
                 self._put_away()
                 self._ids, self._last = ids, self._all.of(self._slots.of(ids))
             for side, tonight in zip(self._last.arrays, row, strict=False):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import exp
 from typing import NamedTuple
 
 from evalcard.health.kinds import Kind
@@ -52,10 +53,16 @@ class Signal:
     reference: tuple[Values, int] | None = None
     """The pinned run's values, times `sign`, and the first night after it."""
     reruns: Mapping[int, Fresh] = field(default_factory=dict)
+    is_logged: bool = False
+    """The values are logarithms, so that one huge value does not hide a lasting rise."""
 
     @property
     def figure(self) -> float:
-        return self.sign * float(self.values.mean())
+        return self.amount(float(self.values.mean()))
+
+    def amount(self, value: float) -> float:
+        """A value in the measure's own unit."""
+        return exp(self.sign * value) if self.is_logged else self.sign * value
 
 
 class Tonight(NamedTuple):

@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from math import inf, log
 from statistics import median
 
 import numpy as np
@@ -49,7 +50,7 @@ class Sources:
         self._last: Night | None = None
         self._last_whole: Night | None = None
         self._reference: tuple[Night, int] | None = None
-        self._foreign_pins = deque(suite.pinned)
+        self._pins = deque(suite.pinned)
 
     def signals(self, night: Night, number: int, *, is_last: bool, is_proposed: bool) -> list[Signal]:
         """`is_last` asks which scenarios are worth rerunning, too."""
@@ -94,8 +95,8 @@ class Sources:
 
     def _follow_pins(self, night: Night, number: int) -> None:
         """A pinned run holds the later runs of its own track, and those of the configured candidate."""
-        while self._foreign_pins and self._foreign_pins[0].run_id <= night.run.run_id:
-            if (pinned := self._foreign_pins.popleft()) is night.run:
+        while self._pins and self._pins[0].run_id <= night.run.run_id:
+            if (pinned := self._pins.popleft()) is night.run:
                 self._reference = night, number + 1
             elif night.run.is_configured and not (self._reference and self._reference[0].run.is_configured):
                 self._reference = self._suite.signals.night(pinned), number
@@ -168,15 +169,15 @@ class Sources:
         run = night.run
         figure = partial(Signal, ids=WHOLE_RUN, run_size=run.size, tests=[tests.of_figure])
         if run.scored:
-            passes = figure(
+            yield figure(
                 name=f"{PASSES} of the run",
                 kind=kinds.SUITE,
                 values=np.array([run.passed / run.scored]),
                 trials=np.array([float(run.scored)]),
                 budget=BUDGET / 2,
                 smallest=Smallest(self._settings.smallest_change),
+                tests=[tests.of_figure] * (is_all_new or not len(night.ids)),
             )
-            yield passes if is_all_new or not len(night.ids) else replace(passes, tests=())
         for each in (each for each in answers if each.measure and each.tests):
             is_tested = is_all_new or len(each.ids) < SMALLEST_SLICE
             yield figure(
@@ -190,17 +191,31 @@ class Sources:
                 measure=each.measure,
                 is_directed=each.is_directed,
             )
-        latencies = night.latency[~np.isnan(night.latency)] if run.p95_ms is None else ()
-        if p95 := float(np.quantile(latencies, 0.95)) if len(latencies) else run.p95_ms:
-            smallest = Smallest(share=SPENDING_RISE)
-            yield figure(
-                name="p95_ms",
-                kind=kinds.LATENCY,
-                values=np.array([-p95]),
-                sign=-1,
-                budget=SIDE_BUDGET,
-                smallest=smallest,
-            )
+        yield from self._of_latency(night)
+
+    def _of_latency(self, night: Night) -> Iterator[Signal]:
+        """Its p95. Tallies hold only each scenario's median, so that of those stands in."""
+        run, last = night.run, self._last_whole
+        medians = night.latency[~np.isnan(night.latency)] if run.p95_ms is None else ()
+        if not (p95 := float(np.quantile(medians, 0.95)) if len(medians) else run.p95_ms):
+            return
+        # A few slow answers on one night are common, unless they break the budget or the median rose with them.
+        is_broad = (
+            last and run.p50_ms and last.run.p50_ms and run.p50_ms >= (1 + SPENDING_RISE) * last.run.p50_ms
+        )
+        yield Signal(
+            name="p95_ms",
+            kind=kinds.LATENCY,
+            ids=WHOLE_RUN,
+            run_size=run.size,
+            values=np.array([-log(p95)]),
+            sign=-1,
+            is_logged=True,
+            tests=[tests.of_figure],
+            budget=SIDE_BUDGET,
+            smallest=Smallest(log(1 + SPENDING_RISE)),
+            patience=1 if is_broad or p95 > (self._settings.latency_budget_ms or inf) else 2,
+        )
 
     def _of_cost(self, night: Night) -> Iterator[Signal]:
         if (known := ~np.isnan(night.cost)).any():
@@ -242,9 +257,7 @@ class Sources:
             name, ids = f"{COVERAGE} of {measure or PASSES}", _values(night, measure).ids
             absent = self._attendance[name].see(ids, among=answered)
             if len(ids) or len(absent.ids):
-                yield replace(
-                    _attendance(name, kinds.UNMEASURED, ids, absent, UNMEASURED, patience), measure=measure
-                )
+                yield _attendance(name, kinds.UNMEASURED, ids, absent, UNMEASURED, patience, measure)
 
 
 def _values(night: Night, measure: str | None) -> Values:
@@ -255,10 +268,18 @@ def _values(night: Night, measure: str | None) -> Values:
 
 
 def _attendance(
-    name: str, kind: kinds.Kind, present: Indexes, absent: Absent, smallest: float, patience: int
+    name: str,
+    kind: kinds.Kind,
+    present: Indexes,
+    absent: Absent,
+    smallest: float,
+    patience: int,
+    measure: str | None = None,
 ) -> Signal:
     """1 for each scenario that is there, and 0 for each that is overdue."""
-    signal = Signal(name=name, kind=kind, ids=present, values=np.ones(len(present)), tests=())
+    signal = Signal(
+        name=name, kind=kind, ids=present, values=np.ones(len(present)), tests=(), measure=measure
+    )
     if not len(absent.ids):
         return signal
     order = np.argsort(ids := np.concatenate((present, absent.ids)))

@@ -85,10 +85,13 @@ class Standing(list[Followed]):
         named = {each.level.names[0] for each in others if each.is_single and _is_named_unaided(each, run)}
         if named and not new.finding.label and new.finding.lies_within(named):
             return True
-        # Against a sure finding's own level, a new alarm is a further fall.
-        return any(
-            new.overlaps(each) for each in others if not each.is_sure or each.finding.noticed_by is run
+        # An alarm that began after a sure finding did is a further fall.
+        same = (
+            each
+            for each in others
+            if not each.is_sure or new.first_bad <= each.restarts_on or each.finding.noticed_by is run
         )
+        return any(map(new.overlaps, same))
 
     def _told(self, signal: Signal, run: RunSummary) -> Mask:
         return np.isin(signal.ids, [each.level.ids[0] for each in self._singles_about(signal, run)])

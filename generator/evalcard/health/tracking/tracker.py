@@ -21,6 +21,7 @@ from evalcard.history.suite import Suite
 from evalcard.stats.falls.groups import NO_MOVES
 from evalcard.stats.falls.limits import BASELINE, LASTS, MOVED, RISEN, SHORTEST_RECORD, SHOWS, STANDS, STEADY
 from evalcard.stats.falls.singles import Counts
+from evalcard.stats.falls.window import Window
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +54,8 @@ class Tracker:
         self._pasts: dict[str, Past] = {}
         self._standing = Standing()
         self._runs: list[RunSummary] = []
-        """By the number of their night."""
+        """By the number of their night, as are their sizes."""
+        self._sizes: list[int] = []
         self._accepted: list[range] = []
         """A fall that began on one of these nights is accepted, however late it shows."""
         self._waiting_notes = [note for note in suite.annotations if note.levels]
@@ -73,6 +75,7 @@ class Tracker:
     def step(self, night: Night, role: Role) -> Outcome:
         """Take in the next run that is no outage."""
         self._runs.append(night.run)
+        self._sizes.append(night.run.size)
         self._outcome, self._role = Outcome(), role
         for signal in self._sources.signals(
             night, self._tonight, is_last=role.is_last, is_proposed=role.is_proposed
@@ -141,12 +144,16 @@ class Tracker:
 
     def _follow_confirmed(self, each: Followed, recovered: dict[Followed, int]) -> None:
         level = each.level
-        if first_good := level.first_good_night() or self._with_its_group(each, recovered):
+        first_good = level.first_good_night() or self._with_its_group(each, recovered)
+        has_faded = not first_good and fmean(level.gaps[-BASELINE:]) < level.bar(STANDS)
+        if has_faded and level.was_borne_out:
+            first_good = level.first_good_night(needs_proof=False)
+        if first_good:
             self._close(each, "recovered")
             each.finding.back_on, recovered[each] = self._runs[first_good], first_good
             is_free = self._standing.floors(each.signal, level.ids) == 0
             self._pasts[each.signal].restore(level.ids[is_free], each.earlier.of(is_free), first_good)
-        elif fmean(level.gaps[-BASELINE:]) < level.bar(STANDS):
+        elif has_faded:
             self._close(each, "withdrawn")
             # A real fall that is too shallow to stay red stays in view.
             if len(level.later_gaps) >= SHORTEST_RECORD and fmean(level.later_gaps) >= level.bar(SHOWS):
@@ -171,6 +178,15 @@ class Tracker:
         least = self._suite.settings.min_coverage
         return size is None or other is None or min(size, other) >= least * max(size, other)
 
+    def _of_like_size(self, window: Window, size: int) -> Window:
+        """A window of one column, without the nights of much larger or smaller runs."""
+        nights = window.nights[:, 0]
+        recent = self._sizes[nights[nights >= 0][0] :]
+        if self._are_alike(min(recent), max(recent)):
+            return window
+        is_alike = [night >= 0 and self._are_alike(self._sizes[night], size) for night in nights.tolist()]
+        return window.only(np.array(is_alike)[:, None]).packed()
+
     def _close(self, each: Followed, ending: Ending) -> None:
         self._standing.remove(each)
         each.finding.closed_by, each.finding.ending = self._runs[-1], ending
@@ -190,11 +206,7 @@ class Tracker:
         """Run the signal's tests, and act on what they raise."""
         window = past.latest
         if signal.run_size is not None:
-            nights = window.nights[:, 0].tolist()
-            if unlike := [
-                n for n in nights if n >= 0 and not self._are_alike(self._runs[n].size, signal.run_size)
-            ]:
-                window = window.only(~np.isin(window.nights, unlike)).packed()
+            window = self._of_like_size(window, signal.run_size)
         if signal.kind.topic == "answers" and (last := window.nights[-2].max()) >= 0:
             # Totals can show a collapse, but cannot rule out a break.
             self._outcome.is_compared |= self._runs[last].is_comparable and night.run.is_comparable

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from math import sqrt
+from statistics import fmean
 
 import numpy as np
 
 from evalcard.stats.exact_tests import Floats, fisher_p
-from evalcard.stats.falls.alarm import Alarm, Evidence, Smallest
+from evalcard.stats.falls.alarm import DUST, Alarm, Evidence, Smallest
 from evalcard.stats.falls.dating import Onset, onset_of_mean
 from evalcard.stats.falls.groups import trial_size
 from evalcard.stats.falls.limits import (
@@ -25,20 +26,15 @@ from evalcard.stats.group_test import normal_tail, student_tail
 
 def figure_alarms(window: Window, budget: float, smallest: Smallest) -> Iterator[Alarm]:
     """Test one figure a night, in a window of one column."""
-    values, found = window.values[:, 0], []
-    known = values[~np.isnan(values)]
-    if known[-1] > known.max() - smallest.at(float(known.max())) / 2:
-        return
+    values, found = window.values[window.nights >= 0].tolist(), []
     for span, share in SPANS.items():
         before, since = slice(-span - BASELINE, -span), slice(-span, None)
-        if len(known) - span < (SHORTEST_RECORD if window.trials is None else 1):
+        if len(values) - span < (SHORTEST_RECORD if window.trials is None else 1):
             break
-        level = float(known[before].mean())
+        level = fmean(values[before])
+        depth = level - fmean(values[since])
         # A bad spell that is over is no news tonight.
-        if (
-            smallest.at(level) <= (depth := level - known[since].mean()) * 1.001
-            and 3 * (level - known[-1]) > depth
-        ):
+        if min(depth, level - values[-1]) >= max(smallest.at(level) * (1 - DUST), depth / 2):
             evidence = _weigh(window.rows(before), window.rows(since), smallest)
             if (is_sure := evidence.is_sure(budget * share)) is not None:
                 found.append((not is_sure, evidence.chance, span, evidence))

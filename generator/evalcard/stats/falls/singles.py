@@ -126,6 +126,8 @@ class SingleTests:
     def suspects(self) -> list[Suspect]:
         values, found = self._window.values, []
         missed = np.flatnonzero((values[-1] <= 0.5) & (self._passed > 0))
+        if not len(missed):
+            return []
         in_streak = np.logical_and.accumulate(values[::-1, missed] <= 0.5, axis=0)[::-1]
         passed, scored = ((side[:, missed] * ~in_streak).sum(axis=0) for side in (self._passes, self._trials))
         has_record = scored >= SHORTEST_RECORD * self._trials[-1, missed]
