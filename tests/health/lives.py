@@ -129,6 +129,10 @@ class Life:
             number = next(self._serial)
             self.questions[f"new{number}"] = self._question(chance, number)
 
+    def rewords_and_adds(self):
+        self.rewords()
+        self.adds_questions()
+
     def adds_a_metric(self):
         self.metrics.append(f"m{next(self._serial)}")
 
@@ -186,6 +190,7 @@ MAINTENANCE = [
     Life.edits_the_prompt,
     Life.rewords,
     Life.adds_questions,
+    Life.rewords_and_adds,
     Life.adds_a_metric,
     Life.lowers_the_score_a_hair,
     Life.swaps_the_model,

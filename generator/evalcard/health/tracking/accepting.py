@@ -8,7 +8,7 @@ from evalcard.health.findings import Finding
 from evalcard.health.tracking.signal import Tonight
 from evalcard.history.records import RunSummary
 from evalcard.model.notes import Note
-from evalcard.stats.falls.limits import OPENS
+from evalcard.stats.falls.limits import WILD
 from evalcard.stats.falls.window import mean_of, variance_of
 
 
@@ -17,15 +17,11 @@ def describes(note: Note, finding: Finding, tonight: Tonight, first_bad: int, ru
     signal = tonight.signal
     if not note.awaits(finding.start.latest.run_at) or signal.name not in note.levels:
         return False
-    if note.scenarios and finding.lies_within(note.scenarios):
-        return True
-    has_same_change = note.params and note.params.items() <= run.params.items()
-    if note.scenarios and not (finding.is_broad or has_same_change):
+    before, accepted = tonight.window.baseline(first_bad), note.levels[signal.name]
+    size = abs(signal.amount(float(np.nanmean(mean_of(before)))) - accepted)
+    # Both the pull request's run and this one are noisy.
+    leeway = max(size / 2, WILD * sqrt(2 * variance_of(before).sum()) / before.shape[1])
+    if abs(signal.figure - accepted) > leeway:
         return False
-    before = tonight.window.baseline(first_bad)
-    level, noise = (
-        signal.amount(float(np.nanmean(mean_of(before)))),
-        sqrt(variance_of(before).sum()) / before.shape[1],
-    )
-    accepted = note.levels[signal.name]
-    return bool(abs(signal.figure - accepted) <= max(abs(level - accepted) / 2, OPENS * noise))
+    has_same_change = bool(note.params) and note.params.items() <= run.params.items()
+    return has_same_change or finding.is_broad or not note.scenarios or finding.lies_within(note.scenarios)

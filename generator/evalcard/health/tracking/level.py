@@ -99,6 +99,11 @@ class Level:
         week = self.gaps[self._raised_after :][:SETTLED_AFTER]
         return len(week) == SETTLED_AFTER and fmean(week) >= self.bar(STANDS)
 
+    def was_down_for(self, nights: int) -> bool:
+        """Whether each of so many latest nights was at least half as deep as they were together."""
+        latest = self.gaps[-nights:]
+        return len(latest) == nights and min(latest) >= fmean(latest) / 2
+
     def has_lasted(self, depth: float) -> bool:
         """Whether the last week since the alarm averaged this depth, by its own scatter too."""
         week = self.later_gaps[-SETTLED_AFTER + 1 :]

@@ -102,12 +102,11 @@ def of_tonights_collapses(tonight: Tonight) -> Iterator[Raised | Rerun]:
 def of_replacements(tonight: Tonight) -> Iterator[Raised]:
     signal = tonight.signal
     for arrivals, leavers in signal.swaps:
-        columns, before = _voters(tonight), tonight.past.window(leavers)
+        columns = _voters(tonight)
         columns = columns[np.isin(signal.ids[columns], arrivals)]
-        before = before.of((before.nights >= 0).sum(axis=0) >= SHORTEST_RECORD)
-        if len(columns) and before.values.size:
-            for alarm in replacement_alarms(before, tonight.window.of(columns), signal.smallest):
-                yield Raised(kinds.REPLACEMENT, _among(alarm, columns))
+        before, since = tonight.past.window(leavers), tonight.window.of(columns)
+        for alarm in replacement_alarms(before, since, len(arrivals), signal.smallest):
+            yield Raised(kinds.REPLACEMENT, _among(alarm, columns))
 
 
 def of_reference(tonight: Tonight) -> Iterator[Raised]:

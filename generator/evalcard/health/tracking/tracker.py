@@ -250,10 +250,10 @@ class Tracker:
             own = tonight.records.nights[:, alarm.columns[0]]
             alarm = alarm._replace(onset=alarm.onset.no_earlier_than(int(own[own > cleared].min())))
         first_bad = alarm.onset.first_bad
-        is_sure = alarm.is_sure and len(self._runs) - first_bad >= signal.patience and self._role.may_confirm
+        finding, level = describe(raised._replace(alarm=alarm), tonight, night, self._runs, self._suite)
+        is_sure = alarm.is_sure and level.was_down_for(signal.patience) and self._role.may_confirm
         if not (is_sure or signal.is_directed):
             return None
-        finding, level = describe(raised._replace(alarm=alarm), tonight, night, self._runs, self._suite)
         if finding.kind is kinds.REFERENCE:
             pinned = self._sources.reference
             finding.start = finding.start._replace(last_good=pinned, surely_good=pinned)

@@ -45,9 +45,24 @@ def figure_alarms(window: Window, budget: float, smallest: Smallest) -> Iterator
         yield Alarm(np.arange(1), level_before, onset, evidence, not is_unsure, trial=trial_size(window))
 
 
-def replacement_alarms(leavers: Window, arrivals: Window, smallest: Smallest) -> Iterator[Alarm]:
-    """Hold scenarios that arrived, as a group, against those that left on the same night."""
-    before, size = leavers.rows(slice(-BASELINE, None)), arrivals.values.shape[1]
+def replacement_alarms(
+    leavers: Window, arrivals: Window, arrived: int, smallest: Smallest
+) -> Iterator[Alarm]:
+    """Hold scenarios that arrived, as a group, against those that left on the same night.
+
+    Where the numbers differ, the best arrivals are held against the worst leavers, since the rest may be additions
+    or removals. A leaver with too short a record may have been the worst, and an arrival with no result tonight
+    the best.
+    """
+    records = (leavers.nights >= 0).sum(axis=0)
+    has_record = records >= SHORTEST_RECORD
+    unknown = int((~has_record).sum()) + arrived - arrivals.values.shape[1]
+    if (size := min(arrived, len(records)) - unknown) < 1:
+        return
+    before = leavers.of(has_record).rows(slice(-min(BASELINE, records[has_record].min()), None))
+    before = before.of(np.argsort(mean_of(before.values), kind="stable")[:size])
+    columns = np.sort(np.argsort(-mean_of(arrivals.values), kind="stable")[:size])
+    arrivals = arrivals.of(columns)
     level, trial = float(np.nanmean(before.values)), trial_size(arrivals)
     if min(level - np.nanmean(arrivals.values), level - arrivals.values[-1].mean()) < smallest.at(level):
         return
@@ -60,7 +75,7 @@ def replacement_alarms(leavers: Window, arrivals: Window, smallest: Smallest) ->
     if is_sure or (evidence.chance <= 2 * WORTH_WATCHING and evidence.depth >= OPENS * evidence.noise):
         first = int(arrivals.nights[arrivals.nights >= 0].min())
         onset = Onset(first, first, first)
-        yield Alarm(np.arange(size), np.full(size, level), onset, evidence, bool(is_sure), trial=trial)
+        yield Alarm(columns, np.full(size, level), onset, evidence, bool(is_sure), trial=trial)
 
 
 def _weigh(before: Window, since: Window, smallest: Smallest) -> Evidence:
