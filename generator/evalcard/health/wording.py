@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from evalcard.health.findings import Finding, Start, broken_scenarios
 from evalcard.health.incidents import Incident
@@ -131,7 +132,7 @@ def changes_at(suite: Suite, start: Start, scenarios: Sequence[str]) -> Changes:
     at_first = changes(suite, start.last_good or good, start.first_bad, []).settings
     names = {each.name for each in at_first}
     settings = [*at_first, *(each for each in found.settings if each.name not in names)]
-    return Changes(settings, found.redefined, found.commits)
+    return replace(found, settings=settings)
 
 
 def what_changed(found: Changes, opening: str = "Changed with it") -> str:
@@ -140,6 +141,8 @@ def what_changed(found: Changes, opening: str = "Changed with it") -> str:
         parts.append(show.plural(len(found.settings) - _MOST_CHANGES, "more setting"))
     if found.redefined:
         parts.append(f"a new version of {show.listed(list(map(_name, found.redefined)), 3)}")
+    if found.added:
+        parts.append(show.plural(len(found.added), "new scenario"))
     if found.commits:
         parts.append("commit {} → {}".format(*(_name(commit)[:8] for commit in found.commits)))
     if any(each.is_in_measuring for each in found.settings):

@@ -32,9 +32,11 @@ class Changes:
     redefined: list[str]
     """Scenarios whose `version` changed."""
     commits: tuple[str, str] | None
+    added: Sequence[str] = ()
+    """Scenarios in question that the earlier run lacks."""
 
     def __bool__(self) -> bool:
-        return bool(self.settings or self.redefined or self.commits)
+        return bool(self.settings or self.redefined or self.commits or self.added)
 
 
 def changed_settings(before: RunSummary, after: RunSummary) -> list[Change]:
@@ -58,6 +60,7 @@ def changes(
         changed_settings(before, after),
         [name for name in shared if has_changed(old[name].version, new[name].version)],
         commits if commits and has_changed(*commits) else None,
+        [name for name in among or () if name in new and name not in old],
     )
 
 

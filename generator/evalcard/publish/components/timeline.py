@@ -106,6 +106,8 @@ def _finding(context: SuiteContext, health: Health, runs: Sequence[RunSummary], 
     good = next((run for run in before_falls if run and run.scored and run.run_id >= runs[0].run_id), None)
     if good and (good.pass_rate or 0) > (latest.pass_rate or 0):
         return f"Pass rate is {show.percent(latest.pass_rate)}, from {show.percent(good.pass_rate)} on {context.day(good)}"
+    if (failed := health.deciding_run) is not health.track.latest and failed.is_under_threshold:
+        return f"The last full run, on {context.day(failed)}, was under the gate"
     whole = [run for run in health.track.runs if run.status in ("pass", "fail") and run.gated_scored]
     if len(whole) < 2:
         return f"Pass rate was {show.percent(latest.pass_rate)} on {context.day(latest)}"

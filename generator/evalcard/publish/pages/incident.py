@@ -87,7 +87,7 @@ def pill(health: Health, incident: Incident) -> Pill:
 
 
 def _last_good(context: SuiteContext, incident: Incident) -> RunSummary | None:
-    return incident.start.last_good or context.suite.previous(incident.first_bad)
+    return incident.start.surely_good or context.suite.previous(incident.first_bad)
 
 
 def _when(incident: Incident) -> str:
@@ -115,6 +115,8 @@ def _what_changed(context: SuiteContext, incident: Incident, everything: str) ->
     facts = differences.setup(context, found)
     if found.redefined:
         facts.append(("New version", context.names(found.redefined, 6, everything)))
+    if found.added:
+        facts.append(("New scenarios", context.names(found.added, 6, everything)))
     ends = {
         "Reference" if incident.lead.kind is kinds.REFERENCE else "Last good": good,
         "First bad": incident.first_bad,
@@ -123,7 +125,7 @@ def _what_changed(context: SuiteContext, incident: Incident, everything: str) ->
     facts += ((label, [context.run_links[run.run_id]]) for label, run in ends.items() if run)
     if (start := incident.start).earliest is not start.latest and not incident.lead.kind.is_slow:
         span: Text = [context.day_link(start.earliest), " to ", context.day_link(start.latest)]
-        facts.append(("Could have begun", [*span, ". Any change in those runs is listed."]))
+        facts.append(("Could have begun", span))
     title = "What changed with it"
     lead: Text = ()
     if _is_measured_differently(context, incident):

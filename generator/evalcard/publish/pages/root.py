@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from evalcard.health.incidents import Incident
 from evalcard.health.state import WORST_FIRST, Health
 from evalcard.publish.components import notices, runs
 from evalcard.publish.components.blocks import (
@@ -73,7 +74,7 @@ def _notices(ranked: Sequence[SuiteContext]) -> Iterator[Notice]:
         (context, health)
         for context in ranked
         for health in context.health.deciding
-        if health.state in ("regressed", "failing", "incomplete")
+        if health.state in ("regressed", "failing", "incomplete") and _sharing(context, health)[0] is health
     ]
     troubled.sort(key=lambda pair: WORST_FIRST.index(pair[1].state))
     for context, health in troubled[:_MOST_NOTICES]:
@@ -92,7 +93,21 @@ def _notices(ranked: Sequence[SuiteContext]) -> Iterator[Notice]:
 
 
 def _name(context: SuiteContext, health: Health) -> str:
-    return context.suite.title + f", {health.track.candidate}" * (len(context.health.deciding) > 1)
+    candidates = [each.track.candidate for each in _sharing(context, health)]
+    return context.suite.title + f", {show.listed(candidates, 3)}" * (len(context.health.deciding) > 1)
+
+
+def _sharing(context: SuiteContext, health: Health) -> list[Health]:
+    """The candidates that one notice tells of: those whose only trouble is one and the same incident."""
+
+    def incidents(each: Health) -> list[Incident]:
+        return [incident for incident in each.incidents if set(incident.findings) & set(each.blocking)]
+
+    if len(own := incidents(health)) != 1:
+        return [health]
+    parts = context.health.parts_with(own[0])
+    found = [part.health for part in parts if incidents(part.health) == [part.incident]]
+    return [each for each in context.health.deciding if each in found or each is health]
 
 
 def _row(context: SuiteContext) -> list[Cell]:
@@ -101,8 +116,10 @@ def _row(context: SuiteContext) -> list[Cell]:
     if (health := context.front) is None:
         name.note = context.health.reading.summary
         return [name, state, *(Cell() for _ in _COLUMNS[2:])]
-    run = health.track.latest
-    name.note = f"{run.candidate} · last ran on {context.day(run)}"
+    run = health.deciding_run
+    name.note = f"{run.candidate} · last ran on {context.day(health.track.latest)}"
+    if run is not health.track.latest:
+        name.note += f" · figures of {context.day(run)}"
     if health.state == "watch":
         name.note += f" · {health.reading.summary}"
     recent = [(each, track_pill(health, each)) for each in health.track.runs[-_STRIP_RUNS:]]

@@ -48,7 +48,7 @@ class Badge:
 
 def suite_badge(found: SuiteHealth) -> Badge:
     label, pill = shorten(one_line(found.suite.title), 40), suite_pill(found)
-    run = found.deciding[0].track.latest if found.deciding else None
+    run = found.deciding[0].deciding_run if found.deciding else None
     if found.state == "retired":
         return Badge(label, "retired", _COLOURS[pill.tone])
     if run is None or run.status == "error":
