@@ -165,6 +165,15 @@ class Life:
         for attempt in (1, 2, 3) if failed else ():
             self._run(failed, night=self.night + attempt / 50)
 
+    def tries_extra_questions(self):
+        """For one night. They may be the ones that were tried before."""
+        kept, self.questions = (
+            self.questions,
+            self.questions | {f"extra{n}": self._question(1, n) for n in range(3)},
+        )
+        self.nights()
+        self.questions = kept
+
     def has_an_outage(self):
         self.night += 1
         self._run(errors=self.rng.choice([0.4, 1]))
@@ -208,7 +217,14 @@ ODD_RUNS = [
 HARMLESS = [*MAINTENANCE, *ODD_RUNS]
 HIDING = [*HARMLESS, Life.renames_the_broken, Life.deletes_the_broken]
 TROUBLE = [Life.breaks, Life.score_falls, Life.rewords_badly, Life.swaps_for_a_worse_model]
-ANYTHING = [*HIDING, *TROUBLE * 2, *[Life.fixes] * 3, Life.accepts, Life.acknowledges]
+ANYTHING = [
+    *HIDING,
+    Life.tries_extra_questions,
+    *TROUBLE * 2,
+    *[Life.fixes] * 3,
+    Life.accepts,
+    Life.acknowledges,
+]
 
 
 def config_of(*lives):

@@ -153,7 +153,7 @@ def test_4_the_past_is_fixed(seed, living, by_suite):
         for suite, earlier in by_suite(lines).items():
             assert earlier == all_lines[suite][: len(earlier)]
         for suite, announced in by_suite(addresses).items():
-            assert all(each in all_addresses[suite] for each in announced)
+            assert [each for each in announced if each not in all_addresses[suite]] == [], suite
 
 
 def test_5_suites_are_independent(seed, living, by_suite):

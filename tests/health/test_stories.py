@@ -64,6 +64,12 @@ def test_a_revert_is_held_against_what_it_replaces(query):
     assert column(query("select state from health", *runs, config=PLAIN)) == ["regressed", "retired"]
 
 
+def test_candidates_that_pause_together_replace_nobody(query):
+    runs = [*nights(*[UP] * 10, QUARTER), *nights(QUARTER, start=20)]
+    runs += [run(scenarios(QUARTER), night=night + 0.3, candidate="b") for night in (*range(1, 12), 20)]
+    assert column(query("select state from runs", *runs, config=PLAIN))[-2:] == ["regressed", "healthy"]
+
+
 def test_a_stopped_candidate_retires_only_if_it_was_in_no_trouble(query):
     runs = nights(*[UP] * 30)
     runs += nights(*[UP] * 12, candidate="fine") + nights(*[UP] * 10, QUARTER, QUARTER, candidate="sick")
@@ -256,6 +262,81 @@ def test_a_pull_requests_note_takes_its_own_fall_and_no_other(evalcard, proposed
     for name, after, status in (("merged", proposed, 0), ("unrelated", other, 2)):
         write_runs(name, *(night(number, **after) for number in range(25, 33)))
         assert gate("main", name).status == status
+
+
+def test_a_pull_requests_note_takes_no_other_measures_fall(query):
+    printed = note(accept=at(14.4)) + "levels = { score = 0.7 }\n"
+    runs = *nights(*[UP] * 14, each={"score": 0.9}), *nights(QUARTER, start=15, each={"score": 0.7})
+    found = query("select kind, accepted from findings order by kind", *runs, config=printed)
+    assert found == [{"kind": "score", "accepted": True}, {"kind": "suite", "accepted": False}]
+
+
+def test_accepting_a_fall_of_some_scenarios_leaves_the_others_their_past(query):
+    runs = nights(*[UP] * 28, QUARTER, *[failing(1, 2, 3, 4, 5, 9)] * 6)
+    found = query(
+        "select subject from findings where not accepted", *runs, config=PLAIN + note(accept=at(29))
+    )
+    assert column(found, "subject") == ["s9"]
+
+
+@pytest.mark.parametrize(
+    "successors",
+    [
+        [("b", 5.5), ("b", 15), ("b", 16)],
+        [("b", 14.05), ("b", 15), ("b", 16)],
+        [(f"v{night}", night) for night in range(15, 30)],
+    ],
+    ids=["tried once before", "on the same night", "a new name each night"],
+)
+def test_other_ways_to_take_over_a_job(evalcard, given, successors):
+    given(
+        *nights(*[UP] * 14),
+        *(run(scenarios(QUARTER), night=night, candidate=name) for name, night in successors),
+    )
+    assert evalcard("diff", "--json").json()["state"] == "regressed"
+
+
+@pytest.mark.parametrize("names", ["s1 s2 s3", "c1 c2 c3"], ids=["reverted", "reworded again"])
+def test_what_replaces_a_bad_rewording_can_end_it(query, names):
+    def night(number, names, letter):
+        return run(scenarios(UP)[3:], *(trials(name, letter) for name in names.split()), night=number)
+
+    runs = *nights(*[UP] * 20), night(21, "b1 b2 b3", "f"), night(22, "b1 b2 b3", "f"), night(23, names, "p")
+    assert column(query("select state from runs", *runs))[-3:] == ["regressed", "regressed", "healthy"]
+
+
+def test_debug_runs_are_no_evidence_but_a_regular_subset_is(query):
+    debugging = [run(scenarios("f"), night=20.5 + n / 50) for n in range(8)]
+    assert query(FINDINGS, *nights(*[UP] * 20), *debugging, *nights(UP, start=21)) == []
+    smoke = [
+        run(scenarios("p p p" if n < 19 else "f f f"), night=n + hour, suite="smoke")
+        for n in range(1, 20)
+        for hour in (0.3, 0.5)
+    ]
+    assert column(query(FINDINGS, *nights(*[UP] * 19, suite="smoke"), *smoke), "first")[0] == 19
+
+
+def test_a_suite_that_grows_keeps_its_latency_baseline(query):
+    runs = (
+        *nights(*[UP] * 14, each={"latency_ms": 1000}),
+        *nights("p " * 28, start=15, each={"latency_ms": 5000}),
+    )
+    assert column(query(FINDINGS, *runs, config="latency_budget_ms = 2000"), "kind") == ["latency"]
+
+
+def test_a_steady_slide_is_one_incident(query):
+    runs = [run(scenarios(UP, score=0.9 - 0.004 * max(0, night - 28)), night=night) for night in range(1, 70)]
+    assert query("select count(distinct incident) as n, bool_or(withdrawn) as w from findings", *runs) == [
+        {"n": 1, "w": False}
+    ]
+
+
+def test_a_grade_that_falls_to_1_is_not_taken_for_the_passes(query):
+    runs = (
+        *nights(*[UP] * 10, each={"metrics": {"stars": 5}}),
+        *nights(UP, start=11, each={"metrics": {"stars": 1}}),
+    )
+    assert column(query(FINDINGS, *runs, config='[metrics.stars]\nbetter = "higher"'), "subject") == ["stars"]
 
 
 def test_an_archive_from_before_state_was_written_keeps_its_regression(build, query, project):

@@ -43,7 +43,7 @@ def group_falls(values, trials=None, labels=None, drift=1.0):
     ],
 )
 def test_a_fall_is_confirmed_only_if_it_is_unlikely_deep_and_large(chance, with_drift, depth, expected):
-    assert Evidence(chance, with_drift, depth, scatter=0.03, smallest=0.02).is_sure(1e-3) is expected
+    assert Evidence(chance, with_drift, depth, scatter=0.03, smallest=0.02).confirms(1e-3) is expected
 
 
 def test_a_few_steady_scenarios_are_found_among_coin_flips(rng):

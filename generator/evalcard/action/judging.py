@@ -9,7 +9,8 @@ from evalcard.health.gate import Judgement, Policy, judge, judge_proposal
 from evalcard.health.project import assess
 from evalcard.health.pull_request import proposals
 from evalcard.history.records import RunSummary
-from evalcard.history.suite import SAME_NIGHT, Suite
+from evalcard.history.rhythm import SAME_NIGHT
+from evalcard.history.suite import Suite
 from evalcard.ingest.collect import Collection, Inputs, collect
 from evalcard.ingest.spool import temporary_spool
 from evalcard.publish.notify.outbox import Outbox

@@ -7,6 +7,7 @@ from datetime import datetime
 from evalcard.health.findings import Finding
 from evalcard.health.state import Health
 from evalcard.history.changes import changed_settings
+from evalcard.history.records import RunSummary
 from evalcard.support.times import format_time
 
 # A fall of more scenarios than this is known by its level alone.
@@ -25,7 +26,12 @@ def notes_for(health: Health, proposed_at: datetime | None) -> str:
 
 def note_for_runs(findings: Sequence[Finding]) -> str:
     """It names the run that confirmed the newest of them, and so accepts all that stood before that too."""
-    run = max((each.confirmed_by or each.noticed_by for each in findings), key=lambda run: run.run_id)
+    return note_for_run(
+        max((each.confirmed_by or each.noticed_by for each in findings), key=lambda run: run.run_id)
+    )
+
+
+def note_for_run(run: RunSummary) -> str:
     when = run.run if run.run == format_time(run.run_at) else _text(run.run)
     return _note({"suite": _text(run.suite), "candidate": _text(run.candidate), "accept": when})
 
@@ -33,7 +39,9 @@ def note_for_runs(findings: Sequence[Finding]) -> str:
 def _note_for_proposal(health: Health, findings: Sequence[Finding], at: datetime) -> str:
     """The run's id and name will not be those that main gets, so the note describes the fall itself."""
     run, suite = health.track.latest, health.track.suite
-    levels = {name: f"{level:.4g}" for name, level in health.timeline.tracker.levels(findings).items()}
+    # What is only watched tonight may be confirmed on the main branch.
+    fallen = [*findings, *(each for each in health.watched if each.noticed_by is run)]
+    levels = {name: f"{level:.4g}" for name, level in health.timeline.tracker.levels(fallen).items()}
     keys = {"suite": _text(run.suite), "accept": format_time(at), "levels": _table(levels)}
     listed = (each for each in findings if not each.is_broad and len(each.scenarios) <= _MOST_SCENARIOS)
     if scenarios := sorted({name for each in listed for name in each.scenarios}):

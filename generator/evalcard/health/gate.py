@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from evalcard.health import wording
-from evalcard.health.accept_notes import notes_for
+from evalcard.health.accept_notes import note_for_run, notes_for
 from evalcard.health.check import Check
 from evalcard.health.findings import Finding, broken_scenarios
 from evalcard.health.project import ProjectHealth, SuiteHealth, why_no_run
@@ -144,6 +144,8 @@ def _judge_track(
     if is_held and run.status != "error":
         failures += _regressions(health)
     note = notes_for(health, proposed_at) if is_held and health.blocking else None
+    if failures and larger is not run and not proposed_at:
+        note = note_for_run(run)
     return Judgement(suite.name, name, run, failures, health.reading, remarks, note)
 
 

@@ -9,9 +9,7 @@ from evalcard.health.findings import Ending, Finding, Start
 from evalcard.history.changes import changed_settings
 from evalcard.history.records import RunSummary, has_changed
 from evalcard.history.suite import Suite
-
-# One cause can take this many more runs to show in every scenario.
-_SPREAD = 2
+from evalcard.stats.falls.limits import SPREAD
 
 
 @dataclass(eq=False)
@@ -96,16 +94,23 @@ def _shares_cause(finding: Finding, incident: Incident, suite: Suite) -> bool:
     earlier, later = sorted((incident.start, finding.start), key=lambda each: each.first_bad.run_id)
     if later.first_bad.run_id > earlier.latest.run_id and _has_own_change(later, suite):
         return False
-    is_sliding = any(each.kind.is_slow for each in incident.standing) and later is finding.start
-    if earlier.overlaps(later) or (is_sliding and (finding.kind.is_slow or finding.kind.is_single)):
+    if earlier.overlaps(later) or (later is finding.start and _goes_on_sliding(finding, incident)):
         return True
     # A commit may be the cause of one scenario's break, but a collapse can take some commits to reach the bottom.
     are_groups = not finding.kind.is_single and not all(each.kind.is_single for each in incident.findings)
     if not are_groups and has_changed(earlier.latest.commit, later.earliest.commit):
         return False
     return any(
-        run.run_id <= earlier.latest.run_id for run in islice(suite.lineage(later.earliest), _SPREAD + 1)
+        run.run_id <= earlier.latest.run_id for run in islice(suite.lineage(later.earliest), SPREAD + 1)
     )
+
+
+def _goes_on_sliding(finding: Finding, incident: Incident) -> bool:
+    """A decline goes on for as long as it stands, and takes in every later fall that did not come in one night."""
+    if finding.kind.is_slow:
+        return any(not each.kind.is_single and each.measure == finding.measure for each in incident.standing)
+    is_abrupt = not finding.kind.is_single and finding.start.earliest is finding.confirmed_by
+    return not is_abrupt and any(each.kind.is_slow for each in incident.standing)
 
 
 def _has_own_change(start: Start, suite: Suite) -> bool:

@@ -72,8 +72,8 @@ class SuiteHealth:
         """The track in which a run was judged, or the successor's that goes on from it; None for a probe or void run."""
         if (line := self.suite.succession.judged_in.get(run)) is None:
             return None
-        while line.heir and line.heir.runs[line.heir.inherited - 1].run_id >= run.run_id:
-            line = line.heir
+        while later := next((each for each in (line.heir, line.sequel) if each and each.inherits(run)), None):
+            line = later
         return self._by_line[line]
 
     def news(self, run: RunSummary) -> News:
@@ -140,14 +140,13 @@ def assess(
 
     Nothing is worked out until it is asked for.
     """
-    suites = load_suites(warehouse)
+    suites = load_suites(warehouse, is_proposal=is_proposal)
     tracks = [track for suite in suites for track in suite.tracks.values()]
     # One mistyped year must not make every other track look abandoned.
     times = (track.runs[-2 if doubtful_date(track) is track.latest else -1].run_at for track in tracks)
     newest = max(times, default=datetime.min.replace(tzinfo=UTC))
 
     def of_suite(suite: Suite) -> SuiteHealth:
-        proposed = suite.runs[-1] if is_proposal else None
         followed: dict[Line, Timeline] = {}
 
         def follow(line: Line) -> Timeline:
@@ -155,11 +154,11 @@ def assess(
             while line not in followed and root.parent:
                 root = root.parent
             if line not in followed:
-                followed.update(timelines(suite, root, proposed))
+                followed.update(timelines(suite, root))
             return followed[line]
 
         def health(track: Track) -> Health:
-            return Health(track, follow, newest, now or newest, track.latest is proposed, unread_files)
+            return Health(track, follow, newest, now or newest, track.latest is suite.proposed, unread_files)
 
         return SuiteHealth(suite, {name: health(track) for name, track in suite.tracks.items()})
 

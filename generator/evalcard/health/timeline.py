@@ -11,10 +11,10 @@ from evalcard.health.incidents import Incident, sort_into
 from evalcard.health.tracking.past import Slots
 from evalcard.health.tracking.tracker import Outcome, Role, Tracker
 from evalcard.history.records import RunSummary
-from evalcard.history.rhythm import STALE_AFTER_RUNS, rhythm
+from evalcard.history.rhythm import SAME_NIGHT, STALE_AFTER_RUNS, rhythm
 from evalcard.history.signals import Night, Presence
 from evalcard.history.succession import Line
-from evalcard.history.suite import SAME_NIGHT, Suite
+from evalcard.history.suite import Suite
 from evalcard.model.run import State, Verdict
 
 
@@ -206,17 +206,20 @@ def state_without_regression(run: RunSummary, *, is_failing: bool, is_watched: b
     return "incomplete" if run.status in ("partial", "error") else "watch" if is_watched else "healthy"
 
 
-def timelines(suite: Suite, root: Line, proposed: RunSummary | None) -> dict[Line, Timeline]:
-    """Follow a line, and every line that goes on from it. `proposed` is a pull request's run."""
+def timelines(suite: Suite, root: Line) -> dict[Line, Timeline]:
+    """Follow a line, and every line that goes on from it."""
     family = list(_family(suite, root))
     slots = Slots(suite.signals.recurring({run for line in family for run in line.runs[line.inherited :]}))
     found = {root: Timeline(suite, slots)}
     for line in family:
         timeline, children = found[line], [each for each in family if each.parent is line]
         for count, run in enumerate(line.runs[line.inherited :], start=line.inherited + 1):
-            is_on_trial = run in suite.succession.on_trial and run is not proposed
+            is_on_trial = run in line.on_trial and run is not suite.proposed
             timeline.step(
-                run, is_on_trial=is_on_trial, is_last=count == len(line.runs), is_proposed=run is proposed
+                run,
+                is_on_trial=is_on_trial,
+                is_last=count == len(line.runs),
+                is_proposed=run is suite.proposed,
             )
             found |= {child: timeline.fork() for child in children if child.inherited == count}
     return found

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from evalcard.history.records import RunSummary
 
 STALE_AFTER_RUNS, RETIRED_AFTER_RUNS = 3, 10
+SAME_NIGHT = timedelta(days=1)
+"""Candidates whose runs lie this close are running side by side."""
 
 _FEWEST_GAPS, _RECENT_GAPS = 4, 14
 _FEWEST_FOR_TURNS = 3

@@ -3,12 +3,12 @@
 Every choice uses only the runs before it, so that no later run changes a verdict.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from evalcard.history.records import RunSummary
-from evalcard.history.rhythm import STALE_AFTER_RUNS, turns
+from evalcard.history.rhythm import RETIRED_AFTER_RUNS, SAME_NIGHT, STALE_AFTER_RUNS, Rhythm, rhythm, turns
 
 
 @dataclass(eq=False)
@@ -22,6 +22,14 @@ class Line:
     """How many of the first runs are the parent's."""
     heir: "Line | None" = None
     """The line that took over from it for good."""
+    sequel: "Line | None" = None
+    """The line in which its own candidate went on after a pause."""
+    on_trial: set[RunSummary] = field(default_factory=set)
+    """Runs that can confirm and end nothing here: those made before it was known whose job they do."""
+
+    def inherits(self, run: RunSummary) -> bool:
+        """Of a run of its parent: whether it came before this line branched off."""
+        return self.runs[self.inherited - 1].run_id >= run.run_id
 
     def continued(self, candidate: str, until: RunSummary | None = None) -> "Line":
         count = self.runs.index(until) + 1 if until else len(self.runs)
@@ -35,100 +43,155 @@ class Succession:
     current: dict[str, Line] = field(default_factory=dict)
     """By candidate, as things stand after the last run."""
     judged_in: dict[RunSummary, Line] = field(default_factory=dict)
-    on_trial: set[RunSummary] = field(default_factory=set)
-    """Runs of a newcomer that may have taken over a job, made before the old candidate had missed its turn."""
 
 
-def succession(runs: Sequence[RunSummary]) -> Succession:
-    """Of one suite's runs that are evidence, oldest first."""
+def succession(runs: Sequence[RunSummary], proposed: RunSummary | None = None) -> Succession:
+    """Of one suite's runs that are evidence, oldest first. A pull request's run has had its baseline chosen."""
     follower = _Follower()
     for run in runs:
-        follower.add(run)
+        follower.add(run, may_take_over=run is not proposed)
     for name in list(follower.stints):
         follower.place(name)
     return follower.found
 
 
+@dataclass
+class _Stint:
+    """A candidate's runs since it arrived or came back, while it is not known whether it took over a job."""
+
+    former: Line | None
+    """Its own earlier runs."""
+    after: datetime | None
+    """The suite's newest run before it."""
+    runs: list[RunSummary] = field(default_factory=list)
+
+
 class _Follower:
     def __init__(self) -> None:
         self.found = Succession()
-        self.stints: dict[str, list[RunSummary]] = {}
-        """By candidate, its runs since it arrived or came back, while its place is not yet settled."""
-        self._former: dict[str, Line] = {}
+        self.stints: dict[str, _Stint] = {}
         self._configured: RunSummary | None = None
         self._newest: datetime | None = None
-        self._before_stint: dict[str, datetime | None] = {}
 
-    def add(self, run: RunSummary) -> None:
+    def add(self, run: RunSummary, *, may_take_over: bool) -> None:
         name, found, handed_over = run.candidate, self.found, self._configured
         line = found.current.get(name)
+        if name in self.stints and _has_lapsed(self.stints[name].runs, run):
+            line = self.place(name)
+            del self.stints[name]
         if run.is_configured and handed_over and handed_over.candidate != name:
             self.stints.pop(name, None)
             parent = found.current[handed_over.candidate]
             parent.heir = line = self._open(parent.continued(name, handed_over))
             line.runs.append(run)
-        elif line and name not in self.stints and not _was_replaced(line):
+        elif line and name not in self.stints and not (may_take_over and _may_be_back(line, run)):
             line.runs.append(run)
         else:
-            if name not in self.stints:
-                self._before_stint[name] = self._newest
-                self._former |= {name: line} if line else {}
-            self.stints.setdefault(name, []).append(run)
+            if line is None:
+                self._settle_one_offs(run)
+            self.stints.setdefault(name, _Stint(line, self._newest)).runs.append(run)
             line = self.place(name)
             self._settle(line, run)
         found.judged_in[run], self._newest = line, run.run_at
         self._configured = run if run.is_configured else handed_over
 
     def place(self, name: str) -> Line:
-        """Put an unsettled stint after its likeliest predecessor or, with none, after the candidate's own runs."""
+        """Put a stint after its likeliest predecessor or, with none, after the candidate's own runs."""
         stint, line = self.stints[name], self.found.current.get(name)
-        parent = self._predecessor(stint[0]) or self._former.get(name)
-        if line is None or line is self._former.get(name) or line.parent is not parent:
+        parent = self._predecessor(stint) or stint.former
+        if line is None or line is stint.former or line.parent is not parent:
+            judged = [run for run in stint.runs if run in self.found.judged_in]
             line = self._open(parent.continued(name) if parent else Line(name, []))
-        line.runs[line.inherited :] = stint
+            # They have had their verdicts, in another line.
+            line.on_trial.update(judged)
+        line.runs[line.inherited :] = stint.runs
         return line
 
     def _settle(self, line: Line, run: RunSummary) -> None:
-        name, parent = run.candidate, line.parent
-        if parent is None or parent.candidate == name or (rhythm := turns(parent.runs)) is None:
-            del self.stints[name]
-        elif len(self.stints[name]) > 1 and rhythm.has_missed(run.run_at - parent.runs[-1].run_at):
-            del self.stints[name]
+        stint, parent = self.stints[run.candidate], line.parent
+        if parent is None or parent is stint.former:
+            if not any(self._silent(stint)):
+                del self.stints[run.candidate]
+        elif (len(stint.runs) > 1 and _has_missed_its_turn(parent, run)) or _is_one_off(parent):
+            del self.stints[run.candidate]
             parent.heir = parent.heir or line
         else:
-            self.found.on_trial.add(run)
+            line.on_trial.add(run)
 
-    def _predecessor(self, first: RunSummary) -> Line | None:
-        """Of the candidates that were running until this run and have not run since, the one that is most like it."""
-        others = [line for name, line in self.found.current.items() if name != first.candidate]
-        claimed = {line.parent for line in others}
-        due = [line for line in others if line.candidate not in self.stints and self._was_due(line, first)]
+    def _settle_one_offs(self, newcomer: RunSummary) -> None:
+        """Where every run brings a new name, each one takes over from the last."""
+        for name in list(self.stints):
+            line, stint = self.place(name), self.stints[name]
+            parent = line.parent if line.parent is not stint.former else None
+            if parent and not parent.heir and _has_missed_its_turn(parent, newcomer):
+                usual = turns(parent.runs)
+                if usual and not usual.is_same_turn(newcomer.run_at - line.runs[-1].run_at):
+                    del self.stints[name]
+                    parent.heir = line
+
+    def _predecessor(self, stint: _Stint) -> Line | None:
+        """Of the candidates that it may have replaced, the one that is most like it."""
+        first, last = stint.runs[0], stint.runs[-1]
+        claimed = {line.parent for name, line in self.found.current.items() if name != first.candidate}
 
         def distance(line: Line) -> tuple[bool, bool, float]:
-            last = line.runs[-1]
-            gap = abs((last.trial_pass_rate or 0) - (first.trial_pass_rate or 0))
-            return line in claimed, last.model is None or last.model != first.model, gap
+            run = line.runs[-1]
+            gap = abs((run.trial_pass_rate or 0) - (first.trial_pass_rate or 0))
+            return line in claimed, run.model is None or run.model != first.model, gap
 
+        # One that ran beside the newcomer is not suspected until it misses its next turn.
+        due = (
+            line
+            for line, usual in self._silent(stint)
+            if not usual.is_same_turn(first.run_at - line.runs[-1].run_at) or _has_missed_its_turn(line, last)
+        )
         return min(due, key=distance, default=None)
 
-    def _was_due(self, line: Line, first: RunSummary) -> bool:
-        last = line.runs[-1]
-        if last.run_id > first.run_id or (rhythm := turns(line.runs)) is None:
-            return False
-        # Two newcomers of one night may both have replaced it, but no later one has.
-        if line.heir and not rhythm.is_same_turn(first.run_at - line.heir.runs[line.heir.inherited].run_at):
-            return False
-        idle = (self._before_stint[first.candidate] or last.run_at) - last.run_at
-        return idle <= rhythm.after_missing(STALE_AFTER_RUNS) and not rhythm.is_same_turn(
-            first.run_at - last.run_at
-        )
+    def _silent(self, stint: _Stint) -> Iterator[tuple[Line, Rhythm]]:
+        """The other candidates that were running until the stint began, and have not run since."""
+        first = stint.runs[0]
+        for name, line in self.found.current.items():
+            last = line.runs[-1]
+            if name in self.stints or last.run_id > first.run_id or (usual := turns(line.runs)) is None:
+                continue
+            # Two newcomers of one night may both have replaced it, but no later one has.
+            heir = line.heir and line.heir.runs[line.heir.inherited]
+            is_taken = heir and not usual.is_same_turn(first.run_at - heir.run_at)
+            missed = RETIRED_AFTER_RUNS if rhythm(line.runs) else STALE_AFTER_RUNS
+            has_stopped = (stint.after or last.run_at) - last.run_at > usual.after_missing(missed)
+            # Where the newcomer was still running among its last few runs, the two run side by side.
+            own = stint.former.runs[-1] if stint.former and not stint.former.heir else None
+            is_beside = own and own.run_id > line.runs[-STALE_AFTER_RUNS - 1 :][0].run_id
+            if not (is_taken or has_stopped or is_beside):
+                yield line, usual
 
     def _open(self, line: Line) -> Line:
+        if line.parent and line.parent.candidate == line.candidate:
+            line.parent.sequel = line
         self.found.lines.append(line)
         self.found.current[line.candidate] = line
         return line
 
 
-def _was_replaced(line: Line) -> bool:
-    """Without a word from the configuration, so that its next run is a comeback."""
-    return line.heir is not None and not line.heir.runs[line.heir.inherited].is_configured
+def _has_missed_its_turn(line: Line, now: RunSummary) -> bool:
+    usual = turns(line.runs)
+    return usual is not None and usual.has_missed(now.run_at - line.runs[-1].run_at)
+
+
+def _is_one_off(line: Line) -> bool:
+    return line.parent is not None and line.parent.heir is line and len(line.runs) == line.inherited + 1
+
+
+def _may_be_back(line: Line, run: RunSummary) -> bool:
+    """Whether this run is a comeback: it was replaced with no word from the configuration, or was only tried before."""
+    if line.heir:
+        return not line.heir.runs[line.heir.inherited].is_configured
+    return _has_lapsed(line.runs, run)
+
+
+def _has_lapsed(runs: Sequence[RunSummary], run: RunSummary) -> bool:
+    """Whether the run comes long after these, by their own rhythm or, where they have none, by a nightly one."""
+    if (gap := run.run_at - runs[-1].run_at) <= STALE_AFTER_RUNS * SAME_NIGHT:
+        return False
+    usual = turns(runs)
+    return usual is None or gap > usual.after_missing(STALE_AFTER_RUNS)

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from datetime import UTC, timedelta
+from datetime import UTC
 from functools import cached_property
 
 from evalcard.history.details import Details
 from evalcard.history.records import RunSummary, ScenarioResult, TrialResult
+from evalcard.history.rhythm import SAME_NIGHT
 from evalcard.history.signals import Signals
 from evalcard.history.succession import Succession, succession
 from evalcard.history.track import Track
@@ -18,8 +19,6 @@ from evalcard.warehouse.database import Warehouse
 
 RECENT_RUNS = 7
 """How many of a candidate's runs show each of their trials."""
-SAME_NIGHT = timedelta(days=1)
-"""Candidates whose runs lie this close are running side by side."""
 
 _MOST_NOTES = 5
 _RUN_FIELDS = [field.name for field in fields(RunSummary)]
@@ -36,6 +35,8 @@ class Suite:
     warehouse: Warehouse
     signals: Signals
     details: Details
+    proposed: RunSummary | None = None
+    """A pull request's run, which comes last."""
 
     @property
     def title(self) -> str:
@@ -70,7 +71,7 @@ class Suite:
 
     @cached_property
     def succession(self) -> Succession:
-        return succession([run for run in self.runs if run.evidence])
+        return succession([run for run in self.runs if run.evidence], self.proposed)
 
     @cached_property
     def tracks(self) -> dict[str, Track]:
@@ -169,11 +170,20 @@ class Suite:
         return trials
 
 
-def load_suites(warehouse: Warehouse) -> list[Suite]:
+def load_suites(warehouse: Warehouse, *, is_proposal: bool = False) -> list[Suite]:
     runs: dict[str, list[RunSummary]] = defaultdict(list)
     for record in warehouse.records("runs"):
         record["run_at"] = record["run_at"].replace(tzinfo=UTC)
         record["params"] = record["params"] or {}
         runs[record["suite"]].append(RunSummary(**{name: record[name] for name in _RUN_FIELDS}))
     shared = warehouse, Signals(warehouse), Details(warehouse, runs)
-    return [Suite(name, warehouse.config.settings(name), runs[name], *shared) for name in sorted(runs)]
+    return [
+        Suite(
+            name,
+            warehouse.config.settings(name),
+            runs[name],
+            *shared,
+            runs[name][-1] if is_proposal else None,
+        )
+        for name in sorted(runs)
+    ]

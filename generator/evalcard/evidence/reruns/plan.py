@@ -11,7 +11,7 @@ from evalcard.health.project import assess
 from evalcard.health.pull_request import proposals
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
-from evalcard.history.suite import SAME_NIGHT
+from evalcard.history.rhythm import SAME_NIGHT
 from evalcard.ingest.collect import Inputs
 from evalcard.support.formatting import listed, one_line, plural
 from evalcard.warehouse.loading import load

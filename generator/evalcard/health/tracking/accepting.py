@@ -15,10 +15,13 @@ from evalcard.stats.falls.window import mean_of, variance_of
 def describes(note: Note, finding: Finding, tonight: Tonight, first_bad: int, run: RunSummary) -> bool:
     """Whether a group's fall that was just confirmed is the one that the note was printed for."""
     signal = tonight.signal
-    if not note.awaits(finding.start.latest.run_at) or signal.name not in note.levels:
+    if signal.name not in note.levels:
         return False
     before, accepted = tonight.window.baseline(first_bad), note.levels[signal.name]
-    size = abs(signal.amount(float(np.nanmean(mean_of(before)))) - accepted)
+    levels = mean_of(before)
+    size = abs(
+        (finding.before if np.isnan(levels).all() else signal.amount(float(np.nanmean(levels)))) - accepted
+    )
     # Both the pull request's run and this one are noisy.
     leeway = max(size / 2, WILD * sqrt(2 * variance_of(before).sum()) / before.shape[1])
     if abs(signal.figure - accepted) > leeway:

@@ -22,10 +22,13 @@ _NOBODY = Absent(np.arange(0), np.zeros(0))
 class Attendance:
     def __init__(self, slots: Slots) -> None:
         self._slots, self._last, self._full_runs = slots, b"", 0
-        columns = np.zeros((6, slots.spare + 1), dtype=int)
-        self._times_seen, self._away, self._usual_away, self._usual_age, self._size_then, self._most_since = (
-            columns
-        )
+        self._times_seen = np.zeros(slots.spare + 1, dtype=int)
+        self._away = np.zeros_like(self._times_seen)
+        """The runs that it has missed in a row."""
+        self._usual_away, self._usual_age = np.zeros((2, slots.spare + 1), dtype=int)
+        """Its longest recent absence, and how many runs ago that ended."""
+        self._size_then, self._most_since = np.zeros((2, slots.spare + 1), dtype=int)
+        """The size of the last run that held it, and of the largest since. The difference was not replaced."""
 
     def is_known(self, ids: Indexes) -> Mask:
         return self._times_seen[self._slots.of(ids)] > 0
@@ -48,7 +51,8 @@ class Attendance:
         self._usual_away[renewed], self._usual_age[renewed] = self._away[renewed], 0
         self._away += is_away
         self._away[present] = self._most_since[present] = 0
-        self._size_then[present] = len(ids)
+        # A scenario that has run only once is not expected back, so it counts towards no loss.
+        self._size_then[present] = np.count_nonzero(self._times_seen[present])
         self._times_seen[present] += 1
         self._times_seen[-1] = 0
         is_same, self._last = ids.tobytes() == self._last, ids.tobytes()
@@ -58,7 +62,7 @@ class Attendance:
         self._most_since[is_away] = np.maximum(self._most_since[is_away], len(ids))
         late = self._away - OVERDUE * self._usual_away
         overdue = np.flatnonzero(is_away & (self._times_seen > 1) & (late > 0) & (late <= BASELINE))
-        left_together = np.bincount(self._away[is_away])[self._away[overdue]]
+        left_together = np.bincount(self._away[is_away & (self._times_seen > 1)])[self._away[overdue]]
         unreplaced = np.minimum((self._size_then - self._most_since)[overdue] / left_together, 1)
         return Absent(self._slots.ids[overdue[unreplaced > 0]], unreplaced[unreplaced > 0])
 

@@ -9,7 +9,17 @@ import numpy as np
 from evalcard.stats.change_points import gain
 from evalcard.stats.exact_tests import Floats
 from evalcard.stats.falls.alarm import DUST, Alarm
-from evalcard.stats.falls.limits import BASELINE, LONGEST_SPAN, OPENS, PROOF, SETTLED_AFTER, STANDS
+from evalcard.stats.falls.limits import (
+    BASELINE,
+    LONGEST_SPAN,
+    OPENS,
+    PROOF,
+    RERUN_COVERS,
+    SETTLED_AFTER,
+    SHORTEST_RECORD,
+    STANDS,
+    STAYS,
+)
 from evalcard.stats.falls.window import Indexes, Window, mean_of
 
 
@@ -21,17 +31,15 @@ class Level:
         self.ids, self.names, self.means = ids, names, alarm.level
         # A level from a few nights is itself uncertain, and was likely a lucky one.
         record = float(np.sum(~np.isnan(window.baseline(alarm.onset.first_bad)), axis=0).mean())
-        self.noise = (
-            alarm.evidence.noise * sqrt(1 + OPENS**2 / max(record, 1)) if record else alarm.evidence.noise
-        )
-        self.smallest = alarm.evidence.smallest
-        self._scatter, self._trial = alarm.evidence.scatter, alarm.trial
+        self._doubt = sqrt(1 + OPENS**2 / max(record, 1)) if record else 1
+        self._evidence, self._trial = alarm.evidence, alarm.trial
         since = window.only(window.nights >= alarm.onset.first_bad)
         nights, gaps, _ = since.by_night(self.means)
         self.nights: list[int] = nights.tolist()
         self.gaps: list[float] = gaps.tolist()
         self.shortfall = self.means - mean_of(since.values)
         """By scenario, its gap over the latest bad nights."""
+        self._first = self.shortfall.copy()
         self._raised_after = len(self.gaps)
         self._last = self.means - window.values[-1]
         self._is_fresh = np.zeros(len(ids), dtype=bool)
@@ -41,6 +49,38 @@ class Level:
     def later_gaps(self) -> list[float]:
         """Those since the alarm. Unlike the ones that raised it, they were not picked for being low."""
         return self.gaps[self._raised_after :][-BASELINE:]
+
+    @property
+    def smallest(self) -> float:
+        return self._evidence.smallest
+
+    @property
+    def noise(self) -> float:
+        """Where the alarm came before the suite's drift was known, the nights since show it."""
+        is_known = self._evidence.chance_with_drift is not None or len(self.later_gaps) <= SHORTEST_RECORD
+        steps = 0 if is_known else sqrt(np.mean(np.diff(self.later_gaps) ** 2) / 2)
+        return max(self._evidence.noise, steps) * self._doubt
+
+    @property
+    def has_faded(self) -> bool:
+        """Whether its nights, taken together, are too shallow to matter, and so are the very latest."""
+        return max(fmean(self.gaps[-BASELINE:]), fmean(self.gaps[-SHORTEST_RECORD:])) < self.bar(STANDS)
+
+    def stays_in(self, scenarios: Collection[str]) -> bool | None:
+        """Whether these scenarios were as far down when last measured as when it was raised; None if never since."""
+        is_named = np.array([name in scenarios for name in self.names])
+        return (
+            bool(self._last[is_named].sum() >= STAYS * self._first[is_named].sum())
+            if self.later_gaps
+            else None
+        )
+
+    def hand_over(self, leavers: Indexes, heirs: Indexes, names: Sequence[str]) -> None:
+        """Put other scenarios in the places of those that left, to be held against the same level."""
+        places = np.flatnonzero(np.isin(self.ids, leavers))[: len(heirs)]
+        ids, own = self.ids.copy(), np.array(self.names, dtype=object)
+        ids[places], own[places] = heirs[: len(places)], names[: len(places)]
+        self.ids, self.names = ids, own.tolist()
 
     def bar(self, depth: float) -> float:
         """The gap that is so many times the noise, and at least the smallest change."""
@@ -64,13 +104,13 @@ class Level:
         return True
 
     def gap_of(self, fresh: dict[int, float]) -> float | None:
-        """The gap of reruns; None unless they cover nearly every scenario, since suspects alone are no fair sample."""
+        """The gap of reruns; None unless they cover nearly every scenario."""
         gaps = [
             mean - fresh[each]
             for each, mean in zip(self.ids.tolist(), self.means, strict=True)
             if each in fresh
         ]
-        return fmean(gaps) if 5 * len(gaps) >= 4 * len(self.ids) else None
+        return fmean(gaps) if len(gaps) >= RERUN_COVERS * len(self.ids) else None
 
     def is_back_on(self, night: int) -> bool:
         """Whether that night looked as good as before, though one night may not prove it."""
@@ -129,10 +169,11 @@ class Level:
         if self._trial is None:
             noise = max(self.noise, pstdev(bad))
             return ((fmean(bad) - fmean(good)) / noise) ** 2 / (2 / len(bad) + 2 / len(good))
-        # A broken scenario passes by luck far more often than the normal curve allows, so misses are counted:
-        # those of the scenarios that fell, among as many more coin flips as would give the usual scatter.
+        # A broken scenario passes by luck far more often than the normal curve allows, so misses are counted.
+        # A night is taken as the trials of the scenarios that missed, plus enough others to give the usual
+        # scatter. `usual` of them miss while all is well, and a gap adds to that.
         per_gap = len(self.ids) / self._trial
-        variance = (self._scatter * per_gap) ** 2
+        variance = (self._evidence.scatter * per_gap) ** 2
         trials = max(1, self._has_missed.sum()) / self._trial + 4 * variance
         usual = trials * (1 - sqrt(1 - 4 * variance / trials)) / 2
 

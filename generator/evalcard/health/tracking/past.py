@@ -39,6 +39,11 @@ class Past:
         self._last = self._all.of(self._ids)
         self._moves: deque[tuple[int, dict[str, list[float]]]] = deque(maxlen=MEMORY)
 
+    @property
+    def ids(self) -> Indexes:
+        """Of every scenario that recurs."""
+        return self._slots.ids
+
     def add(self, night: int, ids: Indexes, values: Floats, trials: Floats | None) -> None:
         self._waiting.append((ids, (values, night, trials)))
 
@@ -61,9 +66,8 @@ class Past:
         self._put_away()
         return self._all.of(self._slots.of(ids))
 
-    def restart(self, ids: Indexes | None, night: int) -> None:
-        """Forget what came before this night, of these scenarios or of all."""
-        ids = self._slots.ids if ids is None else ids
+    def restart(self, ids: Indexes, night: int) -> None:
+        """Forget what came before this night, of these scenarios."""
         window = self.window(ids)
         self._store(ids, window.only(window.nights >= night))
 

@@ -14,7 +14,7 @@ from evalcard.stats.falls.window import Indexes, Mask, Window
 
 
 class Swap(NamedTuple):
-    """Scenarios that first ran on a night that others stopped."""
+    """Scenarios that came on a night when others left."""
 
     arrivals: Indexes
     leavers: Indexes
@@ -50,6 +50,9 @@ class Signal:
     """How much the loss of each scenario counts."""
     labels: Mapping[str, Sequence[int]] = field(default_factory=dict)
     swaps: Sequence[Swap] = ()
+    """Those of the last two weeks in which new scenarios arrived."""
+    turnover: Swap | None = None
+    """All that came and went tonight, new or not."""
     reference: tuple[Values, int] | None = None
     """The pinned run's values, times `sign`, and the first night after it."""
     reruns: Mapping[int, Fresh] = field(default_factory=dict)
@@ -62,7 +65,7 @@ class Signal:
 
     def amount(self, value: float) -> float:
         """A value in the measure's own unit."""
-        return exp(self.sign * value) if self.is_logged else self.sign * value
+        return exp(self.sign * value) if self.is_logged else self.sign * value + 0.0
 
 
 class Tonight(NamedTuple):

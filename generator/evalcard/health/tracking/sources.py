@@ -10,18 +10,20 @@ from statistics import median
 import numpy as np
 
 from evalcard.health import kinds
-from evalcard.health.tracking import tests
+from evalcard.health.tracking import detectors
 from evalcard.health.tracking.attendance import Absent, Attendance
 from evalcard.health.tracking.past import Slots
 from evalcard.health.tracking.signal import Signal, Swap
 from evalcard.history.records import RunSummary
+from evalcard.history.rhythm import SAME_NIGHT
 from evalcard.history.signals import Night, Presence, Values, repeats_passes
-from evalcard.history.suite import SAME_NIGHT, Suite
+from evalcard.history.suite import Suite
 from evalcard.model.notes import COVERAGE
 from evalcard.stats.exact_tests import Floats
 from evalcard.stats.falls.alarm import Smallest
 from evalcard.stats.falls.limits import (
     BUDGET,
+    LATENCY_PATIENCE,
     LONGEST_SPAN,
     MANY_LOST,
     PATIENCE,
@@ -31,11 +33,14 @@ from evalcard.stats.falls.limits import (
     SPENDING_RISE,
     UNMEASURED,
 )
-from evalcard.stats.falls.window import Indexes
+from evalcard.stats.falls.window import Indexes, Mask
 
 PASSES = "pass_rate"
 WHOLE_RUN = np.array([-1])
 """The one id of a figure of the whole run."""
+
+# A nightly job never starts at quite the same time.
+_BEFORE_NEXT_NIGHT = 0.9 * SAME_NIGHT
 
 
 class Sources:
@@ -45,53 +50,77 @@ class Sources:
         self._suite, self._settings = suite, suite.settings
         self._attendance: dict[str, Attendance] = defaultdict(partial(Attendance, slots))
         self._directed: dict[str | None, None] = {}
+        self._telling: set[str] = set()
         self._ranges: dict[str, deque[float]] = defaultdict(partial(deque, maxlen=SETTLED_AFTER))
         self._swaps: deque[Swap | None] = deque(maxlen=LONGEST_SPAN)
         self._last: Night | None = None
-        self._last_whole: Night | None = None
+        self._last_full: Night | None = None
+        self._subsets: dict[bytes, Night | None] = {}
+        """By their scenarios, the full run after which each extra run was first seen."""
         self._reference: tuple[Night, int] | None = None
         self._pins = deque(suite.pinned)
 
     def signals(self, night: Night, number: int, *, is_last: bool, is_proposed: bool) -> list[Signal]:
         """`is_last` asks which scenarios are worth rerunning, too."""
-        run, whole = night.run, self._last_whole
+        run, full = night.run, self._last_full
+        # A pull request has only this run, and its author is there to ask.
+        is_extra = self._is_extra(night) and not is_proposed
+        if is_extra and self._subsets.setdefault(night.ids.tobytes(), full) is full:
+            return []
         is_known = self._attendance[COVERAGE].is_known(night.ids)
-        is_whole = run.status != "partial" and not self._is_retry(night)
-        self._note_swap(night, is_known, is_whole=is_whole)
+        is_whole = run.status != "partial" and not is_extra
+        is_full = is_whole or (run.is_whole and not is_extra and not self._is_small(night))
+        turnover = self._note_turnover(night, is_known) if is_full else None
         self._follow_pins(night, number)
-        answers = list(self._of_answers(night, wants_suspects=is_last))
-        is_all_new = is_known.sum() <= MANY_LOST * (len(whole.ids) if whole else 0)
-        figures = self._of_whole_run(night, answers, is_all_new=bool(is_all_new)) if is_whole else ()
-        found = [*answers, *figures, *self._of_cost(night)]
+        answers = list(self._of_answers(night, turnover, wants_suspects=is_last))
+        is_all_new = bool(is_known.sum() <= MANY_LOST * (len(full.ids) if full else 0))
+        found = [*answers, *self._of_cost(night)]
+        found += self._of_whole_run(night, answers, is_all_new=is_all_new) if is_whole else ()
         if len(night.ids):
-            # A pull request has only this run, and its author is there to ask.
-            found += self._of_coverage(night, 1 if is_whole or is_proposed else PATIENCE)
-            self._last = night
-            self._last_whole = night if is_whole else whole
+            found += () if is_extra else self._of_coverage(night, 1 if is_whole or is_proposed else PATIENCE)
+            self._last, self._last_full = night, night if is_full else full
         return found
 
-    def accept(self, night: Night, number: int) -> None:
-        """Make this night the new normal for what is expected, and for a reference that it comes after."""
-        for attendance in self._attendance.values():
-            attendance.forget_absent()
-        self._swaps.clear()
-        self._reference = self._reference and (night, number + 1)
+    def accept(self, night: Night, number: int, signal: str | None) -> None:
+        """Make this night the new normal, of one signal or of all, for what is expected and for the reference."""
+        for name, attendance in self._attendance.items():
+            if signal in (None, name):
+                attendance.forget_absent()
+        if signal in (None, PASSES, *night.measures):
+            self._reference = self._reference and (night, number + 1)
 
     @property
     def reference(self) -> RunSummary | None:
         return self._reference[0].run if self._reference else None
 
-    def _is_retry(self, night: Night) -> bool:
-        """Part of the suite, run again soon after the whole."""
-        whole = self._last_whole
-        is_soon = whole is not None and night.run.run_at - whole.run.run_at < SAME_NIGHT / 2
-        return is_soon and whole is not None and len(night.ids) < self._settings.min_coverage * len(whole.ids)
+    def _is_small(self, night: Night) -> bool:
+        return self._last_full is not None and len(night.ids) < self._settings.min_coverage * len(
+            self._last_full.ids
+        )
 
-    def _note_swap(self, night: Night, is_known: np.ndarray, *, is_whole: bool) -> None:
-        swap = None
-        if is_whole and self._last_whole and not is_known.all():
-            swap = Swap(night.ids[~is_known], np.setdiff1d(self._last_whole.ids, night.ids))
-        self._swaps.append(swap if swap and len(swap.leavers) else None)
+    def _is_extra(self, night: Night) -> bool:
+        """Part of the suite, run before the next full run is due.
+
+        It is a retry or a debug run, and no evidence, unless the same part ran before the last full run too.
+        """
+        full = self._last_full
+        return (
+            full is not None
+            and night.run.run_at - full.run.run_at < _BEFORE_NEXT_NIGHT
+            and self._is_small(night)
+        )
+
+    def _note_turnover(self, night: Night, is_known: Mask) -> Swap | None:
+        last, turnover, swap = self._last_full, None, None
+        if (
+            last
+            and last.ids.tobytes() != night.ids.tobytes()
+            and len(leavers := np.setdiff1d(last.ids, night.ids))
+        ):
+            turnover = Swap(np.setdiff1d(night.ids, last.ids), leavers)
+            swap = None if is_known.all() else Swap(night.ids[~is_known], leavers)
+        self._swaps.append(swap)
+        return turnover
 
     def _follow_pins(self, night: Night, number: int) -> None:
         """A pinned run holds the later runs of its own track, and those of the configured candidate."""
@@ -101,13 +130,15 @@ class Sources:
             elif night.run.is_configured and not (self._reference and self._reference[0].run.is_configured):
                 self._reference = self._suite.signals.night(pinned), number
 
-    def _of_answers(self, night: Night, *, wants_suspects: bool) -> Iterator[Signal]:
+    def _of_answers(self, night: Night, turnover: Swap | None, *, wants_suspects: bool) -> Iterator[Signal]:
         config, suite = self._suite.warehouse.config, self._suite.name
         directions: dict[str | None, int] = {None: 1} if night.scored.any() else {}
         directions |= {name: config.direction(suite, name) for name in night.measures}
-        tested = {
-            name: way for name, way in directions.items() if name is None or not repeats_passes(night, name)
-        }
+        # Once a metric has differed from the passes, a night on which it matches them is chance.
+        self._telling.update(
+            name for name in night.measures if name not in self._telling and not repeats_passes(night, name)
+        )
+        tested = {name: way for name, way in directions.items() if name is None or name in self._telling}
         directed = [name for name, way in tested.items() if way]
         self._directed |= dict.fromkeys(directed)
         # Passes take half of the budget, and the other measures share the rest.
@@ -131,16 +162,17 @@ class Sources:
                 scale=scale,
                 has_vote=night.presence[places] == Presence.COUNTED,
                 reruns=night.reruns.get(name, {}),
+                turnover=turnover,
             )
             if name in directed:
                 signal.budget = BUDGET / shares[name is None] / sum(map(bool, shares.values()))
                 signal.tests = [
-                    tests.of_collapses if name else tests.of_counts,
-                    tests.of_groups,
-                    tests.of_replacements,
-                    tests.of_reference,
+                    detectors.of_collapses if name else detectors.of_counts,
+                    detectors.of_groups,
+                    detectors.of_replacements,
+                    detectors.of_reference,
                 ]
-                signal.tests += [tests.of_tonights_collapses] * bool(
+                signal.tests += [detectors.of_tonights_collapses] * bool(
                     name and (wants_suspects or signal.reruns)
                 )
                 # Tonight's labels may follow from tonight's outcomes.
@@ -150,7 +182,10 @@ class Sources:
                 )
                 signal.reference = self._pinned(night, name, sign)
             elif name in tested:
-                signal.budget, signal.tests = SIDE_BUDGET / (len(tested) - len(directed)), [tests.of_groups]
+                signal.budget, signal.tests = (
+                    SIDE_BUDGET / (len(tested) - len(directed)),
+                    [detectors.of_groups],
+                )
             yield signal
 
     def _scale(self, name: str, values: Floats) -> float:
@@ -167,7 +202,7 @@ class Sources:
     def _of_whole_run(self, night: Night, answers: list[Signal], *, is_all_new: bool) -> Iterator[Signal]:
         """A run's own figures are always remembered, but tested only where its scenarios cannot be."""
         run = night.run
-        figure = partial(Signal, ids=WHOLE_RUN, run_size=run.size, tests=[tests.of_figure])
+        figure = partial(Signal, ids=WHOLE_RUN, run_size=run.size, tests=[detectors.of_figure])
         if run.scored:
             yield figure(
                 name=f"{PASSES} of the run",
@@ -176,7 +211,7 @@ class Sources:
                 trials=np.array([float(run.scored)]),
                 budget=BUDGET / 2,
                 smallest=Smallest(self._settings.smallest_change),
-                tests=[tests.of_figure] * (is_all_new or not len(night.ids)),
+                tests=[detectors.of_figure] * (is_all_new or not len(night.ids)),
             )
         for each in (each for each in answers if each.measure and each.tests):
             is_tested = is_all_new or len(each.ids) < SMALLEST_SLICE
@@ -184,7 +219,7 @@ class Sources:
                 name=f"{each.name} of the run",
                 kind=each.kind,
                 values=each.values.mean(keepdims=True),
-                tests=[tests.of_figure] * is_tested,
+                tests=[detectors.of_figure] * is_tested,
                 budget=each.budget,
                 smallest=each.smallest,
                 sign=each.sign,
@@ -195,14 +230,14 @@ class Sources:
 
     def _of_latency(self, night: Night) -> Iterator[Signal]:
         """Its p95. Tallies hold only each scenario's median, so that of those stands in."""
-        run, last = night.run, self._last_whole
+        run, last = night.run, self._last_full
         medians = night.latency[~np.isnan(night.latency)] if run.p95_ms is None else ()
         if not (p95 := float(np.quantile(medians, 0.95)) if len(medians) else run.p95_ms):
             return
-        # A few slow answers on one night are common, unless they break the budget or the median rose with them.
         is_broad = (
             last and run.p50_ms and last.run.p50_ms and run.p50_ms >= (1 + SPENDING_RISE) * last.run.p50_ms
         )
+        is_over_budget = p95 > (self._settings.latency_budget_ms or inf)
         yield Signal(
             name="p95_ms",
             kind=kinds.LATENCY,
@@ -211,10 +246,10 @@ class Sources:
             values=np.array([-log(p95)]),
             sign=-1,
             is_logged=True,
-            tests=[tests.of_figure],
+            tests=[detectors.of_figure],
             budget=SIDE_BUDGET,
-            smallest=Smallest(log(1 + SPENDING_RISE)),
-            patience=1 if is_broad or p95 > (self._settings.latency_budget_ms or inf) else 2,
+            smallest=Smallest(log(1 + (self._settings.smallest_change if is_over_budget else SPENDING_RISE))),
+            patience=1 if is_broad or is_over_budget else LATENCY_PATIENCE,
         )
 
     def _of_cost(self, night: Night) -> Iterator[Signal]:
@@ -224,7 +259,7 @@ class Sources:
                 kind=kinds.COST,
                 ids=night.ids[known],
                 values=-night.cost[known],
-                tests=[tests.of_groups],
+                tests=[detectors.of_groups],
                 budget=SIDE_BUDGET,
                 smallest=Smallest(share=SPENDING_RISE),
                 sign=-1,
@@ -243,12 +278,14 @@ class Sources:
                     ids=night.ids[among],
                     values=values,
                     trials=np.ones(len(values)),
-                    tests=() if values.all() else [tests.of_lapses, tests.of_counts, tests.of_groups],
+                    tests=()
+                    if values.all()
+                    else [detectors.of_lapses, detectors.of_counts, detectors.of_groups],
                     budget=SIDE_BUDGET,
                     smallest=Smallest(self._settings.smallest_change),
                     patience=nights,
                 )
-        if not night.run.is_whole or (patience > 1 and self._is_retry(night)):
+        if not night.run.is_whole:
             return
         absent = self._attendance[COVERAGE].see(night.ids)
         yield _attendance(COVERAGE, kinds.LOST, night.ids, absent, MANY_LOST, patience)
@@ -289,7 +326,7 @@ def _attendance(
         ids=ids[order],
         values=(weights == 0) * 1.0,
         weights=weights,
-        tests=[tests.of_absences],
+        tests=[detectors.of_absences],
         smallest=Smallest(smallest),
         patience=patience,
     )

@@ -36,6 +36,9 @@ class Followed:
     def is_single(self) -> bool:
         return self.finding.kind.is_single
 
+    def read(self, night: int, signal: Signal) -> bool:
+        return self.level.read(night, signal.ids, -signal.values if self.is_rise else signal.values)
+
     def overlaps(self, other: "Followed") -> bool:
         """Whether both are about mostly the same scenarios of one signal."""
         if self.signal != other.signal or self.is_single != other.is_single:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import sqrt
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,9 +20,20 @@ from evalcard.history.records import RunSummary
 from evalcard.history.signals import Night
 from evalcard.history.suite import Suite
 from evalcard.stats.falls.groups import NO_MOVES
-from evalcard.stats.falls.limits import BASELINE, LASTS, MOVED, RISEN, SHORTEST_RECORD, SHOWS, STANDS, STEADY
+from evalcard.stats.falls.limits import (
+    ALIKE,
+    BASELINE,
+    LASTS,
+    LONGEST_SPAN,
+    MOVED,
+    RISEN,
+    SHORTEST_RECORD,
+    SHOWS,
+    STANDS,
+    STEADY,
+)
 from evalcard.stats.falls.singles import Counts
-from evalcard.stats.falls.window import Window
+from evalcard.stats.falls.window import Indexes, Window
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +59,25 @@ class Outcome:
     """For each suspect that has had no reruns, how many would settle it."""
 
 
+class _Accepted(NamedTuple):
+    """A fall that began on one of these nights is accepted, however late it shows."""
+
+    signal: str | None
+    nights: range
+
+    def takes(self, fall: Followed) -> bool:
+        return self.signal in (None, fall.signal) and fall.first_bad in self.nights
+
+
+@dataclass(eq=False)
+class _Settling:
+    """An accepted fall of a group, until a later night shows whether it is everyone's."""
+
+    fall: Followed
+    ids: Indexes
+    before: Window
+
+
 class Tracker:
     def __init__(self, suite: Suite, slots: Slots) -> None:
         self._suite, self._slots = suite, slots
@@ -56,9 +87,9 @@ class Tracker:
         self._runs: list[RunSummary] = []
         """By the number of their night, as are their sizes."""
         self._sizes: list[int] = []
-        self._accepted: list[range] = []
-        """A fall that began on one of these nights is accepted, however late it shows."""
-        self._waiting_notes = [note for note in suite.annotations if note.levels]
+        self._accepted: list[_Accepted] = []
+        self._settling: list[_Settling] = []
+        self._used_notes: set[tuple[int, str]] = set()
         self._cleared: dict[int, int] = {}
         """By scenario, the last night on which reruns showed its miss to be luck."""
         self._last_rise = -1
@@ -84,6 +115,9 @@ class Tracker:
                 slots = self._slots if signal.run_size is None else Slots(WHOLE_RUN)
                 past = self._pasts[signal.name] = Past(slots, has_trials=signal.trials is not None)
             past.add(self._tonight, signal.ids, signal.values, signal.trials)
+            for settling in [each for each in self._settling if each.fall.signal == signal.name]:
+                settling.fall.read(self._tonight, signal)
+                self._settle(settling)
             if self._standing:
                 self._follow(signal)
             if signal.tests:
@@ -92,13 +126,9 @@ class Tracker:
                 past.note_moves(self._tonight, NO_MOVES)
         return self._outcome
 
-    def accept(self, run: RunSummary, night: Night | None, nights: range | None = None) -> list[Finding]:
-        """Close the findings that began on these nights, or on any so far, and make their levels the baseline."""
-        nights = nights or range(len(self._runs))
-        self._accepted.append(nights)
-        if night:
-            self._sources.accept(night, self._tonight)
-        return self._take([each for each in self._standing if each.first_bad in nights], run)
+    def accept(self, run: RunSummary, night: Night | None) -> list[Finding]:
+        """Close every finding that had begun by this run, and make its level the baseline."""
+        return self._accept(_Accepted(None, range(len(self._runs))), run, night)
 
     def is_back(self, finding: Finding) -> bool:
         """Whether the last night was as good as before the finding."""
@@ -122,10 +152,12 @@ class Tracker:
         """Hold tonight against the level of each finding that stands, groups first."""
         recovered: dict[Followed, int] = {}
         for each in sorted(self._standing.of(signal.name), key=lambda each: each.is_single):
-            values = -signal.values if each.is_rise else signal.values
-            if not (
-                self._are_alike(each.run_size, signal.run_size)
-                and each.level.read(self._tonight, signal.ids, values)
+            self._follow_turnover(each, signal)
+            least = self._suite.settings.min_coverage * (each.run_size or 0)
+            if (
+                each.finding.closed_by
+                or (signal.run_size or 0) < least
+                or not each.read(self._tonight, signal)
             ):
                 continue
             if not each.is_sure:
@@ -145,7 +177,7 @@ class Tracker:
     def _follow_confirmed(self, each: Followed, recovered: dict[Followed, int]) -> None:
         level = each.level
         first_good = level.first_good_night() or self._with_its_group(each, recovered)
-        has_faded = not first_good and fmean(level.gaps[-BASELINE:]) < level.bar(STANDS)
+        has_faded = not first_good and level.has_faded
         if has_faded and level.was_borne_out:
             first_good = level.first_good_night(needs_proof=False)
         if first_good:
@@ -173,19 +205,30 @@ class Tracker:
             (recovered[group] for group in groups if each.finding.start.overlaps(group.finding.start)), None
         )
 
-    def _are_alike(self, size: int | None, other: int | None) -> bool:
-        """Whether two runs are near enough in size for their own figures to be compared."""
-        least = self._suite.settings.min_coverage
-        return size is None or other is None or min(size, other) >= least * max(size, other)
+    def _follow_turnover(self, each: Followed, signal: Signal) -> None:
+        """What replaces a replacement answers for it. An unconfirmed finding leaves with its scenarios."""
+        if (turnover := signal.turnover) and each.finding.kind is kinds.REPLACEMENT:
+            places = np.flatnonzero(np.isin(signal.ids, turnover.arrivals))
+            worst = signal.ids[places[np.argsort(signal.values[places], kind="stable")]]
+            each.level.hand_over(
+                turnover.leavers, worst, [self._suite.signals.names[n] for n in worst.tolist()]
+            )
+        is_replaced = (
+            turnover and len(turnover.arrivals) and each.is_single and each.level.ids[0] in turnover.leavers
+        )
+        if not each.is_sure and (is_replaced or self._tonight - each.level.nights[-1] > LONGEST_SPAN):
+            self._close(each, "withdrawn")
 
     def _of_like_size(self, window: Window, size: int) -> Window:
         """A window of one column, without the nights of much larger or smaller runs."""
         nights = window.nights[:, 0]
         recent = self._sizes[nights[nights >= 0][0] :]
-        if self._are_alike(min(recent), max(recent)):
+        if max(recent) < ALIKE * min(recent):
             return window
-        is_alike = [night >= 0 and self._are_alike(self._sizes[night], size) for night in nights.tolist()]
-        return window.only(np.array(is_alike)[:, None]).packed()
+        sizes = np.array(self._sizes)[nights]
+        return window.only(
+            ((nights >= 0) & (sizes < ALIKE * size) & (size < ALIKE * sizes))[:, None]
+        ).packed()
 
     def _close(self, each: Followed, ending: Ending) -> None:
         self._standing.remove(each)
@@ -272,25 +315,31 @@ class Tracker:
         )
 
     def _open(self, new: Followed, tonight: Tonight, night: Night) -> None:
-        if any(new.first_bad in nights for nights in self._accepted):
+        if any(each.takes(new) for each in self._accepted):
             self._restart(new)
             return
         for old in [each for each in self._standing if not each.is_sure and new.overlaps(each)]:
             self._standing.remove(old)
             new.finding.noticed_by = old.finding.noticed_by
         self._standing.append(new)
-        if not new.is_sure:
-            return
-        self._confirm(new)
+        if new.is_sure:
+            self._confirm(new)
+            self._apply_waiting_notes(new, tonight, night)
+
+    def _apply_waiting_notes(self, new: Followed, tonight: Tonight, night: Night) -> None:
+        """A pull request's note takes each scenario that it names, and one fall of a group in each of its measures."""
         run, start = night.run, new.finding.start
-        for note in (note for note in self._waiting_notes if note.covers(run.suite, run.candidate)):
-            if new.is_single and note.awaits(start.latest.run_at) and new.level.names[0] in note.scenarios:
+        for number, note in enumerate(self._suite.annotations):
+            if not (note.covers(run.suite, run.candidate) and note.awaits(start.latest.run_at)):
+                continue
+            if new.is_single and new.level.names[0] in note.scenarios:
                 self._outcome.closed += self._take([new], run)
                 return
-            if not new.is_single and describes(note, new.finding, tonight, new.first_bad, run):
-                self._waiting_notes.remove(note)
+            is_unused = not new.is_single and (number, new.signal) not in self._used_notes
+            if is_unused and describes(note, new.finding, tonight, new.first_bad, run):
+                self._used_notes.add((number, new.signal))
                 nights = range(self._runs.index(start.earliest), self._runs.index(start.latest) + 1)
-                self._outcome.closed += self.accept(run, night, nights)
+                self._outcome.closed += self._accept(_Accepted(new.signal, nights), run, night)
                 return
 
     def _lies_in_reruns(self, new: Followed, signal: Signal) -> bool:
@@ -329,8 +378,14 @@ class Tracker:
         self._last_rise, nights = self._tonight, len(self._runs) - first
         # One lucky night, or a lucky week, must not become the bar.
         if nights > 1 and alarm.evidence.depth * sqrt(nights) >= RISEN * alarm.evidence.noise:
-            tonight.past.restart(None, first)
+            tonight.past.restart(tonight.past.ids, first)
             tonight.past.forget_moves(first)
+
+    def _accept(self, accepted: _Accepted, run: RunSummary, night: Night | None) -> list[Finding]:
+        self._accepted.append(accepted)
+        if night:
+            self._sources.accept(night, self._tonight, accepted.signal)
+        return self._take(list(filter(accepted.takes, self._standing)), run)
 
     def _take(self, accepted: list[Followed], run: RunSummary) -> list[Finding]:
         for each in accepted:
@@ -342,8 +397,26 @@ class Tracker:
 
     def _restart(self, each: Followed) -> None:
         """Make a fall's level the baseline of the scenarios that it is about, and of no others."""
-        past = self._pasts[each.signal]
-        if each.is_single or each.finding.label or each.finding.kind is kinds.REPLACEMENT:
-            past.restart(each.level.ids, each.restarts_on)
-        elif not self._standing.is_all_named(each):
-            past.restart(None, each.restarts_on)
+        past, finding, level = self._pasts[each.signal], each.finding, each.level
+        if each.is_single or finding.kind is kinds.REPLACEMENT:
+            past.restart(level.ids, each.restarts_on)
+            return
+        ids = level.ids if finding.label else past.ids
+        before = past.window(ids)
+        past.restart(ids, each.restarts_on)
+        if finding.scenarios and not finding.is_broad:
+            self._settling.append(_Settling(each, ids, before.only(before.nights < each.restarts_on)))
+            self._settle(self._settling[-1])
+
+    def _settle(self, settling: _Settling) -> None:
+        """Once an accepted fall is seen to stay in the scenarios that moved, give the others their past back."""
+        fall, level = settling.fall, settling.fall.level
+        if (stays := level.stays_in(set(fall.finding.scenarios))) is None:
+            return
+        self._settling.remove(settling)
+        if stays:
+            moved = level.ids[np.isin(level.names, fall.finding.scenarios)]
+            is_other = ~np.isin(settling.ids, moved)
+            self._pasts[fall.signal].restore(
+                settling.ids[is_other], settling.before.of(is_other), fall.restarts_on
+            )

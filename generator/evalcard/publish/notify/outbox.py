@@ -10,7 +10,7 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 from evalcard.health.events import Event, events
 from evalcard.health.project import ProjectHealth, SuiteHealth
 from evalcard.health.state import Health
-from evalcard.history.suite import SAME_NIGHT
+from evalcard.history.rhythm import SAME_NIGHT
 from evalcard.publish.notify.messages import Message, messages
 from evalcard.support.errors import EvalcardError
 from evalcard.support.files import write_whole

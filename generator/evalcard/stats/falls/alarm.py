@@ -39,7 +39,7 @@ class Evidence(NamedTuple):
     def noise(self) -> float:
         return max(self.scatter, self.least_noise, LEAST_NOISE * self.smallest)
 
-    def is_sure(self, budget: float) -> bool | None:
+    def confirms(self, budget: float) -> bool | None:
         """True for a fall to confirm, False for one to watch, and None for one to ignore.
 
         It is confirmed if it is beyond luck, beyond drift and deeper than noise. One that is only deep, and comes
@@ -54,7 +54,9 @@ class Evidence(NamedTuple):
         if self.depth < OPENS * self.noise * (1 - DUST):
             return False if is_clear else None
         is_near = (
-            self.chance <= budget and drift <= NEAR_WITH_DRIFT if drift else self.chance <= NEAR * budget
+            self.chance <= budget and drift <= NEAR_WITH_DRIFT * budget
+            if drift
+            else self.chance <= NEAR * budget
         )
         return is_clear if is_clear or is_near else None
 

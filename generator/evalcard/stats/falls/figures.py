@@ -36,7 +36,7 @@ def figure_alarms(window: Window, budget: float, smallest: Smallest) -> Iterator
         # A bad spell that is over is no news tonight.
         if min(depth, level - values[-1]) >= max(smallest.at(level) * (1 - DUST), depth / 2):
             evidence = _weigh(window.rows(before), window.rows(since), smallest)
-            if (is_sure := evidence.is_sure(budget * share)) is not None:
+            if (is_sure := evidence.confirms(budget * share)) is not None:
                 found.append((not is_sure, evidence.chance, span, evidence))
     if found:
         is_unsure, *_, evidence = min(found)
@@ -55,7 +55,7 @@ def replacement_alarms(
     the best.
     """
     records = (leavers.nights >= 0).sum(axis=0)
-    has_record = records >= SHORTEST_RECORD
+    has_record = records > 1
     unknown = int((~has_record).sum()) + arrived - arrivals.values.shape[1]
     if (size := min(arrived, len(records)) - unknown) < 1:
         return
@@ -63,6 +63,10 @@ def replacement_alarms(
     before = before.of(np.argsort(mean_of(before.values), kind="stable")[:size])
     columns = np.sort(np.argsort(-mean_of(arrivals.values), kind="stable")[:size])
     arrivals = arrivals.of(columns)
+    nights, gaps, _ = arrivals.by_night(np.full(size, np.nanmean(before.values)))
+    # They may have done well at first, and broken later.
+    first = int(nights[np.argmax(np.cumsum(gaps[::-1])[::-1] / np.sqrt(np.arange(len(gaps), 0, -1)))])
+    arrivals = arrivals.only(arrivals.nights >= first)
     level, trial = float(np.nanmean(before.values)), trial_size(arrivals)
     if min(level - np.nanmean(arrivals.values), level - arrivals.values[-1].mean()) < smallest.at(level):
         return
@@ -70,10 +74,9 @@ def replacement_alarms(
         scatter=sqrt(variance_of(before.values).mean() / size),
         least_noise=LEAST_NOISE * sqrt(trial) / size if trial else 0,
     )
-    is_sure = evidence.is_sure(BUDGET)
+    is_sure = evidence.confirms(BUDGET)
     # One miss cannot be less likely than one over the length of the record.
     if is_sure or (evidence.chance <= 2 * WORTH_WATCHING and evidence.depth >= OPENS * evidence.noise):
-        first = int(arrivals.nights[arrivals.nights >= 0].min())
         onset = Onset(first, first, first)
         yield Alarm(columns, np.full(size, level), onset, evidence, bool(is_sure), trial=trial)
 

@@ -20,6 +20,7 @@ from evalcard.stats.falls.limits import (
     SMALLEST_SLICE,
     SPANS,
     STEADY,
+    STILL_DOWN,
     WILD,
 )
 from evalcard.stats.falls.window import Mask, Window, mean_of, variance_of
@@ -174,7 +175,7 @@ class GroupTests:
         labels = int((is_tested & is_label).sum())
         shares = np.where(is_label, 1 / max(labels, 1), 1) / (min(len(groups), self._broad) + bool(labels))
         # A bad spell that is over is no news tonight.
-        is_low &= is_tested[:, None] & (3 * (groups @ (sign * self._tonight.T)) > gaps)
+        is_low &= is_tested[:, None] & (groups @ (sign * self._tonight.T) > STILL_DOWN * gaps)
         values, found = sign * self._window.values, []
         for group, place in np.argwhere(is_low).tolist():
             span, members = list(SPANS)[place], groups[group] & self._is_compared[place]
@@ -184,7 +185,7 @@ class GroupTests:
             evidence = weigh(
                 before, since, drift(self._names[group], span), smallest, trial_size(self._window)
             )
-            if (is_sure := evidence.is_sure(budget * shares[group] * SPANS[span])) is not None:
+            if (is_sure := evidence.confirms(budget * shares[group] * SPANS[span])) is not None:
                 found.append(_Found(group, place, members, evidence, is_sure))
         return sorted(found, key=lambda each: (not each.is_sure, each.evidence.chance))
 
@@ -213,7 +214,7 @@ def against_reference(
     pinned, since = reference[columns], window.values[-SETTLED_AFTER:, columns]
     if len(columns) and (pinned - since[-1]).mean() >= smallest.at(float(pinned.mean())):
         evidence = weigh(pinned[None], since, drift, smallest, trial_size(window))
-        if evidence.is_sure(budget):
+        if evidence.confirms(budget):
             nights = window.nights[-SETTLED_AFTER:, columns]
             first = int(nights[nights >= 0].min())
             onset = Onset(first, first, int(nights.max()), is_slow=True)

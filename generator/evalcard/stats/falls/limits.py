@@ -1,4 +1,4 @@
-"""Every number that a verdict depends on, each with its reason. docs/statistics.md explains the method.
+"""The limits of the tests and of the tracker, each with its reason. docs/statistics.md explains the method.
 
 A night is one run. Noise is the standard deviation of one night's figure while nothing changes.
 """
@@ -29,8 +29,8 @@ DRIFTING = 1.3
 """A group drifts if its sum varies this many times more than its scenarios explain. Less is estimation error."""
 WILD = 3
 """A night this many deviations out is an event, and is left out of the estimate of drift."""
-NEAR, NEAR_WITH_DRIFT = 3, 0.02
-"""A deep fall is watched within this many times its budget or, in a suite that drifts, if drift gives it this seldom."""
+NEAR, NEAR_WITH_DRIFT = 3, 20
+"""A deep fall is watched within this many times its budget: the first without drift, and the second allowing for it."""
 STREAK_BUDGET = 0.3
 """Shared by all scenarios, for misses in a row that are watched. Few can use their share, so it is seldom spent."""
 WORTH_WATCHING = 0.05
@@ -59,6 +59,10 @@ POSSIBLE = 7
 """The same, at 1,000 times, for a scenario inside a broad fall, which is the likeliest cause of its break."""
 EARLIER_BY = 1
 """An earlier date must be better by this, so that noise just before a fall does not date it."""
+SPREAD = 2
+"""One cause can take this many more nights to show in every scenario."""
+STILL_DOWN = 1 / 3
+"""Tonight must be this share as deep as a span of nights. A bad spell that is over is no news."""
 
 # Parts of a suite.
 SMALLEST_SLICE = 3
@@ -89,7 +93,15 @@ PATIENCE = 3
 """Errors, and what partial runs lack, must last this many nights to be confirmed. Such a run is not green anyway."""
 SPENDING_RISE = 0.25
 """The smallest rise in cost or latency that matters, as a share of the level."""
+LATENCY_PATIENCE = 2
+"""A few slow answers on one night are common, so p95 latency must stay up this long."""
+ALIKE = 2
+"""A run's own figures are not compared with those of a run this many times its size, such as a weekly full run."""
+STAYS = 2 / 3
+"""An accepted fall lies in the scenarios that moved if they keep this share of it. Otherwise it is everyone's."""
 
 # Reruns.
+RERUN_COVERS = 0.8
+"""Reruns speak for a group only if they cover this share of it. Suspects alone are no fair sample."""
 USUAL_RERUNS, MOST_RERUNS = 4, 12
 """Four misses confirm a break after a clean month. A short record needs more."""

@@ -22,6 +22,7 @@ from evalcard.stats.falls.limits import (
     RISE_RARER,
     SHORTEST_RECORD,
     STEADY,
+    STILL_DOWN,
     STREAK_BUDGET,
     USUAL_RERUNS,
     WORTH_WATCHING,
@@ -92,7 +93,7 @@ class SingleTests:
             latest, record = Counts(passed[best], scored[best]), Counts(past_passed[best], past_scored[best])
             depth = record.passed / record.scored - latest.passed / latest.scored
             # A spell that is over is no news tonight.
-            if 3 * (record.passed / record.scored - self._window.values[-1, column]) / depth <= 1:
+            if (record.passed / record.scored - self._window.values[-1, column]) / depth <= STILL_DOWN:
                 continue
             if depth < 0:
                 latest, record = (Counts(each.scored - each.passed, each.scored) for each in (latest, record))
@@ -102,7 +103,7 @@ class SingleTests:
                 continue
             spread = self._dispersion(best + 1)
             evidence = self._evidence(column, latest, record, spread)
-            if (is_sure := evidence.is_sure(budget)) is not None:
+            if (is_sure := evidence.confirms(budget)) is not None:
                 can_start = ((passed * past_scored < past_passed * scored) == (depth > 0)) & (past_scored > 0)
                 if not in_broad_fall[column]:
                     # A break does not begin on a night as good as the record.

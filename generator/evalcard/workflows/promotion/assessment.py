@@ -11,7 +11,8 @@ from evalcard.health.idle_notes import warn_of_idle_notes
 from evalcard.health.project import assess as assess_health
 from evalcard.health.run_checks import staleness
 from evalcard.history.records import RunSummary
-from evalcard.history.suite import SAME_NIGHT, Suite, load_suites
+from evalcard.history.rhythm import SAME_NIGHT
+from evalcard.history.suite import Suite, load_suites
 from evalcard.ingest.collect import Inputs
 from evalcard.model.config import Config
 from evalcard.model.stages import Stage
