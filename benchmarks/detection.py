@@ -144,7 +144,7 @@ def cases(suites: int) -> Iterator[tuple[str, Case]]:
         yield broken(f"{name}, the score falls 0.05", replace(world, score_drop=0.05), 1, first)
         named = first | {"named": (names_the_label, 0.0)}
         yield broken(f"{name}, a label halves", replace(world, change=one_label_halves), 1, named)
-        by_15 = {"red on night 15": (red_on(15), 0.0)}
+        by_15 = {"red on night 15": (red_on(15), 0.0), "not green": (not_green_on(15), 0.0)}
         yield broken(f"{name}, 0.3 points lost a night", replace(world, change=slides), 15, by_15)
 
     repeated = World(scenarios=50, trials=5)
