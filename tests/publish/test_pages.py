@@ -112,7 +112,7 @@ def site(tmp_path_factory):
             "red",
             ["s4 must pass and did not", "“absent” must pass, but the run holds no such scenario"],
         ),
-        ("streak", "red", ["Pass rate has stayed under the gate in every complete run"]),
+        ("streak", "red", ["The last full run, on 19 Mar, was under the gate"]),
         ("topics", "red", ["billing & tax fell from 100% to 0% ✕ Regressed Since 20 Mar", "prompt v1 → v2"]),
         ("last-year", "red", ["1 scenario broke ✕ Regressed Since 13 Dec 2025"]),
         ("stopped-1", "yellow", ["No run since 15 Mar 2026 ~ Stale"]),
