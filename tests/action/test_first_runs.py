@@ -69,3 +69,11 @@ def test_a_project_whose_results_went_astray_is_not_a_new_one(remote, api, files
     remote.commit(files)
     assert remote.job().run().failed_step == "Gate"
     assert api.pages.served == {}
+
+
+def test_a_query_reads_the_results_of_a_pull_request(remote):
+    sql = "select 'demo' as suite, 'a' as candidate, q as scenario, code = 1 as outcome from read_csv($files)"
+    remote.commit({"evalcard.toml": f'[[sources]]\nglob = "out/.*.csv"\nsql = "{sql}"\n'}, "main")
+    remote.commit({"data/runs/1.json": run(GOOD)}, RESULTS)
+    job = remote.job({"out/.r.csv": "q,code\ns1,1\ns2,2\n"}, event=pull_request())
+    assert "1 of 2 scenarios passed" in job.run(results="out", gate="no-regression").summary

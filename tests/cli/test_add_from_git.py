@@ -125,3 +125,15 @@ def test_versions_are_read_on_the_scale_of_the_oldest(evalcard, query):
     assert query("select outcome, count(*) as n from trials group by all") == [
         {"outcome": "measured", "n": 6}
     ]
+
+
+def test_a_query_reads_each_version_at_the_file_s_own_path(evalcard, query):
+    sql = (
+        "select parse_path(filename)[2] as candidate, id as scenario, passed as outcome from read_csv($files)"
+    )
+    write("evalcard.toml", f"[[sources]]\nglob = 'out/*/r.csv'\nsql = '{sql}'\n")
+    commit(1, table(9), "out/wren/r.csv")
+    commit(2, table(4), "out/wren/r.csv")
+    assert evalcard("add", "--from-git", "out/wren/r.csv").status == 0
+    assert days(query(RUNS)) == [(1, 9), (2, 4)]
+    assert query("select distinct candidate from runs") == [{"candidate": "wren"}]

@@ -230,10 +230,15 @@ def test_one_suite_s_trials_do_not_settle_another_s(given, confirm):
     assert "another suite than demo" in confirm(header={"suite": "other"}).stderr
 
 
-def test_a_home_made_table_is_read_as_its_nightly_files_are(evalcard, project, standing):
-    config = (
-        '[[sources]]\nglob = "data/runs/*.csv"\nsuite = "faq"\nfields = { scenario = "q", score = "stars" }\n'
-    )
+@pytest.mark.parametrize(
+    "reading",
+    [
+        'fields = { scenario = "q", score = "stars" }',
+        'sql = "select q as scenario, stars as score from read_csv($files)"',
+    ],
+)
+def test_a_home_made_table_is_read_as_its_nightly_files_are(evalcard, project, standing, reading):
+    config = f'[[sources]]\nglob = "data/runs/*.csv"\nsuite = "faq"\n{reading}\n'
     write(project / "evalcard.toml", config + '[defaults]\npass_when = ["score >= 3"]')
     for day in range(10, 25):
         write(project / f"data/runs/2026-03-{day}.csv", f"q,stars\nrefund,{1 if day == 24 else 5}\nlogin,4\n")

@@ -16,11 +16,13 @@ MOST_LOG_BYTES = 4096 * _MIB
 """For an agent's log, unpacked. It is read a line at a time."""
 MOST_ARCHIVE_BYTES = 8192 * _MIB
 """For all the members read from one archive."""
+MOST_QUERY_ROWS = 10_000_000
+"""For the result of a source's `sql`."""
 MOST_DEPTH = 200
 """For XML; the JSON parser stops at the same depth."""
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_STORED_OPENING = b'{"schema":"evalcard.run/1",'
+STORED_OPENING = b'{"schema":"evalcard.run/1",'
 _CHUNK = 64 * 1024
 
 
@@ -47,7 +49,7 @@ def read_file(path: Path) -> bytes:
 def _read_bounded(stream: IO[bytes] | gzip.GzipFile, what: str, stated: int = 0) -> bytes:
     """A pipe states no size and a packed file can lie about it, so this also counts."""
     chunks, size = [stream.read(_CHUNK)], 0
-    limit = MOST_STORED_BYTES if chunks[0].startswith(_STORED_OPENING) else MOST_BYTES
+    limit = MOST_STORED_BYTES if chunks[0].startswith(STORED_OPENING) else MOST_BYTES
     while chunks[-1]:
         if max(stated, size := size + len(chunks[-1])) > limit:
             raise too_large(what, limit)

@@ -1,8 +1,13 @@
 """Read one file into runs, under the names that the user gave them."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
 from pydantic import ValidationError
 
-from evalcard.formats import run_file, stand_ins
+from evalcard.formats import limits, run_file, stand_ins
+from evalcard.formats.query import runs as sql
 from evalcard.formats.registry import is_side_file, reader_for
 from evalcard.formats.source import Source
 from evalcard.model.run import Run
@@ -10,18 +15,27 @@ from evalcard.support.disk_space import NO_ROOM
 from evalcard.support.errors import FormatError
 from evalcard.support.validation import explain
 
+if TYPE_CHECKING:
+    from evalcard.formats.query.database import Query
+
 _FIRST_LINE = 100
 _OPENING = 64 * 1024
 
 
 def read(source: Source) -> tuple[str | None, list[Run]]:
-    """The format's name, or None if it is unknown, and the file's runs."""
+    """The format's name, or None if it is unknown, and the file's runs.
+
+    A file that a source's `sql` reads gives none yet: `read_by_query` takes all of that source's files at once.
+    """
     reader = None
     try:
-        if is_side_file(source):
+        if not source.settings.sql and is_side_file(source):
             return "side file", []
         if source.suffix != ".eval":
             stand_ins.refuse(source.data[:_FIRST_LINE].partition(b"\n")[0].decode(errors="replace"))
+        # `add` may store its run files where the glob matches them too.
+        if source.settings.sql and not source.data.startswith(limits.STORED_OPENING):
+            return sql.NAME, []
         if (reader := reader_for(source)) is None:
             _refuse_stand_in(source)
             return None, []
@@ -37,9 +51,33 @@ def read(source: Source) -> tuple[str | None, list[Run]]:
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         kind = f"{reader.NAME} results" if reader else "results"
         raise FormatError(f"looks like {kind}, but {_fault(error)}") from None
-    source.own_suites = {run.suite for run in runs}
-    _rename(runs, source, is_ours=reader.NAME == run_file.NAME)
+    source.own_names = {key: {getattr(run, key) for run in runs} for key in source.own_names}
+    for run in runs:
+        _rename(run, source, is_ours=reader.NAME == run_file.NAME)
+    source.notices = {(_new_name(source, "suite", suite), notice) for suite, notice in source.notices}
     return reader.NAME, runs
+
+
+def read_by_query(source: Source) -> Iterator[Run]:
+    """The runs that the source's `sql` finds in all of `source.origins`."""
+    try:
+        with _query(source) as query:
+            for run in sql.runs_from(query, source):
+                yield _rename(run, source)
+    except FormatError as error:
+        raise FormatError(f"{source.label}: {error}") from None
+
+
+def query_columns(source: Source) -> list[str]:
+    with _query(source) as query:
+        return query.columns
+
+
+def _query(source: Source) -> AbstractContextManager["Query"]:
+    # Loading DuckDB would slow every `add`.
+    from evalcard.formats.query.database import users_query
+
+    return users_query(str(source.settings.sql), source.origins, source.config.resolve("."))
 
 
 def _refuse_stand_in(source: Source) -> None:
@@ -59,18 +97,17 @@ def _fault(error: Exception) -> str:
     return f"{fault}; write it again from its source"
 
 
-def _rename(runs: list[Run], source: Source, *, is_ours: bool) -> None:
+def _rename(run: Run, source: Source, *, is_ours: bool = False) -> Run:
+    for key in source.own_names:
+        name, given = getattr(run, key), getattr(source.settings, key)
+        # `add` wrote these under the same setting, one to a file; renaming them again would merge them.
+        if not (is_ours and name.startswith(f"{given}/")):
+            setattr(run, key, _new_name(source, key, name))
+    run.model = source.settings.model or run.model
+    return run
+
+
+def _new_name(source: Source, key: str, name: str) -> str:
     """Where one file holds several suites or candidates, the given name prefixes each, so none is lost."""
-    for key in ("suite", "candidate"):
-        if given := getattr(source.settings, key):
-            own = {getattr(run, key) for run in runs}
-            names = {name: given if len(own) == 1 else f"{given}/{name}" for name in own}
-            # `add` wrote these under the same setting, one to a file; renaming them again would merge them.
-            if is_ours:
-                names |= {name: name for name in own if name.startswith(f"{given}/")}
-            for run in runs:
-                setattr(run, key, names[getattr(run, key)])
-            if key == "suite":
-                source.notices = {(names.get(suite, given), notice) for suite, notice in source.notices}
-    for run in runs:
-        run.model = source.settings.model or run.model
+    given: str | None = getattr(source.settings, key)
+    return name if not given else given if len(source.own_names[key]) <= 1 else f"{given}/{name}"

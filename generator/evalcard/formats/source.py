@@ -23,6 +23,10 @@ Record = dict[str, Any]
 Fact = TypeVar("Fact")
 FolderFacts = dict[tuple[Callable[[Path], Any], str], Any]
 
+DEFAULT_SUITE = "table"
+"""For a table or a query that names none."""
+DEFAULT_CANDIDATE = "default"
+
 # Output cut in the middle of an emoji leaves half a surrogate pair, which strict JSON refuses.
 _SURROGATES = re.compile(
     r"(\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})|\\u[dD][89a-fA-F][0-9a-fA-F]{2}"
@@ -55,8 +59,8 @@ class Source:
         self.notices: set[tuple[str, str]] = set()
         """Warnings that readers of the site need too, each with its suite."""
         self.time_is_inferred = False
-        self.own_suites: set[str] = set()
-        """As the file names them, before any renaming."""
+        self.own_names: dict[str, set[str]] = {"suite": set(), "candidate": set()}
+        """As the file gives them, before any renaming."""
         self.absorbed_id: str | None = None
         """The id that its run would have, if another input holds those results as part of a larger run."""
         self.former_time: datetime | None = None
@@ -85,6 +89,11 @@ class Source:
     @cached_property
     def text(self) -> str:
         return decode(self.data)
+
+    @cached_property
+    def label(self) -> str:
+        """How a message names the [[sources]] entry whose query reads this file."""
+        return f"the `sql` of source {[each.glob for each in self.config.sources_of(self.path) if each.sql][-1]!r}"
 
     def other(self, path: Path) -> "Source | None":
         """Another file of the same result, gzipped or not; None if it is absent."""
@@ -168,7 +177,11 @@ class Source:
 
         A trial whose outcome is `Said` is `measured` until it is decided, and keeps that report under `said`.
         """
-        identity = {"suite": suite, "candidate": candidate or "default", "at": at or self._inferred_time()}
+        identity = {
+            "suite": suite,
+            "candidate": candidate or DEFAULT_CANDIDATE,
+            "at": at or self._inferred_time(),
+        }
         given = fields.get("trials") or ()
         if given:
             fields["trials"] = [

@@ -15,6 +15,7 @@ from evalcard.formats.table import reader as table
 from evalcard.ingest import series, sittings
 from evalcard.ingest.discover import Found, find_files
 from evalcard.ingest.load_file import Prepared, Preparer
+from evalcard.ingest.load_query import with_queries_run
 from evalcard.ingest.mangled_names import unmangled
 from evalcard.ingest.merge import ConflictError, merge
 from evalcard.ingest.outcomes import Scales, has_bare_scores
@@ -67,7 +68,9 @@ class Inputs:
         return replace(self, shows="notes")
 
     def files(self) -> list[Found]:
-        return find_files(self.locations, ignoring=[self.site, self.config.resolve(self.config.out)])
+        return find_files(
+            self.locations, self.config.sources, [self.site, self.config.resolve(self.config.out)]
+        )
 
 
 class Skipped(NamedTuple):
@@ -82,7 +85,7 @@ class Collection:
     formats: dict[InputFile, str] = field(default_factory=dict)
     """Each file that held runs, with the name of its format."""
     origins: dict[InputFile, list[Path]] = field(default_factory=dict)
-    """For each of those files: itself, and the files beside it that its runs were made from."""
+    """For each file: itself, and the files beside it that its runs were made from."""
     problems: list[Problem] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     """Files in the folders that gave no run, other than a harness's side files."""
@@ -221,9 +224,10 @@ class _Collector:
         by_format: dict[str, list[SpooledRun]] = defaultdict(list)
         named, skipped = [], []
         every = on_two_cores(self._preparer.read, files)
-        for found, prepared in self._with_tasks_apart(list(zip(inputs.track(files), every, strict=True))):
+        read = [prepared for _, prepared in zip(inputs.track(files), every, strict=True)]
+        for prepared in with_queries_run(self._with_tasks_apart(read), self._preparer):
             self._take(prepared)
-            named += [prepared.file] * found.is_named
+            named += [prepared.file] * (prepared.found.is_named and not prepared.skipped)
             skipped += [prepared.file] * bool(prepared.skipped)
             if prepared.parts:
                 by_format[prepared.format] += prepared.parts
@@ -234,10 +238,10 @@ class _Collector:
             self._report(problem)
         return by_format
 
-    def _with_tasks_apart(self, read: list[tuple[Found, Prepared]]) -> Iterator[tuple[Found, Prepared]]:
+    def _with_tasks_apart(self, read: list[Prepared]) -> Iterator[Prepared]:
         """One --suite over several tasks prefixes each, as it does within one file."""
         given = self._preparer.names.get("suite")
-        tasks = {task for _, each in read if each.format in _NUMBERED_TASKS for task in each.own_suites}
+        tasks = {task for each in read if each.format in _NUMBERED_TASKS for task in each.own_suites}
         if are_several := given and len(tasks) > 1:
             self._inputs.warn(
                 self._preparer.safe(
@@ -245,11 +249,11 @@ class _Collector:
                     f"so each becomes the suite {given}/TASK; add them one at a time to choose other names"
                 )
             )
-        for found, prepared in read:
+        for prepared in read:
             if are_several and prepared.format in _NUMBERED_TASKS and len(prepared.own_suites) == 1:
-                yield found, self._preparer.read(found, f"{given}/{min(prepared.own_suites)}")
+                yield self._preparer.read(prepared.found, f"{given}/{min(prepared.own_suites)}")
             else:
-                yield found, prepared
+                yield prepared
 
     def _take(self, prepared: Prepared) -> None:
         collection, file = self._collection, prepared.file
@@ -263,9 +267,10 @@ class _Collector:
             collection.skipped.append(Skipped(file.name, prepared.skipped))
         collection.redacted += prepared.redacted
         if prepared.fault:
-            self._report(Problem((file,), prepared.fault))
-        if prepared.parts:
-            collection.formats[file], collection.origins[file] = prepared.format, prepared.origins
+            self._report(Problem((file, *prepared.fellows), prepared.fault))
+        for each in {each for part in prepared.parts for each in part.files}:
+            collection.formats[each] = prepared.format
+        collection.origins[file] = prepared.origins
 
     def _take_notices(self, file: InputFile, notices: set[tuple[str, str]]) -> None:
         self._warnings += ((file.path, notice) for _, notice in sorted(notices - self._collection.notices))
@@ -293,7 +298,7 @@ class _Collector:
     def _warn_of_unused_sources(self) -> None:
         """Only beside a harness's file that no glob matches: once results are added, their logs are often gone."""
         config, collection = self._inputs.config, self._collection
-        paths = {file: origins[0] for file, origins in collection.origins.items()}
+        paths = {file: collection.origins[file][0] for file in collection.formats}
         ours = (run_file.NAME, history_file.NAME)
         if all(
             config.sources_of(path) for file, path in paths.items() if collection.formats[file] not in ours

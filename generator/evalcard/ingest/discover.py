@@ -1,13 +1,15 @@
 """Find the result files under the paths a user gave."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from evalcard.formats import deepeval
 from evalcard.formats.workbook import WORKBOOKS
+from evalcard.model.sources import SourceSettings
 from evalcard.support.errors import EvalcardError, InputFile
 
 MANIFEST = ".evalcard-files"
@@ -40,14 +42,16 @@ class Found:
         return InputFile(self.name, str(self.path))
 
 
-def find_files(paths: Iterable[Path], ignoring: Collection[Path] = ()) -> list[Found]:
+def find_files(
+    paths: Iterable[Path], sources: Sequence[SourceSettings] = (), ignoring: Collection[Path] = ()
+) -> list[Found]:
     """Each file once, in an order that the order of `paths` does not affect."""
     found: list[Found] = []
     missing = []
     ignored = {Path(os.path.realpath(path)) for path in ignoring}
     for path in paths:
         if path.is_dir():
-            files = _walk(path, ignored, visited=set())
+            files = (file for file, reason in _walk(path, sources, ignored, visited=set()) if not reason)
             found += (Found(file, file.relative_to(path).as_posix(), is_named=False) for file in files)
         elif path.exists():
             found.append(Found(path, path.name, is_named=True))
@@ -66,18 +70,30 @@ def find_files(paths: Iterable[Path], ignoring: Collection[Path] = ()) -> list[F
     return sorted(unique.values(), key=lambda entry: (entry.name, str(entry.path)))
 
 
-def _walk(folder: Path, ignored: set[Path], visited: set[Path]) -> Iterator[Path]:
+def passed_over(paths: Iterable[Path], sources: Sequence[SourceSettings]) -> dict[str, list[Path]]:
+    """What a search of these folders leaves out, by the reason."""
+    left: dict[str, list[Path]] = defaultdict(list)
+    for folder in filter(Path.is_dir, paths):
+        for path, reason in _walk(folder, sources, ignored=set(), visited=set()):
+            left[reason] += [path]
+    return {reason: paths for reason, paths in left.items() if reason}
+
+
+def _walk(
+    folder: Path, sources: Sequence[SourceSettings], ignored: set[Path], visited: set[Path]
+) -> Iterator[tuple[Path, str]]:
+    """Each file, and each folder that is not entered, with the reason if it is left out."""
     visited.add(folder.resolve())
     for entry in sorted(folder.iterdir(), key=str):
-        if entry.name.startswith((".", "~$")) and entry.name not in _READ_THOUGH_HIDDEN:
-            continue
-        if not entry.is_dir():
-            if entry.name.lower().endswith(_SUFFIXES):
-                yield entry
-        elif not (
-            entry.name in _SKIPPED_FOLDERS
-            or entry.resolve() in ignored
-            or entry.resolve() in visited
-            or (entry / MANIFEST).exists()
-        ):
-            yield from _walk(entry, ignored, visited)
+        name = entry.name
+        is_asked_for = name in _READ_THOUGH_HIDDEN or any(source.asks_for(name) for source in sources)
+        if name.startswith((".", "~$")) and not is_asked_for:
+            yield entry, "hidden"
+        elif not entry.is_dir():
+            yield entry, "" if is_asked_for or name.lower().endswith(_SUFFIXES) else "of another kind"
+        elif name in _SKIPPED_FOLDERS:
+            yield entry, "dependencies"
+        elif entry.resolve() in ignored or (entry / MANIFEST).exists():
+            yield entry, "a built site"
+        elif entry.resolve() not in visited:
+            yield from _walk(entry, sources, ignored, visited)

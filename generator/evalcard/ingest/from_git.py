@@ -1,6 +1,7 @@
 """Add every committed version of a file that each run overwrote."""
 
 import json
+import os
 import re
 import subprocess
 from collections import Counter
@@ -44,13 +45,16 @@ def add_from_git(inputs: Inputs, into: Path, *, keep_text: bool) -> AddReport:
         for version in versions:
             label, said = f"{file}@{version.commit[:7]}", list[str]()
             with TemporaryDirectory(prefix="evalcard-") as folder:
-                copy = Path(folder, file.name)
+                copy = Path(folder, _place_in_project(file, inputs))
+                copy.parent.mkdir(parents=True, exist_ok=True)
                 try:
                     copy.write_bytes(_git(file, "cat-file", "--filters", f"{version.commit}:{version.path}"))
                     if already_added[digest := source_digest([copy])]:
                         already_added[digest] -= 1
                     else:
-                        reading = replace(_standing_in(inputs, file, copy, version.at), warn=said.append)
+                        reading = replace(
+                            _standing_in(inputs, file, Path(folder), version.at), warn=said.append
+                        )
                         job = Job(version.commit)
                         report = add(
                             reading, into, keep_text=keep_text, job=job, now=version.at, is_from_git=True
@@ -68,14 +72,17 @@ def add_from_git(inputs: Inputs, into: Path, *, keep_text: bool) -> AddReport:
     return AddReport([additions[path] for path in sorted(additions)], redacted, [])
 
 
-def _standing_in(inputs: Inputs, file: Path, copy: Path, at: datetime) -> Inputs:
+def _place_in_project(file: Path, inputs: Inputs) -> Path:
+    """A query may take a name from the file's folders, so its copy lies in the same ones."""
+    steps = Path(os.path.relpath(file, inputs.config.resolve("."))).parts
+    return Path(*(step for step in steps if step != ".."))
+
+
+def _standing_in(inputs: Inputs, file: Path, root: Path, at: datetime) -> Inputs:
     """The copy takes the file's [[sources]] settings, and the commit's time outranks a date in its name."""
-    settings = inputs.config.source_settings(file).model_copy(
-        update={"glob": copy.parent.as_posix(), "at": at}
-    )
-    return replace(
-        inputs, config=inputs.config.model_copy(update={"sources": [settings]}), paths=[copy], at=at
-    )
+    settings = inputs.config.source_settings(file).model_copy(update={"glob": "**", "at": at})
+    config = inputs.config.moved_to(root).model_copy(update={"sources": [settings]})
+    return replace(inputs, config=config, paths=[root / _place_in_project(file, inputs)], at=at)
 
 
 def _versions(file: Path, inputs: Inputs) -> list[_Version]:

@@ -24,6 +24,7 @@ _UNKNOWN_FORMAT = "not a result format that evalcard knows; docs/formats.md list
 class Prepared:
     """Everything that came of one file. It is all here because another process may have read it."""
 
+    found: Found
     file: InputFile
     format: str = ""
     parts: list[SpooledRun] = field(default_factory=list)
@@ -34,6 +35,8 @@ class Prepared:
     warnings: list[str] = field(default_factory=list)
     notices: set[tuple[str, str]] = field(default_factory=set)
     fault: str | None = None
+    fellows: list[InputFile] = field(default_factory=list)
+    """Other files that the same fault leaves unread."""
     skipped: str | None = None
     """Why nothing was read from it, unless it is a harness's side file."""
     redacted: int = 0
@@ -58,10 +61,9 @@ class Preparer:
         self._real_paths = {found.real_path for found in self.files}
         self._folder_facts: FolderFacts = {}
 
-    def read(self, found: Found, suite: str | None = None) -> Prepared:
+    def source(self, found: Found, suite: str | None = None) -> Source:
         """`suite` takes the place of the one in `names`."""
-        prepared = Prepared(file=InputFile(self.safe(found.name), self.safe(str(found.path))))
-        source = Source(
+        return Source(
             found.path,
             self.config,
             self.at,
@@ -71,7 +73,10 @@ class Preparer:
             keeps_text=lambda suite: self._text_level(suite) == "text",
             folder_facts=self._folder_facts,
         )
-        before = self.redactor.count
+
+    def read(self, found: Found, suite: str | None = None) -> Prepared:
+        prepared = Prepared(found=found, file=InputFile(self.safe(found.name), self.safe(str(found.path))))
+        source, before = self.source(found, suite), self.redactor.count
         try:
             format_name, runs = read_file.read(source)
             if format_name is None and found.is_named:
@@ -81,22 +86,29 @@ class Preparer:
             elif format_name == junit.NAME:
                 prepared.parts = [self._set_aside(run, prepared.file, source) for run in runs]
             else:
-                files, is_inferred = (prepared.file,), source.time_is_inferred
-                prepared.parts = [
-                    self.clean(run, format_name, files, is_inferred, source.scoring(run.suite).pass_at)
-                    for run in runs
-                ]
+                prepared.parts = [self.clean_from(source, run, format_name, (prepared.file,)) for run in runs]
             if not runs and source.warnings:
                 prepared.skipped = self.safe(source.warnings[-1].removeprefix("skipped: "))
             prepared.format, prepared.origins = format_name or "", source.origins
-            prepared.own_suites, prepared.absorbed_id = source.own_suites, source.absorbed_id
-            prepared.former_time = source.former_time
-            prepared.notices = {(suite, self.safe(notice)) for suite, notice in source.notices}
         except FormatError as error:
             prepared.fault = str(error)
-        prepared.warnings = list(map(self.safe, source.warnings))
+        self.take_remarks(prepared, source)
         prepared.redacted = self.redactor.count - before
         return prepared
+
+    def take_remarks(self, prepared: Prepared, source: Source) -> None:
+        """Keep what a reader noted beside its runs."""
+        prepared.own_suites, prepared.absorbed_id = source.own_names["suite"], source.absorbed_id
+        prepared.former_time = source.former_time
+        prepared.notices = {
+            (suite, self.safe(notice)) for suite, notice in source.notices if not prepared.fault
+        }
+        prepared.warnings = list(map(self.safe, source.warnings))
+
+    def clean_from(
+        self, source: Source, run: Run, format_name: str, files: tuple[InputFile, ...]
+    ) -> SpooledRun:
+        return self.clean(run, format_name, files, source.time_is_inferred, source.scoring(run.suite).pass_at)
 
     def clean(
         self,

@@ -19,6 +19,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from evalcard.formats import run_file
+from evalcard.formats.query import runs as sql
 from evalcard.formats.scoring import Said
 from evalcard.formats.source import Record
 from evalcard.formats.table import reader as table
@@ -93,7 +94,7 @@ def _uncover_bare_scores(run: Run, format_name: str | None) -> tuple[Origin, ...
     if all(trial.get("score") is None for trial in answered):
         return ()
     verdicts = _having(run, "pass", "fail")
-    origin: Origin = "table" if format_name == table.NAME or read_as == "unknown" else "harness"
+    origin: Origin = "table" if format_name in (table.NAME, sql.NAME) or read_as == "unknown" else "harness"
     if read_as == "passes" or read_as == "grades":
         origin = read_as
     elif read_as != "unknown" and format_name == run_file.NAME:

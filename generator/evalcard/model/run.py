@@ -221,6 +221,8 @@ class Run(FileModel):
     """A link to the CI job."""
     params: dict[str, Label] = {}
     """How the run was made, as short texts by name: prompt, judge, dataset, revision, temperature."""
+    metrics: dict[str, MaybeNumber] = {}
+    """Figures of the whole run, such as F1. A run may have only these."""
     confirms: Name | None = None
     """The id or time of a run that these fresh trials were made to check. They are in no pass rate."""
     complete: bool = True
@@ -243,6 +245,8 @@ class Run(FileModel):
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
+        if self.metrics and self.trials is None and self.tallies is None:
+            self.totals = self.totals or Totals(passed=0, scored=0)
         if sum(grain is not None for grain in (self.trials, self.tallies, self.totals)) != 1:
             raise ValueError("a run needs exactly one of trials, tallies and totals")
         if (self.shard is None) != (self.shards is None):

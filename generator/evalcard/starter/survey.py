@@ -73,7 +73,7 @@ class Survey:
 def survey(root: Path, config: Config, *, may_map: bool) -> Survey:
     """With `may_map`, a table that needs a mapping is read with the one that its values bear out."""
     site = config.resolve(config.out)
-    paths = [each.path for each in find_files([root], ignoring=[site] if is_site(site) else [])]
+    paths = [each.path for each in find_files([root], config.sources, [site] if is_site(site) else [])]
     reader = _Reader(paths)
     found = reader.found
     for path in paths:

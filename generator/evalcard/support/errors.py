@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from evalcard.support.formatting import listed
+
 
 def quoted(value: object) -> str:
     """A value for a message. A long one is left out, not cut: half a secret would slip past redaction."""
@@ -32,7 +34,7 @@ class Problem:
     message: str
 
     def __str__(self) -> str:
-        return f"{' and '.join(file.path for file in self.files)}: {self.message}"
+        return f"{listed([file.path for file in self.files])}: {self.message}"
 
 
 class BadFilesError(EvalcardError):

@@ -19,25 +19,31 @@ def unknown_key(key: str, known: Collection[str]) -> str:
     return f"unknown key {key!r}; the nearest known one is {nearest[0]!r}"
 
 
-def explain(error: ValidationError) -> str:
-    by_place: dict[str, str] = {}
+def faults(error: ValidationError) -> dict[tuple[int | str, ...], str]:
+    """One message for each place, which is the keys and positions that lead to it."""
+    by_place: dict[tuple[int | str, ...], str] = {}
     for detail in error.errors(include_url=False):
-        place = _place(detail["loc"])
+        place = tuple(step for step in detail["loc"] if not _names_a_branch(step))
         # Of a union's branches, the first states the rule; only an outcome's last says it better.
-        if place not in by_place or place.endswith("outcome"):
+        if place not in by_place or place[-1:] == ("outcome",):
             by_place[place] = _message(detail)
-    lines = [f"{place}: {message}" if place else message for place, message in by_place.items()]
+    return by_place
+
+
+def explain(error: ValidationError) -> str:
+    lines = [
+        f"{_written(place)}: {message}" if place else message for place, message in faults(error).items()
+    ]
     more = f"; and {len(lines) - _MOST_SHOWN} more" if len(lines) > _MOST_SHOWN else ""
     return "; ".join(lines[:_MOST_SHOWN]) + more
 
 
-def _place(location: Sequence[int | str]) -> str:
-    steps = (
-        f"[{step}]" if isinstance(step, int) else f".{step}"
-        for step in location
-        if isinstance(step, int) or not (step in _BRANCH_NAMES or step.startswith(_BRANCH_PREFIXES))
-    )
-    return "".join(steps).lstrip(".")
+def _names_a_branch(step: int | str) -> bool:
+    return isinstance(step, str) and (step in _BRANCH_NAMES or step.startswith(_BRANCH_PREFIXES))
+
+
+def _written(place: Sequence[int | str]) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
 
 
 def _message(detail: ErrorDetails) -> str:

@@ -1,12 +1,12 @@
 """A user's own SQL over the views."""
 
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
 
 import duckdb
 
 from evalcard.support.errors import EvalcardError
+from evalcard.support.interrupts import interruptibly
 from evalcard.warehouse.database import Warehouse
 
 
@@ -17,15 +17,7 @@ class Answer:
 
 
 def run_query(warehouse: Warehouse, sql: str) -> Answer:
-    # A thread that is inside DuckDB may not notice Ctrl+C or a termination until the query ends.
-    with ThreadPoolExecutor(1) as pool:
-        answer = pool.submit(_answer, warehouse, sql)
-        try:
-            return answer.result()
-        finally:
-            # An interrupt that falls between two statements is forgotten.
-            while wait([answer], timeout=0.05).not_done:
-                warehouse.connection.interrupt()
+    return interruptibly(warehouse.connection, lambda: _answer(warehouse, sql))
 
 
 def _answer(warehouse: Warehouse, sql: str) -> Answer:

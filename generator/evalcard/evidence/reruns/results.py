@@ -1,6 +1,5 @@
 """Read what the command wrote, and make sure that it answers what was asked."""
 
-import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from evalcard.formats import read_file
+from evalcard.formats.query import runs as sql
 from evalcard.formats.source import Record, Source
 from evalcard.ingest import clean, outcomes
 from evalcard.ingest.discover import find_files
@@ -121,25 +121,21 @@ def _read(
     out: Path, subject: Subject, config: Config
 ) -> Iterator[tuple[Run, str, Sequence[outcomes.Origin]]]:
     """File by file: the files of a loop are so many trials, even where they are alike to the byte."""
-    files = find_files([out]) if out.is_dir() else []
-    inputs, has_results = {os.path.realpath(found.path) for found in files}, False
-    for found in files:
-        entries = [
-            each.model_copy(update={"glob": out.as_posix()}) for each in _sources(found.path, subject, config)
-        ]
-        own = config.model_copy(update={"sources": entries})
-        source = Source(found.path, own, datetime.now(UTC), names={"suite": subject.suite}, inputs=inputs)
+    has_results = False
+    for source in _to_read(out, subject, config):
+        name = source.path.relative_to(out).as_posix()
         try:
             format_name, runs = read_file.read(source)
+            runs = list(read_file.read_by_query(source)) if format_name == sql.NAME else runs
         except FormatError as error:
-            raise NoEvidenceError(f"it wrote {found.name}, which cannot be read: {error}") from None
+            raise NoEvidenceError(f"it wrote {name}, which cannot be read: {error}") from None
         for run in runs:
             has_results = True
-            is_alone = len(source.own_suites) == 1
-            suite = min(source.own_suites) if is_alone else run.suite.removeprefix(f"{subject.suite}/")
+            own = source.own_names["suite"]
+            suite = min(own) if len(own) == 1 else run.suite.removeprefix(f"{subject.suite}/")
             if _is(suite, subject.suite) or not any(_is(suite, other) for other in subject.other_suites):
                 settings, pass_at = config.settings(subject.suite), source.scoring(run.suite).pass_at
-                yield run, found.name, outcomes.take_verdicts(run, format_name, settings, pass_at)
+                yield run, name, outcomes.take_verdicts(run, format_name, settings, pass_at)
     if not has_results:
         written = sorted(path.name for path in out.glob("*"))
         raise NoEvidenceError(
@@ -147,6 +143,20 @@ def _read(
             if written
             else "it wrote nothing into $EVALCARD_OUT"
         )
+
+
+def _to_read(out: Path, subject: Subject, config: Config) -> list[Source]:
+    """A source for each file, except that the files of one query go together."""
+    files = find_files([out], config.sources) if out.is_dir() else []
+    inputs = {found.real_path for found in files}
+    sources: dict[object, Source] = {}
+    for found in files:
+        entries = [each.model_copy(update={"glob": "**"}) for each in _sources(found.path, subject, config)]
+        own = config.moved_to(out).model_copy(update={"sources": entries})
+        source = Source(found.path, own, datetime.now(UTC), names={"suite": subject.suite}, inputs=inputs)
+        if (first := sources.setdefault(source.settings.sql or found, source)) is not source:
+            first.origins.append(found.path)
+    return list(sources.values())
 
 
 def _sources(path: Path, subject: Subject, config: Config) -> list[SourceSettings]:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from evalcard.formats.source import Source
+from evalcard.formats.source import DEFAULT_SUITE, Source
 from evalcard.formats.table.advice import outcomes_in, propose
 from evalcard.formats.table.cells import Columns, Table, as_outcome
 from evalcard.formats.table.columns import checked_fields, choose_columns
@@ -18,7 +18,6 @@ from evalcard.formats.table.sheet import read_sheet
 from evalcard.model.requirements import Requirement
 from evalcard.support.errors import FormatError
 
-DEFAULT_SUITE = "table"
 PERHAPS_DELIMITED = (".txt", ".tab", ".psv", ".dat", "")
 
 _MOST_HOLDERS = 50

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from evalcard.formats.source import Source
+from evalcard.formats.source import DEFAULT_SUITE, Source
 from evalcard.formats.table.advice import explain, outcomes_in
 from evalcard.formats.table.cells import as_outcome
 from evalcard.formats.table.columns import checked_fields
 from evalcard.formats.table.counts import as_totals, assumed_trials, finish_counts
 from evalcard.formats.table.extras import add_extras, keep_as_metrics
 from evalcard.formats.table.layout import (
-    DEFAULT_SUITE,
     PERHAPS_DELIMITED,
     Layout,
     find_layout,

@@ -1,0 +1,1 @@
+"""Results that a DuckDB query reads."""

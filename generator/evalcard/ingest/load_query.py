@@ -1,0 +1,108 @@
+"""Read the files of a `sql` source together, and find the one that is to blame when the query fails."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime
+
+from evalcard.formats import read_file
+from evalcard.formats.query import runs as sql
+from evalcard.formats.source import Source
+from evalcard.ingest.discover import Found
+from evalcard.ingest.load_file import Prepared, Preparer
+from evalcard.support.errors import FormatError
+from evalcard.support.times import time_in_path
+
+
+def with_queries_run(read: Iterable[Prepared], preparer: Preparer) -> list[Prepared]:
+    """Fill in the files that were left for a query."""
+    every, groups = list(read), defaultdict(list)
+    for prepared in every:
+        if prepared.format == sql.NAME:
+            groups[preparer.source(prepared.found).settings.model_dump_json()].append(prepared)
+    for group in groups.values():
+        for together in _by_time(group, preparer):
+            _read(together, preparer)
+    return every
+
+
+def _by_time(group: list[Prepared], preparer: Preparer) -> Iterable[list[Prepared]]:
+    """A query with no `run_at` is run once for each time in the paths, which then dates its rows."""
+    dated: dict[datetime | None, list[Prepared]] = defaultdict(list)
+    for prepared in group:
+        dated[preparer.source(prepared.found).outside_time].append(prepared)
+    with suppress(FormatError):
+        if len(dated) > 1 and "run_at" not in read_file.query_columns(_source(group, preparer)):
+            return dated.values()
+    return [group]
+
+
+def _source(group: Sequence[Prepared], preparer: Preparer) -> Source:
+    source = preparer.source(group[0].found)
+    source.origins = [prepared.found.path for prepared in group]
+    return source
+
+
+def _read(group: list[Prepared], preparer: Preparer) -> None:
+    """A file that is to blame is left out, so that the others can still be read."""
+    blamed: dict[str, Prepared] = {}
+    while group and (fault := _try(group, preparer)):
+        if fault in blamed:
+            # It was not that one file, but the query or many files.
+            blamed[fault].fellows = [prepared.file for prepared in group]
+            return
+        blamed[fault] = culprit = _culprit(group, fault, preparer)
+        culprit.fault = fault
+        group = [prepared for prepared in group if prepared is not culprit]
+    if group:
+        _mark_idle(group, preparer)
+
+
+def _culprit(group: list[Prepared], fault: str, preparer: Preparer) -> Prepared:
+    """The first file whose arrival makes the query fail in this way."""
+    good, bad = 0, len(group)
+    while bad - good > 1:
+        middle = (good + bad) // 2
+        is_alike = _try([replace(prepared) for prepared in group[:middle]], preparer) == fault
+        good, bad = (good, middle) if is_alike else (middle, bad)
+    return group[bad - 1]
+
+
+def _try(group: list[Prepared], preparer: Preparer) -> str | None:
+    """Give the first file all the runs. Returns the fault, if there is one."""
+    source, first, before = _source(group, preparer), group[0], preparer.redactor.count
+    by_day = _files_by_day(prepared.found for prepared in group)
+    every = tuple(prepared.file for prepared in group)
+    files = {prepared.found: prepared.file for prepared in group}
+    try:
+        first.parts = [
+            preparer.clean_from(
+                source, run, sql.NAME, tuple(map(files.__getitem__, by_day[run.at.date()])) or every
+            )
+            for run in read_file.read_by_query(source)
+        ]
+    except FormatError as error:
+        return str(error)
+    preparer.take_remarks(first, source)
+    first.redacted = preparer.redactor.count - before
+    return None
+
+
+def _mark_idle(group: list[Prepared], preparer: Preparer) -> None:
+    """A file that is dated after every run, and gives no row when it is read alone, is a night without results."""
+    newest = max((part.header.at.date() for part in group[0].parts), default=None)
+    for prepared in group:
+        at, alone = time_in_path(prepared.found.path), replace(prepared)
+        if newest is None or (at and at.date() > newest and (_try([alone], preparer) or not alone.parts)):
+            prepared.skipped = f"{preparer.source(prepared.found).label} finds no rows in it"
+            prepared.warnings.append(f"skipped: {prepared.skipped}")
+
+
+def _files_by_day(files: Iterable[Found]) -> dict[date, list[Found]]:
+    """DuckDB does not say which file a row came from, so a run is credited to the files of its day."""
+    by_day = defaultdict(list)
+    for found in files:
+        if at := time_in_path(found.path):
+            by_day[at.date()].append(found)
+    return by_day
