@@ -94,7 +94,7 @@ def test_init_then_build_gives_a_site_with_no_edits(init, evalcard, runs_in_a_cl
     [
         ({"logs/a.eval": INSPECT, ".gitignore": "logs/\n"}, 1),
         ({"data/a.eval": INSPECT, ".gitignore": "data/\n"}, 1),
-        ({"results/a.csv": TABLE, "results/b.csv": TABLE.replace("true", "false")}, 2),
+        ({"results/a.csv": TABLE, "results/b.csv": TABLE.replace("s1", "s2")}, 1),
         (
             {
                 "e/out.json": PROMPTFOO,
@@ -271,13 +271,14 @@ def night(passes, size=40):
     return "\n".join(["Frage,Urteil,faithfulness,toxicity,hops", *rows])
 
 
-def test_init_writes_a_mapping_directions_and_a_bar_that_suit_the_data(init, evalcard, runs_in_a_clone):
+def test_init_writes_a_mapping_and_a_bar_that_suit_the_data(init, evalcard, runs_in_a_clone):
     result = init({f"evals/2026-03-0{day}.csv": night(passes) for day, passes in enumerate((22, 22, 4), 1)})
     written = settings()
     assert written["sources"] == [
         {"glob": "evals/*.csv", "fields": {"scenario": "Frage", "outcome": "Urteil"}}
     ]
-    assert written["metrics"] == {"faithfulness": {"better": "higher"}, "toxicity": {"better": "lower"}}
+    assert "metrics" not in written
+    assert "which way is `better` for faithfulness, hops and toxicity" in result.stdout
     assert written["defaults"]["fail_under"] == 0.4
     assert "22 of 40 scenarios usually pass" in result.stdout
     assert "Frage as scenario, Urteil as outcome" in result.stdout
@@ -312,6 +313,18 @@ def test_init_offers_the_versions_of_an_overwritten_file(init, project):
         git(project, "add", "--all")
         git(project, "commit", "--message", "Nightly")
     assert "Recover 3 versions from git: evalcard add --from-git './my results.csv'" in init({}).stdout
+
+
+def test_undated_runs_are_given_no_made_up_order(init, project):
+    git(project, "init")
+    for step in (2, 30, 100):
+        write(f"results/ckpt_{step}.csv", TABLE + "s2,false\n" * step)
+        git(project, "add", "--all")
+        git(project, "commit", "--message", "Checkpoint")
+    result = init({})
+    assert not list(Path("data").rglob("*.json"))
+    assert "nothing says which came first" in result.stderr
+    assert "Recover 3 versions from git: evalcard add --from-git ./results/ckpt_100.csv" in result.stdout
 
 
 def test_versions_are_counted_across_renames(init, project):

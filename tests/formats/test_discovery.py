@@ -28,11 +28,12 @@ def test_each_file_is_found_once_in_any_order_of_paths(project):
 
 
 def test_an_unknown_format_is_a_warning_in_a_folder_and_an_error_by_name(evalcard, given):
-    given(run(), {"name": "package"})
-    in_folder, by_name = evalcard("validate"), evalcard("validate", "data/runs/002.json")
+    given(run())
+    write("data/runs/package.json", {"name": "package"})
+    in_folder, by_name = evalcard("validate"), evalcard("validate", "data/runs/package.json")
     assert (in_folder.status, by_name.status) == (0, 1)
-    assert in_folder.stderr.startswith("warning: data/runs/002.json: skipped: not a result format")
-    assert by_name.stderr.startswith("error: data/runs/002.json: not a result format")
+    assert in_folder.stderr.startswith("warning: data/runs/package.json: skipped: not a result format")
+    assert by_name.stderr.startswith("error: data/runs/package.json: not a result format")
 
 
 LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n"
@@ -76,5 +77,53 @@ def test_warnings_that_differ_only_in_particulars_are_cut_short(evalcard, given)
 
 
 def test_every_bad_file_is_listed_at_once(refusal):
-    lines = refusal("{", run(), run(suite="")).splitlines()
+    *lines, hint = refusal("{", run(), run(suite="")).splitlines()
+    assert hint.endswith(": evalcard preview data/runs/001.json")
     assert [line.split(": ")[1] for line in lines] == ["data/runs/001.json", "data/runs/003.json"]
+
+
+ROWS = [{"id": "a", "passed": True}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("2026-03-02.json", "[]"),
+        ("2026-03-02.json", {"model": "m", "results": []}),
+        ("2026-03-02.csv", "error\nquota exceeded\n"),
+        ("2026-03-02.xlsx", b"PK"),
+        ("Results 2026-03-02.xlsx", b"PK"),
+        ("2026-03-02.failed.json", {"error": {"code": 429}}),
+    ],
+)
+def test_the_gate_does_not_pass_on_the_night_before_one_that_gives_no_run(evalcard, name, content):
+    write("data/runs/2026-03-01.json", ROWS)
+    write("data/runs/2026-03-02.settings.json", {"seed": 1})
+    assert evalcard("gate").status == 0
+    write(f"data/runs/{name}", content)
+    result = evalcard("gate")
+    assert (result.status, f"error: data/runs/{name}: it is newer than" in result.stderr) == (1, True)
+    write("data/runs/2026-03-03.json", ROWS)
+    assert evalcard("gate").status == 0
+
+
+@pytest.mark.parametrize(("name", "status"), [("run-10.xlsx", 1), ("run-8.xlsx", 0), ("budget.xlsx", 0)])
+def test_numbers_order_a_series_that_has_no_dates(evalcard, name, status):
+    write("data/runs/run-9.json", run())
+    write(f"data/runs/{name}", b"PK")
+    assert evalcard("gate").status == status
+
+
+def test_an_error_with_no_date_may_be_tonight_s(refusal):
+    write("data/runs/latest.json", {"error": "quota exceeded"})
+    assert "latest.json: it holds only an error" in refusal(run())
+
+
+@pytest.mark.parametrize("command", [["query", "from runs"], ["build"], ["add", "data/runs"], ["preview"]])
+def test_a_folder_with_no_run_says_what_was_passed_over(evalcard, command):
+    for name in (".hidden.json", "report.html", ".gitkeep"):
+        write(f"data/runs/{name}", "{}")
+    result = evalcard(*command)
+    said = result.stdout + result.stderr
+    assert "Passed over (hidden): data/runs/.hidden.json\n" in said
+    assert "data/runs/report.html" in said

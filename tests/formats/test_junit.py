@@ -219,7 +219,7 @@ def test_inferred_times_join_but_still_collide(read, refusal):
     put(*files, folder="data/runs/2026-03-01")
     assert shapes(read()) == [("evals", "01 00:00", 2)]
     put(*files, suite(case("a", "<failure/>"), at=None), folder="data/runs/2026-03-01")
-    assert "both take the time" in refusal()
+    assert "nothing says which came first" in refusal()
 
 
 def test_an_undated_sitting_is_added_once(evalcard, project):

@@ -107,9 +107,7 @@ def test_inferred_times_may_not_collide(refusal):
             f"data/runs/2026-03-01-{name}.json", {"at": "", "n": 1, "cases": [{"name": "x", "missing": name}]}
         )
     error = refusal()
-    assert (
-        "2026-03-01-a.json and data/runs/2026-03-01-b.json: both take the time 2026-03-01T00:00:00Z" in error
-    )
+    assert "2026-03-01-a.json and data/runs/2026-03-01-b.json: they hold no time of their own" in error
     assert "put a time of day in each name" in error
 
 

@@ -90,7 +90,7 @@ def test_a_refusal_names_the_score_and_the_lines_that_settle_it(refusal, given, 
     nights(*scores)
     message = refusal()
     assert words in message
-    lines = message[message.index("[suites.") :]
+    lines = message[message.index("[suites.") :].partition("\n\n")[0] + "\n"
     given(config=lines)
     assert reading() == passes
     given(config=lines.replace("pass_at", "# pass_at").replace("# graded", "graded"))
@@ -100,7 +100,7 @@ def test_a_refusal_names_the_score_and_the_lines_that_settle_it(refusal, given, 
 def test_the_lines_quote_a_suite_whose_name_needs_it(refusal):
     write("data/runs/2026-03-01.csv", "suite,case,score\nqa v1.2,a,1\n")
     message = refusal()
-    assert tomllib.loads(message[message.index("[suites.") :]) == {"suites": {"qa v1.2": {"pass_at": 1}}}
+    assert tomllib.loads(message.split("\n\n")[1]) == {"suites": {"qa v1.2": {"pass_at": 1}}}
 
 
 def test_a_harness_may_score_1_throughout_its_first_run(read):

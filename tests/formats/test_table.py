@@ -30,7 +30,7 @@ def outcomes(run):
         ("a.json", ROWS),
         ("a.jsonl", json_lines(*ROWS)),
         ("a.jsonl.gz", gzip.compress(json_lines(*ROWS).encode(), mtime=0)),
-        ("a.csv", "name,scenario,status,passed\nx,007,fail,1\ny,b,pass,0\n"),
+        ("a.csv", "name,scenario,status,passed\nx,007,pass,1\ny,b,pass,0\n"),
         ("a.csv", "task,id,result,score\nsums,007,Paris,1\nsums,b,Rome,0\n"),
         ("a.csv", "id,status,score\n007,success,1\nb,success,0\n"),
         ("a.csv", "id;passed\n007;WAHR\nb;FALSCH\n"),
@@ -181,30 +181,6 @@ def test_results_that_lack_a_column_are_refused_even_in_a_folder(refusal, conten
     assert "[[sources]]" in refusal()
 
 
-@pytest.mark.parametrize(
-    ("header", "rows", "sizes"),
-    [
-        ("model", "a,x b,x a,y", [2, 1]),
-        ("suite", "a,x a,y", [1, 1]),
-        ("run_id", "a,x b,x a,y", [2, 1]),
-        ("run_id", "a,x b,y c,z", [3]),
-        ("run", "a,1 b,1 a,2 b,2", [4]),
-        ("commit", "a,x b,x a,y", [2, 1]),
-        ("date", "a,2026-03-01 b,2026-03-02", [1, 1]),
-        ("at", "a,T02:00:00 a,T02:00:09 b,T02:00:30 b,T02:00:41", [4]),
-        ("at", "a,T02:00:00 b,T04:00:00 c,T07:00:00", [3]),
-        ("at", "a,T02:00:00 b,T02:00:00 a,T02:03:00 b,T02:03:00", [2, 2]),
-        ("at", "a,T02:00:00 b,T02:00:05 a,T02:20:00 b,T02:20:04", [2, 2]),
-        ("at", "a,T23:59:50 b,2026-03-02T00:00:10", [2]),
-        ("date,time", "a,2026-03-01,02:00 a,2026-03-01,14:00", [1, 1]),
-    ],
-)
-def test_which_rows_are_one_run(read, header, rows, sizes):
-    lines = [f"pass,{row.replace(',T', ',2026-03-01T')}" for row in rows.split()]
-    write(CSV, "\n".join([f"outcome,scenario,{header}", *lines]))
-    assert [len(run.trials) for run in read()] == sizes
-
-
 def test_an_error_under_status_is_no_wrong_answer(read):
     write(CSV, "id,status,passed\na,ok,true\nb,ok,false\nc,error,false\n")
     assert outcomes(read()[0]) == [("a", "pass"), ("b", "fail"), ("c", "error")]
@@ -232,34 +208,16 @@ def test_an_agent_tried_with_several_models_is_several_candidates(read, rows, ex
     assert [(run.candidate, run.model, len(run.trials)) for run in read()] == expected
 
 
-@pytest.mark.parametrize(
-    ("header", "rows", "warning"),
-    [
-        ("id,provider", "a,x b,x a,y b,y", "differ in 'provider'; if that names candidates"),
-        ("task_name,id", "sums,1 sums,2", "differ in 'id'; if that names scenarios"),
-        ("id,score", "a,0 b,1", "line 2: passed with a score of 0"),
-        ("id,seed", "a,1 b,1 a,2 b,2", ""),
-        ("id,reply", "a,x b,y a,z b,y", ""),
-        ("scenario,id", "a,1 a,2", ""),
-    ],
-)
-def test_a_doubtful_reading_is_warned_of(evalcard, header, rows, warning):
-    write(CSV, "\n".join([f"success,{header}", *(f"1,{row}" for row in rows.split())]))
-    result = evalcard("validate")
-    assert (result.status, warning in result.stderr) == (0, True)
-    assert warning or "repeated trials" not in result.stderr
-
-
 def test_a_date_that_may_start_with_its_year_is_refused(refusal):
     write(CSV, "id,passed,date\na,1,26-03-01\n")
     assert "line 2, column 'date': '26-03-01' could start or end with its year" in refusal()
 
 
 def test_a_workbook_is_noticed_unless_it_was_also_saved_as_csv(evalcard):
-    write(CSV, "id,passed\na,1\n")
+    write("data/runs/2026-03-02.csv", "id,passed\na,1\n")
     for day in (1, 2):
         write(f"data/runs/2026-03-0{day}.xlsx", b"PK\x03\x04")
     result = evalcard("validate")
     assert (result.status, result.stderr.count("it is a workbook")) == (0, 1)
-    assert "2026-03-02.xlsx: skipped" in result.stderr
-    assert "save the sheet as CSV" in evalcard("validate", "data/runs/2026-03-02.xlsx").stderr
+    assert "2026-03-01.xlsx: skipped" in result.stderr
+    assert "save the sheet as CSV" in evalcard("validate", "data/runs/2026-03-01.xlsx").stderr

@@ -47,7 +47,7 @@ def test_names_that_look_like_totals_or_blanks_stay_scenarios(read):
 
 
 def column(name, *cells):
-    return "\n".join([f"id;ok;{name}", *(f"s{index};1;{cell}" for index, cell in enumerate(cells))])
+    return "\n".join([f"id;passed;{name}", *(f"s{index};1;{cell}" for index, cell in enumerate(cells))])
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_another_column_can_show_the_decimal_mark(read):
     ],
 )
 def test_dates(read, cells, first):
-    write(CSV, column("date", *cells))
+    write(CSV, "\n".join(["id;passed;date", *(f"a;1;{cell}" for cell in cells)]))
     assert format_time(read()[0].at) == first
 
 

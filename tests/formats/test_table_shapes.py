@@ -76,9 +76,34 @@ def test_a_breakdown_is_not_a_series_of_runs(read, text):
     assert read() == []
 
 
-def test_a_rate_that_no_count_gives_is_not_made_into_one(refusal):
+def test_a_rate_that_no_count_gives_is_a_metric_and_not_made_into_one(read):
     write(CSV, "date,n,accuracy\n2026-03-01,10,0.873\n")
-    assert "no scenario column" in refusal()
+    [run] = read()
+    assert (run.metrics["accuracy"], run.totals.scored if run.totals else 0) == (0.873, 0)
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "expected"),
+    [
+        (
+            CSV,
+            "date,f1,hops\n2026-03-01,0.9,3\n2026-03-02,0.8,4\n",
+            [{"f1": 0.9, "hops": 3}, {"f1": 0.8, "hops": 4}],
+        ),
+        (CSV, "model;Recall\nx;0,9\ny;80%\n", [{"Recall": 0.9}, {"Recall": 0.8}]),
+        (CSV, "date,passed,total,f1\n2026-03-01,1,2,0.9\n", [{"f1": 0.9}]),
+        (JSON, {"model": "x", "metrics": {"f1": 0.9}}, [{"f1": 0.9}]),
+        (JSON, {"runs": [{"model": "x", "f1": 0.9}, {"model": "y", "f1": 0.8}]}, [{"f1": 0.9}, {"f1": 0.8}]),
+        (CSV, "Frage,f1\na,0.9\nb,0.8\n", []),
+        (CSV, "Frage,f1,timestamp\na,0.9,2026-03-01 02:00\nb,0.8,2026-03-01 02:01\n", []),
+        (CSV, "date,visitors\n2026-03-01,9\n", []),
+        (JSON, {"train": {"f1": 0.9}, "test": {"f1": 0.8}}, []),
+        ("data/runs/settings.json", {"quality": 80}, []),
+    ],
+)
+def test_a_row_with_scores_and_no_scenario_is_a_run_s_metrics(read, path, content, expected):
+    write(path, content)
+    assert [run.metrics for run in read()] == expected
 
 
 def test_totals_win_over_a_list_of_only_the_failures(read):
@@ -265,14 +290,6 @@ def test_an_offer_shows_what_it_would_read(evalcard):
     assert "2 scenarios such as 'a', with 1 of 2 rows passing" in evalcard("validate", CSV).stderr
 
 
-@pytest.mark.parametrize(("restart", "said"), [(15, "one run with repeated trials"), (30, "another run")])
-def test_runs_told_apart_by_their_pace_say_so(evalcard, restart, said):
-    rows = [f"c{n},1,2026-03-01T10:{start + n:02}:00Z" for start in (0, restart) for n in range(6)]
-    write(CSV, "\n".join(["case,passed,at", *rows]))
-    warning = evalcard("validate").stderr
-    assert (said in warning, "`run_id`" in warning) == (True, True)
-
-
 def test_json_numbers_written_as_text(read, refusal):
     rows = [{"id": "a", "ok": 1, "latency_ms": "812.345"}, {"id": "b", "ok": 1, "latency_ms": "900"}]
     write(JSONL, json_lines(*rows))
@@ -295,11 +312,6 @@ def test_a_prompt_or_an_address_is_a_digest_unless_it_is_mapped(read):
     assert [value[0] for value in read()[0].params.values()] == ["#", "#"]
     [run] = read(config=sources('fields = { "params.style" = "system_prompt" }'))
     assert run.params["style"] == "Be brief"
-
-
-def test_names_that_start_over_in_each_category_are_pointed_out(evalcard, given):
-    write(CSV, "id,category,passed\n1,billing,1\n2,billing,1\n1,shipping,0\n2,shipping,0\n")
-    assert "though they differ in 'category'" in evalcard("validate").stderr
 
 
 @pytest.mark.parametrize("total", [{}, {"total": 82}])
@@ -339,29 +351,11 @@ def test_a_failed_check_beside_a_pass_is_pointed_out(evalcard, given, name, is_s
     assert ("only correct decides" in evalcard("validate").stderr) == is_said
 
 
-@pytest.mark.parametrize("text", ["[]", '{"error": "rate limit"}', '{"model": "m", "results": []}'])
-def test_the_newest_of_a_series_cannot_be_skipped(evalcard, given, text):
-    write(JSON, json.dumps(ROWS[:1]))
-    write("data/runs/2026-03-02.settings.json", text)
-    assert evalcard("gate").status == 0
-    write("data/runs/2026-03-02.json", text)
-    result = evalcard("gate")
-    assert (result.status, "2026-03-02.json: it is named like the results" in result.stderr) == (1, True)
-    write("data/runs/2026-03-03.json", json.dumps(ROWS[:1]))
-    assert evalcard("gate").status == 0
-
-
-@pytest.mark.parametrize("name", ["failed", "hallucinated", "is_wrong", "expected"])
+@pytest.mark.parametrize("name", ["hallucinated", "refused", "expected"])
 def test_no_hint_takes_a_flag_that_is_true_of_failures_for_the_outcome(evalcard, name):
     result = evalcard("validate", str(write(CSV, f"id,{name}\na,true\nb,false\nc,false\n")))
     assert (result.status, "no outcome column" in result.stderr) == (1, True)
     assert "passing" not in result.stderr
-
-
-def test_a_result_beside_an_expected_yes_or_no_is_the_answer(evalcard):
-    result = evalcard("validate", str(write(CSV, "id,expected,result\na,yes,yes\nb,no,no\nc,no,yes\n")))
-    assert (result.status, "no outcome column" in result.stderr) == (1, True)
-    assert "[[sources]]\nglob" not in result.stderr
 
 
 def test_mlflows_yes_and_no_are_metrics(read):

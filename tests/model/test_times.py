@@ -3,7 +3,8 @@ from pathlib import PurePath
 
 import pytest
 
-from evalcard.support.times import format_time, parse_time, time_in_path
+from evalcard.support.paths import time_in_path
+from evalcard.support.times import format_time, parse_time
 
 
 @pytest.mark.parametrize(
@@ -90,3 +91,19 @@ def test_a_time_that_needs_a_guess_is_refused(text, cause):
 def test_time_in_path(path, expected):
     moment = time_in_path(PurePath(path))
     assert (moment and format_time(moment)) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "model", "day"),
+    [
+        ("sorter-wren-1-20250402-2026-03-09.json", None, "2026-03-09"),
+        ("2026-03-09/wren-1-20250402.json", None, "2026-03-09"),
+        ("2026-03-09_wren-2025-04-02.json", "acme/Wren-2025-04-02", "2026-03-09"),
+        ("wren-2025-04-02.json", "wren-2025-04-02", None),
+        ("shard-2-2026-03-09.json", None, "2026-03-09"),
+        ("backup-2026-06-01/run-2026-03-09.json", None, "2026-03-09"),
+    ],
+)
+def test_a_model_s_version_is_not_the_run_s_date(path, model, day):
+    moment = time_in_path(PurePath(path), [model])
+    assert (moment and str(moment.date())) == day

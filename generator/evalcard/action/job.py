@@ -19,7 +19,7 @@ from evalcard.model.config import DEFAULT_FILE, Config
 from evalcard.publish.notify.delivery import VARIABLE
 from evalcard.publish.notify.outbox import FILE_NAME as OUTBOX
 from evalcard.publish.site.history_file import FILE_NAME as HISTORY
-from evalcard.support.errors import EvalcardError
+from evalcard.support.errors import EvalcardError, told
 
 
 @dataclass
@@ -138,4 +138,4 @@ class Job:
         if not self.added and all(addition.action == "unchanged" for addition in report.additions):
             self.runner.warn("Every result was already on record.")
         self.added = {(each.run.suite, each.run.candidate) for each in report.additions}
-        return list(map(str, report.problems))
+        return told(report.problems)

@@ -13,6 +13,7 @@ from evalcard.action.served import stamp
 from evalcard.ingest.collect import Inputs
 from evalcard.publish.site import history_file as history
 from evalcard.publish.site.build import build_site
+from evalcard.support.errors import told
 from evalcard.workflows.tabs import WORKFLOW_TABS
 
 
@@ -86,7 +87,7 @@ def _build(job: Job, inputs: Inputs, committed_history: Path, outcome: Outcome) 
             report = build_site(
                 replace(inputs, paths=[*inputs.paths, committed_history]), WORKFLOW_TABS, keep_going=True
             )
-        outcome.failures += map(str, report.problems)
+        outcome.failures += told(report.problems)
         committed_history.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(inputs.site / history.FILE_NAME, committed_history)
         return True

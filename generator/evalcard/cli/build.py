@@ -6,6 +6,7 @@ import typer
 
 from evalcard.cli import console
 from evalcard.cli.options import At, ConfigFile, Out, Paths, inputs_from
+from evalcard.support.errors import BadFilesError
 from evalcard.support.formatting import plural
 
 if TYPE_CHECKING:
@@ -47,9 +48,7 @@ def build(
     report = build_site(inputs, WORKFLOW_TABS, keep_going=keep_going, prune=prune, track=console.track)
     print_report(report)
     if report.problems:
-        for problem in report.problems:
-            console.error(str(problem))
-        raise typer.Exit(console.COULD_NOT_RUN)
+        raise BadFilesError(report.problems)
 
 
 def print_report(report: "BuildReport") -> None:

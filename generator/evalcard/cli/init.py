@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from evalcard.cli import console
+from evalcard.support.errors import preview_hint
 from evalcard.support.formatting import listed, one_line, plural
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def init(
     print(f"\nThe site will show {_SHOWN[max(levels, key=list(_SHOWN).index)]}.")
     print("Secret-shaped values are redacted; `publish` in evalcard.toml sets the rest.")
     steps = ["Look at it: evalcard serve" if started.found.formats else "Add results: evalcard add FILE"]
-    if versions := started.found.overwritten:
+    if versions := started.found.in_git:
         files = shlex.join(f"./{path.as_posix()}" for path in versions)
         steps.insert(
             0, f"Recover {sum(versions.values())} versions from git: evalcard add --from-git {files}"
@@ -82,6 +83,7 @@ def init(
 def _print_files(started: "Started") -> None:
     from evalcard.ingest.warning_groups import grouped
     from evalcard.model.config import DEFAULT_FILE
+    from evalcard.model.redaction import Redactor
 
     found = started.found
     formats = [
@@ -91,18 +93,19 @@ def _print_files(started: "Started") -> None:
     places = listed(list(map(str, [*found.folders, *found.to_add])), 10)
     print(f"Found {listed(formats, 20)}: {places}" if formats else "Found no results that evalcard can read.")
     _print_understanding(found)
-    if DEFAULT_FILE in started.written and (found.bars or found.metrics or found.sources):
-        settings = {
-            "the mapping": found.sources,
-            "fail_under": found.bars,
-            "the metrics' directions": found.metrics,
-        }
+    if DEFAULT_FILE in started.written and (found.bars or found.sources):
+        settings = {"the mapping": found.sources, "fail_under": found.bars}
         print(f"Check {listed([name for name, given in settings.items() if given])} in {DEFAULT_FILE}.")
+    if DEFAULT_FILE in started.written and (
+        unknown := [name for name, way in found.directions.items() if not way]
+    ):
+        names = one_line(Redactor().text(listed(unknown)))
+        print(f"Say in {DEFAULT_FILE} which way is `better` for {names}, so that a fall can block.")
     left_out = list(grouped((str(path), f"left out: {reason}") for path, reason in found.refused.items()))
     for warning in left_out[:_MOST_LINES]:
         console.warn(warning)
-    if len(left_out) > _MOST_LINES:
-        console.warn("more files were left out; `evalcard validate .` lists them")
+    if left_out or not found.formats:
+        console.tell(preview_hint(["."]))
     for verb, paths in (("wrote", started.written), ("kept ", started.kept)):
         for path in paths:
             print(f"  {verb} {path}")
@@ -119,15 +122,26 @@ def _print_files(started: "Started") -> None:
 
 def _print_understanding(found: "Survey") -> None:
     from evalcard.model.redaction import Redactor
+    from evalcard.starter.suggestions import usual
 
     redactor, lines = Redactor([]), []
-    for name, seen in sorted(found.suites.items())[:_MOST_LINES]:
-        rate = "{} of {} scenarios usually pass".format(*seen.usual) if seen.usual else "no pass rate"
-        lines.append(f"suite {name}, taken by {listed(seen.candidates, 3)}: {rate}")
+    for name, runs in sorted(found.suites.items())[:_MOST_LINES]:
+        rate = (
+            "{} of {} scenarios usually pass".format(*counts) if (counts := usual(runs)) else "no pass rate"
+        )
+        lines.append(
+            f"suite {name}, taken by {listed(sorted({run.header.candidate for run in runs}), 3)}: {rate}"
+        )
     if len(found.suites) > _MOST_LINES:
         lines.append(f"and {plural(len(found.suites) - _MOST_LINES, 'more suite')}")
-    lines += [f"columns: {columns}" for columns, _ in found.columns.most_common(2)]
-    kept = {"metrics": found.metrics, "labels": found.labels, "params": found.params}
-    lines += [f"{kind}: {listed(sorted(names), 8)}" for kind, names in kept.items() if names]
+    tables = [columns for group in found.groups if group.runs and (columns := group.files[0].reading.columns)]
+    lines += [
+        f"columns: {', '.join(f'{name} as {field}' for field, name in each.items())}" for each in tables[:2]
+    ]
+    lines += [
+        f"{kind}: {listed(names, 8)}"
+        for kind in ("metrics", "labels", "params")
+        if (names := found.names(kind))
+    ]
     for line in lines:
         print(f"  {one_line(redactor.text(line))}")

@@ -29,6 +29,7 @@ from evalcard.cli import (
     init,
     inspect,
     notify,
+    preview,
     query,
     replay,
     schema,
@@ -42,7 +43,13 @@ from evalcard.support.parallel import allowing_second_core
 from evalcard.support.processes import interrupt_on_termination
 
 COMMANDS: dict[str, dict[str, Callable[..., object]]] = {
-    "Make the scorecard": {"init": init.init, "add": add.add, "build": build.build, "serve": serve.serve},
+    "Make the scorecard": {
+        "preview": preview.preview,
+        "init": init.init,
+        "add": add.add,
+        "build": build.build,
+        "serve": serve.serve,
+    },
     "Did something break, since when, and why": {
         "gate": gate.gate,
         "diff": diff.diff,
@@ -164,8 +171,7 @@ def main(arguments: list[str] | None = None) -> int:
         else:
             console.error(f"{error.format_message()}\nSee: evalcard --help")
     except BadFilesError as error:
-        for problem in error.problems:
-            console.error(str(problem))
+        console.refuse(error)
     except EvalcardError as error:
         console.error(str(error))
     except BrokenPipeError:

@@ -1,83 +1,19 @@
-"""Serve a site on loopback and rebuild it when its inputs change."""
+"""evalcard preview"""
 
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
-from threading import Thread
-from typing import Any
-
-from evalcard.ingest.collect import Inputs
-from evalcard.publish.site.build import build_site
-from evalcard.support.errors import EvalcardError
-from evalcard.workflows.tabs import WORKFLOW_TABS
-
-_POLL_SECONDS = 0.5
+from evalcard.cli.options import At, ConfigFile, Paths, inputs_from
 
 
-class _Handler(SimpleHTTPRequestHandler):
-    def guess_type(self, path: Any) -> str:
-        is_text = str(path).endswith((".md", ".txt", ".jsonl"))
-        return "text/plain; charset=utf-8" if is_text else super().guess_type(path)
+def preview(paths: Paths = None, config: ConfigFile = None, at: At = None) -> None:
+    """Show how files would be read, and draft a source for the rest. Writes nothing.
 
-    def end_headers(self) -> None:
-        self.send_header("Cache-Control", "no-store")
-        super().end_headers()
+    Example: evalcard preview results/
+    """
+    from evalcard.model.redaction import Redactor
+    from evalcard.starter.preview.groups import look
+    from evalcard.starter.preview.text import describe
+    from evalcard.support.formatting import printable
 
-    def log_message(self, format: str, *args: Any) -> None:
-        """Requests would drown the build's messages."""
-
-
-class Preview:
-    def __init__(
-        self, load_inputs: Callable[[], Inputs], config_file: Path, report: Callable[[str], None]
-    ) -> None:
-        self._load_inputs = load_inputs
-        self._config_file = config_file
-        self._report = report
-        self._built_from: set[tuple[Path, int, int]] = set()
-
-    def rebuild(self) -> None:
-        self._built_from = self._snapshot()
-        for problem in build_site(self._load_inputs(), WORKFLOW_TABS, keep_going=True, prune=True).problems:
-            self._report(str(problem))
-
-    def rebuilds(self) -> Iterator[None]:
-        """Yield after each rebuild, for ever. A failed one leaves the last site in place."""
-        while True:
-            time.sleep(_POLL_SECONDS)
-            if self._snapshot() != self._built_from:
-                try:
-                    self.rebuild()
-                except (EvalcardError, OSError) as error:
-                    self._report(str(error))
-                else:
-                    yield
-
-    @contextmanager
-    def serving(self, folder: Path, port: int) -> Iterator[str]:
-        try:
-            server = ThreadingHTTPServer(("127.0.0.1", port), partial(_Handler, directory=str(folder)))
-        except OSError as error:
-            raise EvalcardError(f"port {port}: {error.strerror}; choose another with --port") from None
-        with server:
-            Thread(target=server.serve_forever, daemon=True).start()
-            try:
-                yield f"http://127.0.0.1:{server.server_port}/"
-            finally:
-                server.shutdown()
-
-    def _snapshot(self) -> set[tuple[Path, int, int]]:
-        watched = [self._config_file]
-        with suppress(EvalcardError, OSError):
-            inputs = self._load_inputs()
-            watched += inputs.config.referenced_files()
-            watched += (found.path for found in inputs.files())
-        snapshot = set()
-        for path in watched:
-            with suppress(OSError):
-                status = path.stat()
-                snapshot.add((path, status.st_mtime_ns, status.st_size))
-        return snapshot
+    inputs = inputs_from(paths, config, at)
+    redactor = Redactor(inputs.config.redact)
+    for text in describe(look(inputs), inputs):
+        print(*map(printable, redactor.text(text).split("\n")), sep="\n")

@@ -32,11 +32,15 @@ def query(
     """
     from evalcard.health.project import assess
     from evalcard.health.views import add_views
+    from evalcard.ingest.collect import no_results
     from evalcard.publish.reports.tabular import cell_text, json_value, write_csv
     from evalcard.warehouse.loading import load
     from evalcard.warehouse.query import run_query
 
-    with load(inputs_from(paths, config, at)) as warehouse:
+    inputs = inputs_from(paths, config, at)
+    with load(inputs) as warehouse:
+        if not warehouse.rows("runs"):
+            console.warn(str(no_results(inputs)))
         add_views(warehouse, assess(warehouse))
         answer = run_query(warehouse, sql)
     if output is Format.JSON:

@@ -20,21 +20,21 @@ def serve(
     config: ConfigFile = None,
     at: At = None,
 ) -> None:
-    """Preview the site. It rebuilds when an input changes, and leaves your site folder alone.
+    """Show the site in a browser. It rebuilds when an input changes, and leaves your site folder alone.
 
     Example: evalcard serve --port 8080
     """
-    from evalcard.cli.preview import Preview
+    from evalcard.cli.live_site import LiveSite
     from evalcard.model.config import DEFAULT_FILE
 
     with TemporaryDirectory(prefix="evalcard-") as folder:
-        preview = Preview(
+        live = LiveSite(
             lambda: replace(inputs_from(paths, config, at), out=Path(folder)),
             config or DEFAULT_FILE,
             console.error,
         )
-        preview.rebuild()
-        with preview.serving(Path(folder), port) as address, suppress(KeyboardInterrupt):
+        live.rebuild()
+        with live.serving(Path(folder), port) as address, suppress(KeyboardInterrupt):
             print(f"Serving {address} (Ctrl+C stops)", flush=True)
-            for _ in preview.rebuilds():
+            for _ in live.rebuilds():
                 console.tell("Rebuilt.")

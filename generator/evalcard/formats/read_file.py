@@ -38,7 +38,7 @@ def read(source: Source) -> tuple[str | None, list[Run]]:
             return sql.NAME, []
         if (reader := reader_for(source)) is None:
             _refuse_stand_in(source)
-            return None, []
+            return _as_an_error(source) if stand_ins.is_an_error(source.document) else None, []
         runs = list(reader.read(source))
     except ValidationError as error:
         raise FormatError(explain(error)) from None
@@ -85,6 +85,16 @@ def _refuse_stand_in(source: Source) -> None:
     stand_ins.refuse(opening)
     if source.suffix == ".xml" and not opening.lstrip("\ufffd\0 \t\r\n").startswith("<"):
         raise FormatError("it opens with plain text, not XML; write it again or remove it")
+
+
+def _as_an_error(source: Source) -> str:
+    """A night that later ones have followed is only skipped, but nothing says that of a file with no date."""
+    fault = "it holds only an error, not results"
+    if not source.given_time or source.is_named:
+        raise FormatError(f"{fault}; run the evaluation again or remove it")
+    source.reading.is_in_place_of_results = True
+    source.warn(f"skipped: {fault}")
+    return "error"
 
 
 def _fault(error: Exception) -> str:

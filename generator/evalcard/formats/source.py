@@ -12,11 +12,12 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from evalcard.formats import limits, stand_ins
+from evalcard.formats.reading import Reading
 from evalcard.formats.scoring import Said, Scoring
 from evalcard.model.config import Config
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError
-from evalcard.support.times import names_a_model_version, time_in_path
+from evalcard.support.paths import holds_a_date, series_of, time_in_path
 from evalcard.support.validation import explain
 
 Record = dict[str, Any]
@@ -58,6 +59,7 @@ class Source:
         self.warnings: list[str] = []
         self.notices: set[tuple[str, str]] = set()
         """Warnings that readers of the site need too, each with its suite."""
+        self.reading = Reading()
         self.time_is_inferred = False
         self.own_names: dict[str, set[str]] = {"suite": set(), "candidate": set()}
         """As the file gives them, before any renaming."""
@@ -89,6 +91,11 @@ class Source:
     @cached_property
     def text(self) -> str:
         return decode(self.data)
+
+    @cached_property
+    def pattern(self) -> str:
+        """A glob for this file and the others of its series."""
+        return series_of(Path(os.path.relpath(self.path, self.config.resolve("."))).as_posix())
 
     @cached_property
     def label(self) -> str:
@@ -180,7 +187,7 @@ class Source:
         identity = {
             "suite": suite,
             "candidate": candidate or DEFAULT_CANDIDATE,
-            "at": at or self._inferred_time(),
+            "at": at or self._inferred_time(candidate, fields.get("model")),
         }
         given = fields.get("trials") or ()
         if given:
@@ -205,11 +212,14 @@ class Source:
         """What dates the file if it holds no time."""
         return self.given_time or self._fallback_time
 
-    def _inferred_time(self) -> datetime:
+    def _inferred_time(self, *names: object) -> datetime:
         self.time_is_inferred = True
-        if moment := self.outside_time:
+        given = self.settings.at or time_in_path(
+            self.path, (*names, self.settings.model, self.settings.candidate)
+        )
+        if moment := given or self._fallback_time:
             return moment
-        if names_a_model_version(self.path):
+        if holds_a_date(self.path):
             raise FormatError(
                 "it holds no time, and the date in its path may be a model's version; "
                 "set the run's date apart, as in gpt-4o_2026-03-01, or pass --at TIME"

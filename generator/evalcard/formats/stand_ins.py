@@ -1,6 +1,8 @@
 """What is often committed in place of results. Were it skipped, the gate would judge an older run."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from evalcard.support.errors import FormatError
 
@@ -20,3 +22,14 @@ def refuse(text: str) -> None:
     for pattern, cause in _CAUSES.items():
         if re.search(pattern, text):
             raise FormatError(cause)
+
+
+def is_an_error(document: Mapping[str, Any]) -> bool:
+    """Whether it is what a script or an API writes on failing: an error, and no list of anything else."""
+    named = {key.lower(): value for key, value in document.items()}
+    error = named.pop("error", None) or named.pop("exception", None)
+    return (
+        bool(error)
+        and isinstance(error, str | dict)
+        and not any(isinstance(each, list | dict) and each for each in named.values())
+    )

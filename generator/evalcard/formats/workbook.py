@@ -18,5 +18,6 @@ def read(source: Source) -> list[Run]:
     if source.is_named:
         raise FormatError(_ADVICE)
     if not source.is_input(source.path.with_suffix(".csv")):
+        source.reading.is_in_place_of_results = True
         source.warn(f"skipped: {_ADVICE}")
     return []

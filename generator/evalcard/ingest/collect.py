@@ -13,7 +13,7 @@ from evalcard.formats.junit import reader as junit
 from evalcard.formats.lm_eval import reader as lm_eval
 from evalcard.formats.table import reader as table
 from evalcard.ingest import series, sittings
-from evalcard.ingest.discover import Found, find_files
+from evalcard.ingest.discover import Found, find_files, passed_over
 from evalcard.ingest.load_file import Prepared, Preparer
 from evalcard.ingest.load_query import with_queries_run
 from evalcard.ingest.mangled_names import unmangled
@@ -23,7 +23,14 @@ from evalcard.ingest.spool import Spool, SpooledRun, temporary_spool
 from evalcard.ingest.warning_groups import grouped
 from evalcard.model.config import Config
 from evalcard.model.run import Run
-from evalcard.support.errors import BadFilesError, EvalcardError, FormatError, InputFile, Problem
+from evalcard.support.errors import (
+    BadFilesError,
+    EvalcardError,
+    FormatError,
+    InputFile,
+    Problem,
+    preview_hint,
+)
 from evalcard.support.formatting import listed
 from evalcard.support.parallel import on_two_cores
 
@@ -72,6 +79,11 @@ class Inputs:
             self.locations, self.config.sources, [self.site, self.config.resolve(self.config.out)]
         )
 
+    def passed_over(self) -> list[str]:
+        """A line for each kind of entry that the search left out."""
+        left = passed_over(self.locations, self.config.sources)
+        return [f"Passed over ({reason}): {listed(list(map(str, paths)))}" for reason, paths in left.items()]
+
 
 class Skipped(NamedTuple):
     name: str
@@ -86,6 +98,8 @@ class Collection:
     """Each file that held runs, with the name of its format."""
     origins: dict[InputFile, list[Path]] = field(default_factory=dict)
     """For each file: itself, and the files beside it that its runs were made from."""
+    prepared: list[Prepared] = field(default_factory=list)
+    """What came of each file, before runs were joined."""
     problems: list[Problem] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     """Files in the folders that gave no run, other than a harness's side files."""
@@ -124,8 +138,8 @@ def _with_reruns_apart(parts: list[SpooledRun]) -> list[SpooledRun]:
 
 
 def no_results(inputs: Inputs) -> EvalcardError:
-    places = ", ".join(map(str, inputs.locations))
-    return EvalcardError(f"{places}: no results found; docs/formats.md lists the files that evalcard reads")
+    lines = [f"{', '.join(map(str, inputs.locations))}: no results found", *inputs.passed_over()]
+    return EvalcardError("\n".join([*lines, preview_hint(inputs.locations)]))
 
 
 def collect(
@@ -228,7 +242,7 @@ class _Collector:
         for prepared in with_queries_run(self._with_tasks_apart(read), self._preparer):
             self._take(prepared)
             named += [prepared.file] * (prepared.found.is_named and not prepared.skipped)
-            skipped += [prepared.file] * bool(prepared.skipped)
+            skipped += [prepared] * bool(prepared.skipped)
             if prepared.parts:
                 by_format[prepared.format] += prepared.parts
         if not by_format and not self._collection.problems:
@@ -257,6 +271,7 @@ class _Collector:
 
     def _take(self, prepared: Prepared) -> None:
         collection, file = self._collection, prepared.file
+        collection.prepared.append(prepared)
         self._warnings += ((file.path, warning) for warning in prepared.warnings)
         self._take_notices(file, prepared.notices)
         if prepared.absorbed_id:

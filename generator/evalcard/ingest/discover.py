@@ -75,8 +75,8 @@ def passed_over(paths: Iterable[Path], sources: Sequence[SourceSettings]) -> dic
     left: dict[str, list[Path]] = defaultdict(list)
     for folder in filter(Path.is_dir, paths):
         for path, reason in _walk(folder, sources, ignored=set(), visited=set()):
-            left[reason] += [path]
-    return {reason: paths for reason, paths in left.items() if reason}
+            left[reason] += [path] * (not path.name.startswith(".git"))
+    return {reason: paths for reason, paths in left.items() if reason and paths}
 
 
 def _walk(
@@ -90,7 +90,12 @@ def _walk(
         if name.startswith((".", "~$")) and not is_asked_for:
             yield entry, "hidden"
         elif not entry.is_dir():
-            yield entry, "" if is_asked_for or name.lower().endswith(_SUFFIXES) else "of another kind"
+            yield (
+                entry,
+                ""
+                if is_asked_for or name.lower().endswith(_SUFFIXES)
+                else "not a kind of file that is searched for",
+            )
         elif name in _SKIPPED_FOLDERS:
             yield entry, "dependencies"
         elif entry.resolve() in ignored or (entry / MANIFEST).exists():

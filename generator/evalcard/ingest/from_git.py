@@ -17,7 +17,7 @@ from evalcard.ingest.add import Addition, AddReport, add, source_digest
 from evalcard.ingest.ci import Job
 from evalcard.ingest.collect import Inputs
 from evalcard.ingest.warning_groups import grouped
-from evalcard.support.errors import EvalcardError
+from evalcard.support.errors import BadFilesError, EvalcardError, told
 from evalcard.support.times import parse_time
 
 # The commit and its date; the blob before and after; the kind of change; the old path, if any, and the path.
@@ -63,7 +63,10 @@ def add_from_git(inputs: Inputs, into: Path, *, keep_text: bool) -> AddReport:
                         redacted += report.redacted
                     read += 1
                 except EvalcardError as error:
-                    inputs.warn(f"{label}: not added: {str(error).replace(f'{copy}: ', '')}")
+                    fault = (
+                        "\n".join(told(error.problems)) if isinstance(error, BadFilesError) else str(error)
+                    )
+                    inputs.warn(f"{label}: not added: {fault.replace(f'{copy}: ', '')}")
                 warnings += ((label, warning.replace(f"{copy}: ", "")) for warning in said)
     for warning in grouped(warnings):
         inputs.warn(warning)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evalcard.formats import read_file
 from evalcard.formats.junit import reader as junit
+from evalcard.formats.reading import Reading
 from evalcard.formats.source import FolderFacts, Source
 from evalcard.ingest import clean as cleaning
 from evalcard.ingest import outcomes
@@ -17,7 +18,7 @@ from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError, InputFile
 
-_UNKNOWN_FORMAT = "not a result format that evalcard knows; docs/formats.md lists them"
+_UNKNOWN_FORMAT = "not a result format that evalcard knows; `evalcard preview` drafts a source for it"
 
 
 @dataclass(kw_only=True)
@@ -32,6 +33,7 @@ class Prepared:
     own_suites: set[str] = field(default_factory=set)
     absorbed_id: str | None = None
     former_time: datetime | None = None
+    reading: Reading = field(default_factory=Reading)
     warnings: list[str] = field(default_factory=list)
     notices: set[tuple[str, str]] = field(default_factory=set)
     fault: str | None = None
@@ -99,7 +101,7 @@ class Preparer:
     def take_remarks(self, prepared: Prepared, source: Source) -> None:
         """Keep what a reader noted beside its runs."""
         prepared.own_suites, prepared.absorbed_id = source.own_names["suite"], source.absorbed_id
-        prepared.former_time = source.former_time
+        prepared.former_time, prepared.reading = source.former_time, source.reading
         prepared.notices = {
             (suite, self.safe(notice)) for suite, notice in source.notices if not prepared.fault
         }

@@ -8,11 +8,12 @@ from datetime import date, datetime
 
 from evalcard.formats import read_file
 from evalcard.formats.query import runs as sql
+from evalcard.formats.reading import Reading
 from evalcard.formats.source import Source
 from evalcard.ingest.discover import Found
 from evalcard.ingest.load_file import Prepared, Preparer
 from evalcard.support.errors import FormatError
-from evalcard.support.times import time_in_path
+from evalcard.support.paths import time_in_path
 
 
 def with_queries_run(read: Iterable[Prepared], preparer: Preparer) -> list[Prepared]:
@@ -96,6 +97,7 @@ def _mark_idle(group: list[Prepared], preparer: Preparer) -> None:
         at, alone = time_in_path(prepared.found.path), replace(prepared)
         if newest is None or (at and at.date() > newest and (_try([alone], preparer) or not alone.parts)):
             prepared.skipped = f"{preparer.source(prepared.found).label} finds no rows in it"
+            prepared.reading = Reading(is_in_place_of_results=True)
             prepared.warnings.append(f"skipped: {prepared.skipped}")
 
 

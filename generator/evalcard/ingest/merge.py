@@ -13,7 +13,6 @@ from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.run import Run, Totals, Usage
 from evalcard.support.errors import InputFile, Problem
 from evalcard.support.formatting import listed
-from evalcard.support.times import format_time
 
 # Text may be cut or left out in one copy of a run; only these must agree.
 FIGURES = frozenset(
@@ -45,8 +44,8 @@ def _merged(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
         if first.whole() != second.whole():
             raise ConflictError(
                 (first, second),
-                f"both take the time {format_time(first.header.at)} from their path or --at; "
-                "put a time of day in each name, or give each its own suite or candidate",
+                "they hold no time of their own, and nothing says which came first; "
+                "put a date and a time of day in each name, or give each its own suite or candidate",
             )
     present = {part.header.shard for part in parts}
     if 0 in present and declared & present:

@@ -3,19 +3,18 @@
 import json
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evalcard.formats.table.names import better
 from evalcard.ingest.add import Addition, add
 from evalcard.ingest.ci import Job
 from evalcard.ingest.collect import Inputs
 from evalcard.model.config import DEFAULT_FILE, Config
 from evalcard.starter.action_source import LOCAL_FOLDER, installed_from, local_action
+from evalcard.starter.suggestions import usual
 from evalcard.starter.survey import Survey, git, ignored_by_git, is_site, survey
 from evalcard.support.errors import EvalcardError
 
@@ -59,7 +58,7 @@ def start(*, private: bool, action: str | None, warn: Callable[[str], None]) -> 
             started.written.append(path)
         except FileExistsError:
             started.kept.append(path)
-    if is_new:
+    if is_new and started.found.loose:
         started.added = _add_loose_results(started.found.loose, config, warn)
     needed = [path for path in started.written if not path.is_relative_to(config.out)]
     for path in sorted(ignored_by_git(needed)):
@@ -97,7 +96,9 @@ def _render(found: Survey, config: Config, private: bool, action: str, is_new: b
         keep_trailing_newline=True,
     )
     environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
-    candidate = min((seen.candidates[0] for seen in found.suites.values()), default="my-model")
+    candidate = min(
+        (run.header.candidate for runs in found.suites.values() for run in runs), default="my-model"
+    )
     commonest = next((name for name, _ in Counter(found.formats.values()).most_common(1)), "")
     quoted = {
         "title": f"{Path.cwd().name} scorecard",
@@ -110,10 +111,10 @@ def _render(found: Survey, config: Config, private: bool, action: str, is_new: b
     values = {key: json.dumps(value, ensure_ascii=False) for key, value in quoted.items()} | {
         "private": private,
         "sources": [proposal.block(glob) for glob, proposal in found.sources.items()],
-        "metrics": {name: better(name) for name in sorted(found.metrics)},
+        "metrics": found.directions,
         "bars": found.bars,
         "has_one_suite": len(found.suites) == 1,
-        "needs_rule": any(seen.usual is None for seen in found.suites.values()),
+        "needs_rule": not all(map(usual, found.suites.values())),
         "action": action,
         "config": _prefix() and json.dumps(f"{_prefix()}{DEFAULT_FILE.name}", ensure_ascii=False),
         "results": _RESULTS,
@@ -139,17 +140,10 @@ def _default_branch() -> str:
 
 
 def _add_loose_results(paths: list[Path], config: Config, warn: Callable[[str], None]) -> list[Addition]:
-    def added(group: list[Path]) -> list[Addition]:
-        inputs = Inputs(config=config, paths=group, warn=warn)
+    """Together, since several files may be one run."""
+    try:
+        inputs = Inputs(config=config, paths=paths, warn=warn)
         return add(inputs, config.runs_folder, keep_text=False, job=Job(), now=datetime.now(UTC)).additions
-
-    # Together first, since several files may be one run; alone if undated ones then collide.
-    with suppress(EvalcardError):
-        return added(paths) if paths else []
-    additions = []
-    for path in paths:
-        try:
-            additions += added([path])
-        except EvalcardError as error:
-            warn(str(error))
-    return additions
+    except EvalcardError as error:
+        warn(str(error))
+        return []

@@ -1,30 +1,19 @@
 """Find the results in a repository, and decide how each gets into the scorecard."""
 
-import os
 import re
 import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 
-from evalcard.formats import read_file
-from evalcard.formats.junit import reader as junit
-from evalcard.formats.source import Source
-from evalcard.formats.table.advice import Proposal, propose
-from evalcard.formats.table.reader import layout_of
-from evalcard.ingest import outcomes
-from evalcard.ingest.clean import rows_of
-from evalcard.ingest.discover import find_files
+from evalcard.formats.reading import Proposal
+from evalcard.ingest.collect import Inputs
 from evalcard.model.config import Config
-from evalcard.model.run import Run
 from evalcard.model.sources import SourceSettings
-from evalcard.starter.suggestions import SuiteSeen, globs_for
-from evalcard.support.errors import FormatError
+from evalcard.starter.preview.groups import UNDATED, Group, RunSeen, look
+from evalcard.starter.suggestions import fail_under, globs_for, usual
 
-# Stands in for a time, so that an undated file can be told from an unreadable one.
-_UNDATED = datetime(1999, 1, 1, tzinfo=UTC)
 # Many files have a column of true and false; only those kept in such a place get a mapping unasked.
 _LIKE_RESULTS = re.compile(r"(?i)eval|result|bench|score|report|runs?\b")
 _MANY_VERSIONS = 3
@@ -33,71 +22,121 @@ _COMMITS_SEARCHED = 5000
 
 @dataclass
 class Survey:
+    groups: list[Group]
+    sources: dict[str, Proposal]
+    """By glob: the mappings without which some of the files would not be read."""
     formats: dict[Path, str] = field(default_factory=dict)
     """Every file that holds runs."""
-    suites: dict[str, SuiteSeen] = field(default_factory=lambda: defaultdict(SuiteSeen))
-    metrics: set[str] = field(default_factory=set)
-    labels: set[str] = field(default_factory=set)
-    params: set[str] = field(default_factory=set)
-    columns: Counter[str] = field(default_factory=Counter)
-    """How tables were read, in words."""
-    sources: dict[str, Proposal] = field(default_factory=dict)
-    """By glob: the mappings without which some of the files would not be read."""
+    suites: dict[str, list[RunSeen]] = field(default_factory=lambda: defaultdict(list))
     folders: list[Path] = field(default_factory=list)
     """Can be read where they are, in CI too."""
     to_add: list[Path] = field(default_factory=list)
     """Undated, ignored by git, or among other things: these are copied as run files."""
-    overwritten: dict[Path, int] = field(default_factory=dict)
-    """Files whose earlier runs are in git, with their number of versions."""
+    in_git: dict[Path, int] = field(default_factory=dict)
+    """Files whose runs only git can date, or whose earlier runs only git holds, with their number of versions."""
     refused: dict[Path, str] = field(default_factory=dict)
 
     @property
     def loose(self) -> list[Path]:
         """A file with versions waits for `add --from-git`, which dates each by its commit."""
-        return [path for path in self.to_add if path not in self.overwritten]
+        return [path for path in self.to_add if path not in self.in_git]
 
     @property
     def bars(self) -> dict[str, float]:
-        """A `fail_under` for each suite. JUnit's suites are named only once their files are joined."""
-        if len(self.suites) > 1 and junit.NAME in self.formats.values():
-            return {}
-        return {name: bar for name, seen in sorted(self.suites.items()) if (bar := seen.fail_under)}
+        """A `fail_under` for each suite."""
+        return {name: bar for name, runs in sorted(self.suites.items()) if (bar := fail_under(usual(runs)))}
+
+    @property
+    def directions(self) -> dict[str, str | None]:
+        """Each metric, and which way is good where the newest file that holds it shows that."""
+        known = {
+            key: way
+            for group in self.groups
+            for each in group.files
+            for key, way in each.reading.directions.items()
+        }
+        return {name: known.get(name) for name in sorted({*self.names("metrics"), *known})}
+
+    def names(self, kind: str) -> list[str]:
+        return sorted({name for group in self.groups for name in group.names[kind]})
 
     def source_settings(self) -> list[SourceSettings]:
-        return [
-            SourceSettings(glob=glob, records=records or None, fields=dict(fields))
-            for glob, (records, fields) in self.sources.items()
-        ]
+        return _settings(self.sources)
 
 
 def survey(root: Path, config: Config, *, may_map: bool) -> Survey:
     """With `may_map`, a table that needs a mapping is read with the one that its values bear out."""
-    site = config.resolve(config.out)
-    paths = [each.path for each in find_files([root], config.sources, [site] if is_site(site) else [])]
-    reader = _Reader(paths)
-    found = reader.found
-    for path in paths:
-        reader.read(path, config)
-    if may_map:
-        for proposal, group in reader.proposals.items():
-            found.sources |= dict.fromkeys(globs_for(group, paths), proposal)
-        config = config.model_copy(update={"sources": found.source_settings()})
-        for path in [path for group in reader.proposals.values() for path in group]:
-            reader.read(path, config)
-    unfit = reader.unfit | ignored_by_git(list(found.formats))
+    groups = look(Inputs(config=config, paths=[root]))
+    if sources := _proposed(groups) if may_map else {}:
+        groups = look(Inputs(config=config.model_copy(update={"sources": _settings(sources)}), paths=[root]))
+    found = Survey(groups, sources)
+    files = {each.file: each for group in groups for each in group.files}
+    runs = sorted(
+        {id(run): run for group in groups for run in group.runs}.values(), key=lambda run: run.header.at
+    )
+    days = defaultdict(set)
+    for run in runs:
+        found.suites[run.header.suite].append(run)
+        for file in run.files:
+            days[files[file].found.path].add(run.header.at.date())
+            found.formats[files[file].found.path] = files[file].format
+    _gather_refusals(found)
+    undated = {
+        each.found.path for each in files.values() if any(part.header.at == UNDATED for part in each.parts)
+    }
+    unread = {each.found.path for each in files.values() if each.skipped} | found.refused.keys()
+    _place(found, root, unfit=undated | unread | ignored_by_git(list(found.formats)))
+    versions = _versions() if days or undated else Counter()
+    found.in_git = {
+        path: versions[path] for path in days if len(days[path]) == 1 and versions[path] >= _MANY_VERSIONS
+    }
+    # Undated files that cannot all be one run may have been committed one after another.
+    found.in_git |= {path: versions[path] for path in sorted(undated - days.keys()) if versions[path]}
+    return found
+
+
+def _settings(sources: dict[str, Proposal]) -> list[SourceSettings]:
+    return [
+        SourceSettings(glob=glob, records=records or None, fields=dict(fields))
+        for glob, (records, fields) in sources.items()
+    ]
+
+
+def _proposed(groups: list[Group]) -> dict[str, Proposal]:
+    files = [each for group in groups for each in group.files]
+    wanting = defaultdict(list)
+    for each in files:
+        if each.reading.proposal and _LIKE_RESULTS.search(each.file.path):
+            wanting[each.reading.proposal].append(each.found.path)
+    every = [each.found.path for each in files]
+    return {glob: proposal for proposal, paths in wanting.items() for glob in globs_for(paths, every)}
+
+
+def _gather_refusals(found: Survey) -> None:
+    for group in found.groups:
+        faults = {file: problem.message for problem in group.problems for file in problem.files}
+        for each in group.files:
+            path = each.found.path
+            # A conflict names two of the files that it leaves out.
+            lost = (
+                group.problems[0].message
+                if each.parts and group.problems and path not in found.formats
+                else None
+            )
+            skipped = each.skipped if each.format and _LIKE_RESULTS.search(each.file.path) else None
+            if reason := faults.get(each.file) or lost or skipped:
+                found.refused[path] = reason.partition("\n")[0]
+
+
+def _place(found: Survey, root: Path, unfit: set[Path]) -> None:
     spoiled = {root, *(folder for path in unfit for folder in path.parents)}
-    for path in found.formats:
+    for path in sorted(found.formats):
         # The outermost folder that holds nothing but usable results.
         folder = next((each for each in reversed(path.parents) if each not in spoiled), None)
         if folder is None:
             found.to_add.append(path)
         elif folder not in found.folders:
             found.folders.append(folder)
-    versions = _versions() if reader.of_one_day else Counter()
-    found.overwritten = {
-        path: versions[path] for path in reader.of_one_day if versions[path] >= _MANY_VERSIONS
-    }
-    return found
 
 
 def _versions() -> Counter[Path]:
@@ -112,54 +151,6 @@ def _versions() -> Counter[Path]:
         renamed[before] = renamed.get(after, after)
         versions[Path(renamed[before])] += change not in ("D", "R100")
     return versions
-
-
-class _Reader:
-    def __init__(self, paths: list[Path]) -> None:
-        self.found = Survey()
-        self.unfit: set[Path] = set()
-        self.of_one_day: list[Path] = []
-        self.proposals: dict[Proposal, list[Path]] = defaultdict(list)
-        self._real_paths = set(map(os.path.realpath, paths))
-
-    def read(self, path: Path, config: Config) -> None:
-        source = Source(path, config, _UNDATED, inputs=self._real_paths)
-        self.found.refused.pop(path, None)
-        self.unfit.discard(path)
-        try:
-            format_name, runs = read_file.read(source)
-        except FormatError as error:
-            self.found.refused[path] = str(error)
-            format_name, runs = None, []
-        layout = layout_of(source)
-        if layout and not layout.is_sure:
-            format_name = None
-            if _LIKE_RESULTS.search(path.as_posix()):
-                self.found.refused.setdefault(path, "".join(source.warnings).removeprefix("skipped: "))
-                offer = propose(layout.table, layout.columns, layout.records)
-                if offer and layout.is_whole and not source.settings.is_mapped:
-                    self.proposals[offer[0]].append(path)
-        if format_name is None or any(run.at == _UNDATED for run in runs):
-            self.unfit.add(path)
-        if format_name and runs:
-            self.found.formats[path] = format_name
-            self._take(runs, format_name, source)
-            self.of_one_day += [path] * (len({run.at.date() for run in runs}) == 1)
-            if layout:
-                read_as = (f"{each.name} as {key}" for key, each in layout.columns.items() if "." not in key)
-                self.found.columns[", ".join(read_as)] += 1
-
-    def _take(self, runs: list[Run], format_name: str, source: Source) -> None:
-        for run in runs:
-            settings, pass_at = source.config.settings(run.suite), source.scoring(run.suite).pass_at
-            origins = outcomes.take_verdicts(run, format_name, settings, pass_at)
-            # Files come in no order of time, so each is read by its own scores.
-            scale = outcomes.Scales(source.config, defers=True).of(run, origins)
-            outcomes.decide(run, scale, origins, source.config, as_written=True)
-            self.found.suites[run.suite].add(run, scale)
-            self.found.metrics.update(name for row in rows_of(run) for name in row.get("metrics") or ())
-            self.found.labels.update(name for row in rows_of(run) for name in row.get("labels") or ())
-            self.found.params.update(run.params)
 
 
 def is_site(folder: Path) -> bool:

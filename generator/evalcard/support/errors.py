@@ -1,6 +1,7 @@
 """Errors that users see as a message, never as a traceback."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from evalcard.support.formatting import listed
@@ -37,9 +38,28 @@ class Problem:
         return f"{listed([file.path for file in self.files])}: {self.message}"
 
 
+def told(problems: Sequence[Problem]) -> list[str]:
+    """A message for each. Those that the same lines would settle are told once, with those lines."""
+    alike: dict[object, list[Problem]] = {}
+    for problem in problems:
+        alike.setdefault(problem.message.partition("\n\n")[2] or problem, []).append(problem)
+    messages = []
+    for first, *others in alike.values():
+        cause, gap, lines = str(first).partition("\n\n")
+        more = f"\nThe same goes for {listed([each.files[0].path for each in others], 2)}." if others else ""
+        messages.append(f"{cause}{gap}{lines}{more}")
+    return messages
+
+
+def preview_hint(paths: Iterable[object]) -> str:
+    command = shlex.join(["evalcard", "preview", *map(str, paths)])
+    return f"To see how files are read, and a draft for those that are not: {command}"
+
+
 class BadFilesError(EvalcardError):
     """Every unreadable file at once, so that one round of fixes is enough."""
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = list(problems)
-        super().__init__("\n".join(map(str, self.problems)))
+        self.hint = preview_hint([self.problems[0].files[0].path])
+        super().__init__("\n".join([*told(self.problems), self.hint]))

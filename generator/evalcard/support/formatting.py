@@ -1,10 +1,12 @@
 """How every number and date is written for people."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
 UNKNOWN = "—"
 
+_UNSAFE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Spelled out because strftime follows the locale.
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -92,6 +94,11 @@ def listed(names: Sequence[str], most: int = 5) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def printable(line: str) -> str:
+    """Without the characters that could move a terminal's cursor or reorder its text."""
+    return _UNSAFE.sub(" ", line).rstrip()
 
 
 def shorten(text: str, length: int) -> str:

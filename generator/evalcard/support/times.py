@@ -3,8 +3,6 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
-from itertools import filterfalse
-from pathlib import PurePath
 from typing import Annotated
 
 from dateutil import parser
@@ -23,13 +21,6 @@ _DOTTED = re.compile(r"\d{1,2}\.\d{1,2}\.\d{4}")
 # dateutil reads "GMT+2" the POSIX way, as two hours behind; people mean two hours ahead.
 # A zone's name after its offset, as Go and JavaScript print it, adds nothing.
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|(?<=[+-]\d{4}) [A-Z]{3,5}$|\([^()]*\)$")
-_IN_PATH = re.compile(
-    r"(?<!\d)(?P<year>20\d\d)(?P<dash>[-_./]?)(?P<month>[01]\d)(?P=dash)(?P<day>[0-3]\d)"
-    r"(?:(?:__|[T_ -]?|/(?=\d\d-\d\d-\d\d))(?P<hour>[01]\d|2[0-3])"
-    r"(?P<colon>[-:_.]?)(?P<minute>[0-5]\d)(?:(?P=colon)(?P<second>[0-5]\d))?)?"
-    r"(?!\d)"
-)
-_MODEL_BEFORE = re.compile(r"(?i)(?<![a-z\d])(?:(?:chat)?gpt-?\d|o\d|claude-)[a-z\d.-]{0,30}(?<=-)$")
 _EARLIEST, _LATEST = 1971, 2200
 
 
@@ -50,30 +41,9 @@ def format_time(moment: datetime) -> str:
     return f"{moment.isoformat()[:19]}Z"
 
 
-def time_in_path(path: PurePath) -> datetime | None:
-    """The innermost year-first date in a path, with its time of day if it has one."""
-    innermost_first = reversed(list(_IN_PATH.finditer(path.as_posix())))
-    for match in filterfalse(_may_be_a_model_version, innermost_first):
-        year, month, day, hour, minute, second = (
-            int(match[part] or 0) for part in ("year", "month", "day", "hour", "minute", "second")
-        )
-        with suppress(ValueError):
-            return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
-    return None
-
-
-def names_a_model_version(path: PurePath) -> bool:
-    return any(map(_may_be_a_model_version, _IN_PATH.finditer(path.as_posix())))
-
-
 def may_start_with_its_year(text: str) -> bool:
     """Whether a date with a two-digit year, such as 26-03-01, reads as well from either end."""
     return bool(_YEAR_AT_EITHER_END.match(text))
-
-
-def _may_be_a_model_version(date: re.Match[str]) -> bool:
-    """As in gpt-4o-2024-08-06, which says nothing of when the run was."""
-    return not date["hour"] and bool(_MODEL_BEFORE.search(date.string[: date.start()]))
 
 
 def _parse_text(text: str) -> datetime:

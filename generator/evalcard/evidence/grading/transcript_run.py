@@ -21,7 +21,7 @@ from evalcard.model.scenario import Scenario, digest
 from evalcard.model.transcript import Transcript, count_errors
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import listed, one_line, shorten
-from evalcard.support.times import time_in_path
+from evalcard.support.paths import time_in_path
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,6 @@
 """Transcripts as plain lines for a terminal. Their text is untrusted."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 
 from evalcard.formats.source import Record
@@ -9,12 +8,7 @@ from evalcard.model.transcript import Call, Result, Step, Transcript
 from evalcard.support import formatting
 
 # Besides control characters, those that reorder text or start a line.
-_UNSAFE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _HEADINGS = ("#", "Agent", "Turns", "Calls", "Errors", "Input", "Cached", "Output", "Time", "Transcript")
-
-
-def safe(line: str) -> str:
-    return _UNSAFE.sub(" ", line).rstrip()
 
 
 def table(summaries: Sequence[Record]) -> Iterator[str]:

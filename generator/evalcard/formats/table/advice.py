@@ -1,12 +1,8 @@
 """A mapping for a table that needs one, offered only where the values bear it out."""
 
-import json
-import os
 from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
 
-from evalcard.formats.source import Source
+from evalcard.formats.reading import Proposal
 from evalcard.formats.table.cells import Column, Columns, Table, as_outcome, as_text, is_in_words
 from evalcard.formats.table.names import EXPECTED, better, fold, words
 from evalcard.formats.table.numbers import is_number
@@ -17,17 +13,6 @@ from evalcard.support.formatting import listed, plural
 _FAULTS = words(
     "fail failed failure wrong incorrect bad invalid refused refusal flagged skipped timeout not no"
 )
-
-
-class Proposal(NamedTuple):
-    records: str | None
-    fields: tuple[tuple[str, str], ...]
-
-    def block(self, glob: str) -> str:
-        lines = ["[[sources]]", f"glob = {_toml(glob)}"]
-        lines += [f"records = {_toml(self.records)}"] * bool(self.records)
-        pairs = ", ".join(f"{field} = {_toml(name)}" for field, name in self.fields)
-        return "\n".join(lines + [f"fields = {{ {pairs} }}"] * bool(pairs)) + "\n"
 
 
 def outcomes_in(table: Table, *, in_words: bool = False) -> list[Column]:
@@ -48,7 +33,8 @@ def propose(table: Table, columns: Columns, records: str | None) -> tuple[Propos
         [columns[field]] if field in columns else outcomes_in(table, in_words=True) or outcomes_in(table)
     )
     if "passed" in columns:
-        return Proposal(records, ()), f"{plural(len(table.places), 'row')} of counts"
+        is_placed = records and "scenario" in columns
+        return (Proposal(records, ()), f"{plural(len(table.places), 'row')} of counts") if is_placed else None
     taken = {column.name for column in (*columns.values(), *results)}
     names = [each for each in _columns(table) if each.name not in taken and _are_names(each)]
     scenario = columns.get("scenario") or max(names, key=lambda each: len(set(each.texts())), default=None)
@@ -64,18 +50,14 @@ def propose(table: Table, columns: Columns, records: str | None) -> tuple[Propos
     return Proposal(records, tuple((key, each.name) for key, each in pairs[is_digest:])), reading
 
 
-def explain(source: Source, table: Table, columns: Columns, records: str | None) -> str:
+def explain(table: Table, columns: Columns, offer: tuple[Proposal, str] | None, glob: str) -> str:
     lacks = ["scenario"] * ("scenario" not in columns and "passed" not in columns)
     lacks += ["outcome"] * columns.keys().isdisjoint({"outcome", "score", "passed"})
     fault = f"it has no {' or '.join(lacks)} column" if lacks else "it may hold results"
     fault += f"; the columns found are {listed(list(map(repr, table.names)), 40) or 'none'}"
-    if offer := propose(table, columns, records):
-        block = offer[0].block(_relative(source))
-        return f"{fault}. In evalcard.toml, this would read {offer[1]}:\n\n{block}"
-    if "outcome" in lacks and (flags := list(filter(_may_tell_passes, outcomes_in(table)))):
-        fault += f". An outcome could be {listed([f'{each.name!r} ({_passes(each)})' for each in flags])}"
-    place = f", with records = {_toml(records)}" if records else ""
-    return f"{fault}. Name them under `fields` in [[sources]]{place}; docs/tables.md shows how"
+    if offer:
+        return f"{fault}. In evalcard.toml, this would read {offer[1]}:\n\n{offer[0].block(glob)}"
+    return f"{fault}. Name them in a [[sources]] entry, which `evalcard preview` drafts"
 
 
 def _columns(table: Table) -> list[Column]:
@@ -99,13 +81,3 @@ def _are_names(column: Column) -> bool:
 
 def _passes(column: Column) -> str:
     return f"{sum(as_outcome(cell) == 'pass' for cell in column.cells)} of {len(column.cells)} rows passing"
-
-
-def _relative(source: Source) -> str:
-    with suppress(ValueError):
-        return Path(os.path.relpath(source.path, source.config.resolve("."))).as_posix()
-    return source.path.absolute().as_posix()
-
-
-def _toml(text: str | None) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -22,6 +22,7 @@ _UNKNOWN.add("\\n")  # As a database dump writes it.
 _WORDS = {
     "true": "wahr vrai verdadero verdadeiro vero waar sant prawda истина ☑ √",
     "false": "falsch faux falso onwaar falskt fałsz ложь × ✖",
+    "error": "crash timeout timed_out",
 }
 _VERDICT_WORDS = {"pass", "passed", "fail", "failed", "correct", "incorrect"}
 _FLAGS = {word: flag for flag, words in _WORDS.items() for word in words.split()}
@@ -77,8 +78,14 @@ class Table:
     """None for JSON."""
     marks: set[str] = field(default_factory=set)
     """The decimal marks that its numbers have shown so far."""
+    totals: dict[str, object] = field(default_factory=dict)
+    """The last row of totals, by column, which is not among the rows."""
     warnings: list[str] = field(default_factory=list)
     """Held back until the file proves to be a table of results."""
+
+    @property
+    def leaves(self) -> list[str]:
+        return leaves(self.names)
 
     def column(self, name: str) -> Column:
         return Column(name, self.cells(name), self.places)
@@ -97,6 +104,20 @@ class Table:
             if fold(path) in map(fold, names) or any(cell is not None for cell in column.cells):
                 return column
         return None
+
+
+def leaves(names: list[str]) -> list[str]:
+    """Without the names of objects that hold others."""
+    holders = {name[:cut] for name in names for cut, letter in enumerate(name) if letter == "."}
+    return [name for name in dict.fromkeys(names) if name not in holders]
+
+
+def as_error(cell: object) -> str | bool | None:
+    """A message, or a flag."""
+    text = as_text(cell)
+    if is_unknown(cell) or text.lower() in ("false", "no", "n", "0", "0.0", "ok", "[]", "{}"):
+        return None
+    return text.lower() in ("true", "yes", "y", "1", "1.0") or text
 
 
 def is_unknown(cell: object) -> bool:

@@ -6,13 +6,13 @@ from difflib import get_close_matches
 from unicodedata import normalize
 
 from evalcard.formats.names import digest, undated
-from evalcard.formats.table.cells import Column, Columns, Table, as_outcome, as_text, is_in_words, is_uuid
+from evalcard.formats.table.cells import Column, Columns, Table, as_error, as_outcome, as_text, is_uuid
 from evalcard.formats.table.counts import settle_counts
 from evalcard.formats.table.names import (
-    EXPECTED,
     LABELS,
     NAMES,
     OTHER_TIMES,
+    PASSES,
     RUN_FIELDS,
     VAGUE_OUTCOMES,
     first_named,
@@ -20,16 +20,15 @@ from evalcard.formats.table.names import (
 )
 from evalcard.formats.table.numbers import is_duration, is_number, latency_unit
 from evalcard.formats.table.times import holds_times, is_clock
+from evalcard.formats.table.verdicts import as_verdicts, choose_verdict, inverted
 from evalcard.support.errors import FormatError
 from evalcard.support.formatting import listed, one_line
 from evalcard.support.validation import unknown_key
 
 _GROUPS = ("metrics", "labels", "params")
-_PROSE = ("error", "notes", "input", "output")
+_PROSE = ("error", "crash", "notes", "input", "output")
 _NEEDED = ("scenario", "outcome", "score", "scored", "failed")
 _TARGETS = {fold(field): field for field in (*NAMES, "latency_s", *_GROUPS)} | {"runid": "id"}
-_ONLY_RAN = ("ok", "success", "succeeded", "completed", "complete", "done", "finished")
-_INITIALS = {"t": "pass", "p": "pass", "f": "fail"}
 
 
 def checked_fields(fields: dict[str, str]) -> dict[str, str]:
@@ -53,7 +52,15 @@ def choose_columns(table: Table, fields: dict[str, str]) -> Columns:
         field: found for field, path in fields.items() if path and (found := _mapped(table, field, path))
     }
     settled = set(fields) | ({"latency_ms"} if "latency_s" in fields else set())
+    if fields.get("crash"):
+        settled.add("error")
     if fields.get("score"):
+        settled.add("outcome")
+    is_counted = fields.keys() & {"outcome", "scored"} or any(
+        all(map(is_number, each.known)) for each in table.named(PASSES)
+    )
+    if "failed" in columns and not is_counted:
+        columns["outcome"] = inverted(columns.pop("failed"))
         settled.add("outcome")
     if table.is_keyed and "scenario" not in settled:
         columns["scenario"] = table.column("key")
@@ -69,15 +76,22 @@ def choose_columns(table: Table, fields: dict[str, str]) -> Columns:
         _settle_candidate(table, columns)
     settle_counts(table, columns, settled)
     if "outcome" in columns:
-        columns["outcome"] = _spelled_out(columns["outcome"])
-    if "outcome" not in settled:
-        _settle_result(table, free, columns)
+        columns["outcome"] = as_verdicts(columns["outcome"])
+    if "outcome" not in settled and "passed" not in columns:
+        choose_verdict(replace(table, names=free), columns)
     if "id" not in settled:
         _settle_run_id(table, columns)
     if "latency_ms" not in settled:
         _settle_latency(table, columns)
     _add_clock(table, columns)
     return columns
+
+
+def holds_only_errors(table: Table) -> bool:
+    """On the night of an outage, a script may never get as far as writing its result columns."""
+    return any(
+        each.cells and all(map(as_error, each.cells)) for each in table.named(NAMES["error"] + NAMES["crash"])
+    )
 
 
 def _mapped(table: Table, field: str, path: str) -> Column | None:
@@ -87,7 +101,7 @@ def _mapped(table: Table, field: str, path: str) -> Column | None:
     nearest = get_close_matches(path, table.names + table.outer_names, n=1, cutoff=0)
     fault = f"`fields` takes {field} from {path!r}, which it lacks"
     fault += "".join(f"; the nearest is {name!r}" for name in nearest)
-    if field in _NEEDED:
+    if field in _NEEDED and (field == "scenario" or not holds_only_errors(table)):
         raise FormatError(f"{fault}. Its columns are {listed(list(map(repr, table.names)), 40)}")
     table.warnings.append(fault)
     return None
@@ -100,7 +114,8 @@ def _conventional(table: Table, free: list[str], field: str) -> Column | None:
         columns = [column_of(present[name]) for name in NAMES[field] if name in present]
         fitting = [column for column in columns if _fits(field, column)]
         if filled := [column for column in fitting if any(column.texts())]:
-            return filled[0]
+            # A time column that was added later must not leave the older rows undated.
+            return max(filled, key=lambda column: len(column.known)) if field == "at" else filled[0]
         if fitting and field in ("scenario", "outcome", "score"):
             return fitting[0]
     return None
@@ -113,7 +128,7 @@ def _fits(field: str, column: Column) -> bool:
     if any(isinstance(cell, list | dict) for cell in known):
         return False
     if field == "outcome" and name in VAGUE_OUTCOMES:
-        return not known or any(map(as_outcome, _spelled_out(column).known)) or all(map(is_number, known))
+        return not known or any(map(as_outcome, as_verdicts(column).known)) or all(map(is_number, known))
     if field == "score" and name == "grade":
         return any(map(is_number, known))
     if name == "time":
@@ -181,44 +196,6 @@ def _settle_candidate(table: Table, columns: Columns) -> None:
             cells = ["/".join(filter(None, pair)) for pair in pairs]
             columns["candidate"] = replace(column, cells=cells)
             return
-
-
-def _spelled_out(column: Column) -> Column:
-    """Initials are outcomes only where the column holds nothing else: F may be an answer, and P partial."""
-    seen = {as_text(cell).lower() for cell in column.known}
-    if not (seen <= {"t", "f"} or seen <= {"p", "f"}):
-        return column
-    return replace(column, cells=[_INITIALS.get(text.lower()) for text in column.texts()])
-
-
-def _settle_result(table: Table, free: list[str], columns: Columns) -> None:
-    outcome, status = columns.get("outcome"), first_named(free, ("status",))
-    if outcome is None:
-        if table.is_keyed and columns.keys().isdisjoint({"score", "passed"}) and "value" in table.names:
-            value = table.column("value")
-            columns["score" if all(map(is_number, value.known)) else "outcome"] = value
-        return
-    name, known = fold(outcome.name), outcome.known
-    if name in VAGUE_OUTCOMES and all(map(is_number, known)) and not all(map(as_outcome, known)):
-        columns.setdefault("score", columns.pop("outcome"))
-    elif name == "result" and not is_in_words(outcome) and any(map(_is_flag, table.named(EXPECTED))):
-        # Beside an expected yes or no, it is the answer.
-        del columns["outcome"]
-    elif name == "status" and "score" in columns:
-        # Beside a score, "success" says that the call returned, not that its answer was right.
-        cells = [None if as_text(cell).lower() in _ONLY_RAN else cell for cell in outcome.cells]
-        columns["outcome"] = replace(outcome, cells=cells)
-    elif status and status != outcome.name:
-        # A script writes passed = false for a call that failed, and says so only under `status`.
-        cells = [
-            "error" if as_outcome(said) == "error" and as_outcome(cell) != "pass" else cell
-            for cell, said in zip(outcome.cells, table.column(status).cells, strict=True)
-        ]
-        columns["outcome"] = replace(outcome, cells=cells)
-
-
-def _is_flag(column: Column) -> bool:
-    return {as_outcome(cell) for cell in column.known} == {"pass", "fail"}
 
 
 def _settle_run_id(table: Table, columns: Columns) -> None:

@@ -97,13 +97,14 @@ def finish_counts(row: Record, place: str) -> None:
         raise FormatError(f"{place}: it needs a count of passes, and a total that is no smaller")
     if isinstance(error := row.get("error"), str) and not is_number(error):
         row["notes"] = [error, *row.get("notes", ())]
-    for field in ("trial", "input", "output", "url", "error"):
+    for field in ("trial", "input", "output", "url", "error", "crash"):
         row.pop(field, None)
 
 
 def as_totals(row: Record) -> Record:
     usage = {field: row.pop(field) for field in _USAGE if field in row}
-    return {"totals": row, "usage": usage or None}
+    metrics = row.pop("metrics", {})
+    return {"metrics": metrics, "usage": usage or None} | ({"totals": row} if "passed" in row else {})
 
 
 def _is_count(column: Column) -> bool:
@@ -179,13 +180,19 @@ def _add_totals(table: Table, columns: Columns, counts: Columns, settled: set[st
         found = next(filter(None, (_from_rate(table, rate, size) for rate in rates for size in sizes)), {})
     if len(found) < 2:
         return False
-    kept = {
-        field: each for field, each in columns.items() if field in RUN_FIELDS + _USAGE or "params." in field
-    }
     table.names = [name for name in table.names if fold(name) not in SIZES + RATES]
-    columns.clear()
-    columns.update(dict(zip(["model"], table.named(["provider"]), strict=False)) | kept | found)
+    keep_to_runs(table, columns)
+    columns.update(found)
     return True
+
+
+def keep_to_runs(table: Table, columns: Columns) -> None:
+    """Where a row is a whole run, a trial's fields mean nothing, and their numbers are left to be metrics."""
+    for field in list(columns):
+        if field not in RUN_FIELDS + _USAGE and not field.startswith(("params.", "metrics.")):
+            del columns[field]
+    if provider := table.named(["provider"]):
+        columns.setdefault("model", provider[0])
 
 
 def _from_rate(table: Table, rate: Column, size: Column) -> Columns:

@@ -7,17 +7,25 @@ from dataclasses import replace
 from evalcard.formats import metadata
 from evalcard.formats.names import portable
 from evalcard.formats.source import Record
-from evalcard.formats.table.cells import Column, Columns, Table, as_outcome, as_text, is_unknown, is_uuid
-from evalcard.formats.table.names import NAMES, fold, words
+from evalcard.formats.table.cells import (
+    Column,
+    Columns,
+    Table,
+    as_outcome,
+    as_text,
+    is_unknown,
+    is_uuid,
+    leaves,
+)
+from evalcard.formats.table.names import NAMES, fold, is_setting, words
 from evalcard.formats.table.numbers import is_number, read_numbers
-from evalcard.formats.table.runs import Runs, is_crossed
+from evalcard.formats.table.runs import Runs
 from evalcard.support.errors import FormatError
 from evalcard.support.formatting import listed
 
 _LONGEST_TEXT = 80
 _MOST_LABELS = 30
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T _-]\d")
-_SETTING = re.compile(r"(temperature|temp|top[pk]|seed|version|revision|threshold|maxtokens|chunksize)$|^k$")
 _NOT_MEASURES = {"id", "idx", "index", "unnamed", "timestamp", "date", "year"}
 # What the task or the answer says, or who asked, is not for publishing unless the user maps it.
 _PRIVATE = words(
@@ -30,34 +38,29 @@ _RESULTS = {"status", "result", "verdict", "reason", "failure", "error", "grade"
 
 def add_extras(
     table: Table, columns: Columns, rows: list[Record], runs: Runs, settled: Collection[str]
-) -> None:
-    """`settled` holds the fields that the user mapped, or switched off."""
+) -> list[str]:
+    """Returns the names of the columns that are left unread. `settled` holds the fields that the user mapped."""
     for field, column in columns.items():
         if field.startswith("params."):
             _add_param(field.removeprefix("params."), column.each(as_text), runs)
-        elif field.startswith("labels.") and field != "labels.path" and "trial" not in columns:
-            _warn_of_shared_names(table, field.removeprefix("labels."), rows, runs)
     used = {column.name for column in columns.values()} | ({"key"} if table.is_keyed else set())
     off = {name for field in settled if field not in columns for name in NAMES.get(field, [fold(field)])}
     unread = []
-    for name in _leaves(table.names):
+    for name in table.leaves:
         if name in used or name.partition(".")[0] in used or {fold(name), fold(f"metrics.{name}")} & off:
             continue
         try:
             column = table.column(name)
             if column.known and not _place(table, column, rows, runs, settled):
-                unread.append(repr(name))
-                _warn_of_false_repeats(table, column, columns, max((own for _, own in runs), key=len))
+                unread.append(name)
         except FormatError as fault:
             table.warnings.append(f"{fault}. Until then, the column is not read")
-    for name in () if "params" in settled else _leaves(table.outer_names):
+    for name in () if "params" in settled else leaves(table.outer_names):
         column = table.outer_column(name)
-        is_setting = _SETTING.search(fold(name)) or not any(map(_is_measure, column.known[:1]))
-        if name not in used and is_setting and (texts := _short_texts(column)):
+        is_fit = is_setting(name) or not any(map(_is_measure, column.known[:1]))
+        if name not in used and is_fit and (texts := _short_texts(column)):
             _add_setting(name, texts, runs)
-    if unread:
-        advice = "map them under `fields`, or" if "scenario" in columns else "totals hold no metrics, so"
-        table.warnings.append(f"not read: {listed(unread, 12)}; {advice} list them under `ignore`")
+    return unread
 
 
 def keep_as_metrics(table: Table, columns: Columns, rows: list[Record], wanted: Collection[str]) -> None:
@@ -74,17 +77,12 @@ def _is_measure(cell: object) -> bool:
     return is_number(cell) or (as_outcome(cell) in ("pass", "fail") and as_text(cell).lower() != "ok")
 
 
-def _leaves(names: list[str]) -> list[str]:
-    holders = {name[:cut] for name in names for cut, letter in enumerate(name) if letter == "."}
-    return [name for name in dict.fromkeys(names) if name not in holders]
-
-
 def _place(table: Table, column: Column, rows: list[Record], runs: Runs, settled: Collection[str]) -> bool:
-    name, own, is_setting = column.name, words(column.name), _SETTING.search(fold(column.name))
+    name, own = column.name, words(column.name)
     has_scenarios = "scenario" in rows[0]
-    if not is_setting and 2 * sum(map(_is_measure, column.known[:200])) > len(column.known[:200]):
+    if not is_setting(name) and 2 * sum(map(_is_measure, column.known[:200])) > len(column.known[:200]):
         is_given = own & _NOT_MEASURES or own <= _PRIVATE | _RESULTS | {"ground"} or "expected" in own
-        if (own and is_given) or "metrics" in settled or not has_scenarios:
+        if (own and is_given) or "metrics" in settled:
             return False
         cells = [cell if _is_measure(cell) else None for cell in column.cells]
         rest = zip(column.places, column.cells, cells, strict=True)
@@ -95,7 +93,7 @@ def _place(table: Table, column: Column, rows: list[Record], runs: Runs, settled
     if not (texts := _short_texts(column)):
         return False
     is_constant = all(len({texts[row] for row in own}) == 1 for _, own in runs)
-    if is_constant and (len(rows) > len(runs) or not has_scenarios or is_setting):
+    if is_constant and (len(rows) > len(runs) or not has_scenarios or is_setting(name)):
         return "params" not in settled and _add_setting(name, texts, runs)
     if "labels" in settled or not has_scenarios:
         return False
@@ -139,42 +137,3 @@ def _add_to_rows(group: str, name: str, values: Sequence[object], rows: list[Rec
         if value is not None:
             row.setdefault(group, {}).setdefault(name, value)
     return True
-
-
-def _warn_of_shared_names(table: Table, label: str, rows: list[Record], runs: Runs) -> None:
-    """Questions are often numbered afresh in each category."""
-    for _, own in runs:
-        first: dict[object, object] = {}
-        for row in own:
-            value = rows[row].get("labels", {}).get(label)
-            if value and first.setdefault(rows[row].get("scenario"), value) != value:
-                table.warnings.append(
-                    f"rows with the same name are read as repeated trials, though they differ in {label!r}; "
-                    "give each scenario a name of its own, or add a `trial` column to confirm the repeats"
-                )
-                return
-
-
-def _warn_of_false_repeats(table: Table, column: Column, columns: Columns, run: list[int]) -> None:
-    """Rows that would pass for repeated trials may belong to other candidates or scenarios."""
-    if (
-        "trial" in columns
-        or not (scenario := columns.get("scenario"))
-        or fold(column.name) in NAMES["outcome"]
-    ):
-        return
-    scenarios, values = ([as_text(each.cells[row]) for row in run] for each in (scenario, column))
-    distinct = len(set(scenarios))
-    if fold(column.name) in NAMES["scenario"]:
-        is_plain = fold(scenario.name).startswith(("scenario", "case", "testcase", "testid"))
-        is_finer = len(set(zip(scenarios, values, strict=True))) > distinct
-        field = "scenario" if is_finer and not is_plain and not is_uuid(values[0]) else None
-    else:
-        # Whole numbers count repeats and seeds.
-        is_name = not all(map(str.isdecimal, values))
-        field = "candidate" if is_name and distinct > 1 and is_crossed(scenarios, values) else None
-    if field:
-        table.warnings.append(
-            f"rows with the same {scenario.name!r} are read as repeated trials, though they differ "
-            f"in {column.name!r}; if that names {field}s, map it to `{field}` under `fields`"
-        )

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from evalcard.formats.source import DEFAULT_SUITE, Source
 from evalcard.formats.table.advice import outcomes_in, propose
 from evalcard.formats.table.cells import Columns, Table, as_outcome
-from evalcard.formats.table.columns import checked_fields, choose_columns
-from evalcard.formats.table.counts import with_fractions_split
+from evalcard.formats.table.columns import checked_fields, choose_columns, holds_only_errors
+from evalcard.formats.table.counts import keep_to_runs, with_fractions_split
 from evalcard.formats.table.groups import ungrouped
 from evalcard.formats.table.names import NAMES, VAGUE_OUTCOMES, better, first_named, fold, words
 from evalcard.formats.table.numbers import is_number
@@ -60,6 +60,8 @@ def find_layout(source: Source) -> Layout | None:
     if own.is_sure and "scenario" in own.columns and (fields or not is_document):
         return own
     nested = _nested(source, content)
+    if own.is_sure and own.columns.keys().isdisjoint({"scenario", "passed"}):
+        return nested or own
     if own.is_sure and "scenario" not in own.columns:
         # Fewer rows than the totals count are only a part, such as the failures.
         counted = own.columns.get("scored", own.columns["passed"]).texts()
@@ -85,6 +87,7 @@ def _nested(source: Source, content: Any) -> Layout | None:
                 found.append(layout)
     found = [each for each in found if not each.table.is_keyed] or found
     found = [each for each in found if each.is_sure] or found
+    found = [each for each in found if each.columns.keys() & {"scenario", "passed"}] or found
     if not (best := max(found, key=lambda each: len(each.table.places), default=None)):
         return None
     if "passed" in best.columns:
@@ -127,11 +130,15 @@ def _layout(source: Source, table: Table, records: str | None) -> Layout:
     columns = choose_columns(table, _with_scorer(fields, table, source))
     if fields.keys().isdisjoint({"score", "outcome"}) and (wide := by_trial(bare, columns)):
         table, columns = wide, choose_columns(wide, _with_scorer(fields, wide, source))
-    if "scenario" not in columns:
-        is_sure = "passed" in columns and _are_distinct_runs(table, columns)
-    else:
+    if "scenario" in columns:
         is_sure = not columns.keys().isdisjoint({"outcome", "score", "passed"})
-        is_sure = is_sure or _holds_scores(source, table, columns)
+        is_outage = holds_only_errors(table) and not words(source.name) & _ONLY_A_PART
+        is_sure = is_sure or is_outage or _holds_scores(source, table, columns)
+    elif "passed" in columns:
+        is_sure = _are_distinct_runs(table, columns)
+    else:
+        if is_sure := _are_measured_runs(source, table, columns):
+            keep_to_runs(table, columns)
     return Layout(table, columns, records, is_sure)
 
 
@@ -147,6 +154,25 @@ def _are_distinct_runs(table: Table, columns: Columns) -> bool:
     return runs == len(table.places) or (
         "at" in columns and runs == len(set(zip(*keys, *texts, strict=True)))
     )
+
+
+def _are_measured_runs(source: Source, table: Table, columns: Columns) -> bool:
+    """Each row is a run with metrics of its own. Rows of one day that each have a name could be its trials."""
+    is_dated = "at" in columns or source.given_time or source.is_named
+    if not (is_dated and table.places) or table.is_keyed or "outcome" in columns:
+        return False
+    # The same score in several objects belongs to several candidates, suites or splits.
+    if len({name.rpartition(".")[2] for name in table.leaves}) < len(table.leaves):
+        return False
+    # An error's code is no score.
+    others = replace(table, names=[name for name in table.names if not fold(name).startswith("error")])
+    if not (_holds_scores(source, others, columns) and _are_distinct_runs(table, columns)):
+        return False
+    if "at" not in columns or "id" in columns or len({text[:10] for text in columns["at"].texts()}) > 1:
+        return True
+    taken = {column.name for column in columns.values()}
+    rest = (table.column(name) for name in table.leaves if name not in taken)
+    return not any(len(set(each.texts())) > 1 and not any(map(is_number, each.known)) for each in rest)
 
 
 def _holds_scores(source: Source, table: Table, columns: Columns) -> bool:

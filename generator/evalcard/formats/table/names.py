@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
 # Spelled out, or "Cost (€)" would be "cost" and pass for dollars.
@@ -13,11 +13,12 @@ _HIGHER = re.compile(
     r"|completeness|quality|rating|match|reward|bleu|rouge|ndcg|(f1|mrr|em)$"
 )
 _LOWER = re.compile(r"toxic|hallucinat|bias|harm|unsafe|violat|noise|perplex|error|mismatch|(wer|cer|loss)$")
+_SETTING = re.compile(r"(temperature|temp|top[pk]|seed|version|revision|threshold|maxtokens|chunksize)$|^k$")
 # Bare "latency" could be in either unit, so it counts only where its cells say which.
 _DURATIONS = "latency duration elapsed elapsed_time response_time runtime execution_time time_taken time"
 
 
-@lru_cache(maxsize=4096)
+@cache
 def fold(name: str) -> str:
     """Test ID, test_id, testId and test.id are one name."""
     return _NOT_A_WORD.sub("", name.casefold().translate(_UNITS)) or name.strip()
@@ -53,11 +54,19 @@ RATES = tuple(
     for rate in _names("pass_rate success_rate accuracy", "- pct percent")
     for name in (rate, f"summary{rate}")
 )
+VERDICTS = _names(
+    "outcome passed pass pass_fail is_pass is_passed correct is_correct resolved is_resolved solved verdict passes"
+)
+FAILURE_FLAGS = _names("failed is_failed fail incorrect is_incorrect wrong is_wrong")
+ANSWERS = _names("result test_result verdict outcome status")
+"""Beside an expected value in the same words, these may hold the candidate's own answer."""
 # Names that as often hold something else, such as the answer itself or "completed".
 VAGUE_OUTCOMES = _names("test_result result test_status status")
-EXPECTED = _names("expected gold target ground_truth label", "- result answer output label")
+EXPECTED = _names(
+    "expected gold target ground_truth label", "- result answer output label verdict outcome status"
+)
 OTHER_TIMES = (
-    *_names("ts run_timestamp generated_at evaluated_at ran_at finished_at completed_at"),
+    *_names("ts run_ts run_timestamp generated_at evaluated_at ran_at finished_at completed_at"),
     *_names("metadata. meta. summary.", "timestamp date created_at generated_at"),
 )
 
@@ -68,11 +77,7 @@ NAMES: dict[str, tuple[str, ...]] = {
         # An "eval" is as often the whole run.
         *_names("id name eval_id eval_name task sample example problem item eval title"),
     ),
-    "outcome": _names(
-        "outcome passed pass pass_fail is_pass is_passed correct is_correct success is_success succeeded "
-        "resolved is_resolved solved verdict ok passes successes"
-    )
-    + VAGUE_OUTCOMES,
+    "outcome": (*VERDICTS, *_names("success is_success succeeded ok successes"), *VAGUE_OUTCOMES),
     "scored": (*TRIALS, "total", "outof"),
     "failed": _names("failed fails failures"),
     "score": _names("score reward grade accuracy exact_match", "- pct"),
@@ -87,6 +92,7 @@ NAMES: dict[str, tuple[str, ...]] = {
     "output_tokens": _tokens("output_tokens completion_tokens tokens_out out_tokens tokens_output"),
     "cost_usd": _names("cost_usd total_cost_usd cost total_cost usd usage.cost"),
     "error": _names("error error_message error_msg exception err is_error errored"),
+    "crash": _names("crash crashed traceback timed_out"),
     "notes": _names("notes note failure_reason reason comment comments explanation feedback message"),
     "input": _names("input prompt question query user_input inputs request"),
     "output": _names(
@@ -120,6 +126,10 @@ def better(name: str) -> str | None:
     if own & {"no", "not", "non", "free", "expected", "threshold", "min", "max"}:
         return None
     return "lower" if any(map(_LOWER.match, own)) else "higher" if any(map(_HIGHER.match, own)) else None
+
+
+def is_setting(name: str) -> bool:
+    return bool(_SETTING.search(fold(name)))
 
 
 def is_check(name: str) -> bool:

@@ -41,6 +41,18 @@ def is_number(cell: object) -> bool:
     return isinstance(cell, int | float) and not isinstance(cell, bool)
 
 
+def as_measure(cell: object) -> float | None:
+    """Near enough to judge a column by: a number under either decimal mark, or a flag as 1 or 0."""
+    if not is_number(cell):
+        return {"pass": 1, "fail": 0}.get(as_outcome(cell) or "")
+    if not (isinstance(cell, str) and (match := _WRITTEN.fullmatch(cell.strip()))):
+        return float(str(cell))
+    value = float(min(_readings(match["digits"]).values(), default=0)) * 10.0 ** min(
+        int((match["exponent"] or "e0")[1:]), 99
+    )
+    return value * (-1 if match["sign"] in ("-", "−") else 1) / (100 if match["after"] else 1)
+
+
 def is_duration(cell: object) -> bool:
     """As against a date, a time of day or a Unix time."""
     if isinstance(cell, int | float):

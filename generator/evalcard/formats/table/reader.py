@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from evalcard.formats.source import DEFAULT_SUITE, Source
-from evalcard.formats.table.advice import explain, outcomes_in
+from evalcard.formats.asking import AmbiguityError, Choice
+from evalcard.formats.drafts import draft
+from evalcard.formats.source import Record, Source
+from evalcard.formats.table.advice import explain, outcomes_in, propose
 from evalcard.formats.table.cells import as_outcome
 from evalcard.formats.table.columns import checked_fields
 from evalcard.formats.table.counts import as_totals, assumed_trials, finish_counts
 from evalcard.formats.table.extras import add_extras, keep_as_metrics
-from evalcard.formats.table.layout import (
-    PERHAPS_DELIMITED,
-    Layout,
-    find_layout,
-    named_in_rules,
-)
+from evalcard.formats.table.layout import PERHAPS_DELIMITED, Layout, find_layout, named_in_rules
 from evalcard.formats.table.names import OTHER_TIMES, fold, is_check
 from evalcard.formats.table.numbers import is_number
-from evalcard.formats.table.runs import split_runs
+from evalcard.formats.table.repeats import check_repeats
+from evalcard.formats.table.runs import Runs, split_runs
 from evalcard.formats.table.trials import finish_trials, read_rows
+from evalcard.formats.table.verdicts import check_verdict
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError
+from evalcard.support.formatting import listed
 
 NAME = "table"
 
@@ -30,12 +30,7 @@ _OTHER_ROWS = (
     *({"docid", "resps"}, {"docid", "dochash"}, {"eventid", "type"}, {"spanid", "traceid", "kind"}),
     *({"uuid", "parentuuid"}, {"type", "data", "parentid"}, {"toolcallid"}, {"tooluseid"}),
 )
-_layouts: WeakKeyDictionary[Source, Layout | None] = WeakKeyDictionary()
-
-
-def layout_of(source: Source) -> Layout | None:
-    """What this reader made of the file, if it was asked."""
-    return _layouts.get(source)
+_layouts: WeakKeyDictionary[Source, Layout] = WeakKeyDictionary()
 
 
 def recognise(source: Source) -> bool:
@@ -51,41 +46,80 @@ def recognise(source: Source) -> bool:
     return "scenario" in columns and any(column.name not in taken for column in outcomes_in(table))
 
 
-def read(source: Source) -> Iterator[Run]:
-    layout = layout_of(source)
-    assert layout is not None
-    table, columns, records, is_sure, is_whole = layout
-    if not table.places and (is_sure or not table.names):
+def read(source: Source) -> list[Run]:
+    layout = _layouts[source]
+    if not layout.table.places and (layout.is_sure or not layout.table.names):
         raise FormatError("it holds no rows; write it again or remove it")
-    if not is_sure:
-        reason = explain(source, table, columns, records) if is_whole else _ONLY_A_PART.format(records)
-        if _must_be_read(source, layout):
-            raise FormatError(reason)
-        source.warn(f"skipped: {reason}")
-        return
+    if not layout.is_sure:
+        _pass_over(source, layout)
+        return []
+    try:
+        return list(_runs(source, layout))
+    except AmbiguityError as doubt:
+        raise doubt.with_lines(source.pattern, source.settings.fields) from None
+
+
+def _pass_over(source: Source, layout: Layout) -> None:
+    table, columns, records, _, is_whole = layout
+    offer = propose(table, columns, records) if is_whole else None
+    source.reading.proposal = offer and offer[0]
+    reason = explain(table, columns, offer, source.pattern) if is_whole else _ONLY_A_PART.format(records)
+    if _must_be_read(source, layout):
+        raise FormatError(reason)
+    source.warn(f"skipped: {reason}")
+
+
+def _runs(source: Source, layout: Layout) -> Iterator[Run]:
+    table, columns, *_ = layout
     if "at" in columns and fold(columns["at"].name) in OTHER_TIMES:
         source.former_time = source.outside_time
-    rows = read_rows(table, columns)
-    runs = split_runs(table, columns, rows, DEFAULT_SUITE)
-    fields = checked_fields(source.settings.fields)
-    add_extras(table, columns, rows, runs, fields)
+    fields, rows = checked_fields(source.settings.fields), read_rows(table, columns)
+    runs = split_runs(table, columns, rows, source.settings)
+    unread = add_extras(table, columns, rows, runs, fields)
+    if "scenario" in columns and not source.settings.repeats:
+        longest = max((own for _, own in runs), key=len)
+        check_repeats(columns, list(map(table.column, unread)), longest, lambda name: _as_query(source, name))
     if "passed" in columns:
         for row, place in zip(rows, table.places, strict=True):
             finish_counts(row, place)
-    else:
-        finish_trials(table, columns, rows)
-        keep_as_metrics(table, columns, rows, named_in_rules(source))
+    elif "scenario" in columns:
+        _finish_trials(source, layout, rows, runs)
     for header, own in runs:
-        results = {"tallies" if "passed" in columns else "trials": [rows[row] for row in own]}
-        rules = source.config.settings(source.settings.suite or header["suite"])
-        if "passed" in columns and "scenario" in columns and rules.trial_bar < 1:
-            table.warnings += assumed_trials(columns, fields, results["tallies"])
-        if "outcome" in columns:
-            trials = [rows[row] for row in own]
-            source.scoring(header["suite"]).compare_scorers(columns["outcome"].name, trials, is_check)
-        yield source.run(**header, **(results if "scenario" in columns else as_totals(rows[own[0]])))
+        results = [rows[row] for row in own]
+        if "scenario" not in columns:
+            yield source.run(**header, **as_totals(results[0]))
+        elif "passed" in columns:
+            if source.config.settings(source.settings.suite or header["suite"]).trial_bar < 1:
+                table.warnings += assumed_trials(columns, fields, results)
+            yield source.run(**header, tallies=results)
+        else:
+            if "outcome" in columns:
+                source.scoring(header["suite"]).compare_scorers(columns["outcome"].name, results, is_check)
+            yield source.run(**header, trials=results)
+    source.reading.columns = {field: column.name for field, column in columns.items() if "." not in field}
+    source.reading.unread, source.reading.totals = unread, table.totals
+    if unread:
+        names = listed(list(map(repr, unread)), 12)
+        table.warnings.append(f"not read: {names}; map them under `fields`, or list them under `ignore`")
     for warning in table.warnings:
         source.warn(warning)
+
+
+def _finish_trials(source: Source, layout: Layout, rows: list[Record], runs: Runs) -> None:
+    table, columns, *_ = layout
+    fields = checked_fields(source.settings.fields)
+    rules = [source.config.settings(source.settings.suite or header["suite"]) for header, _ in runs]
+    is_chosen = fields.keys() & {"outcome", "failed"} or source.settings.scorer
+    # `pass_when` overrules the verdict, and `scorer` has chosen it.
+    if "outcome" in columns and not is_chosen and not all(each.pass_when or each.scorer for each in rules):
+        check_verdict(table, columns, lambda: _as_query(source))
+    is_settled = "error" in fields or all(each.error_patterns for each in rules)
+    finish_trials(table, columns, rows, are_errors_settled=is_settled)
+    keep_as_metrics(table, columns, rows, named_in_rules(source))
+
+
+def _as_query(source: Source, numbered_within: str | None = None) -> Choice:
+    return {"sql": draft(source, numbered_within) or ""}
 
 
 def _must_be_read(source: Source, layout: Layout) -> bool:

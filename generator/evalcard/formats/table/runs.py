@@ -1,23 +1,24 @@
-"""Tell which of a table's rows are one run."""
+"""Tell which of a table's rows are one run.
 
-from collections import defaultdict
+A run id settles it. Without one, a run ends where the commit changes, at a pause of 12 hours, and where a scenario
+comes again in a way that cannot be another trial. Where it could be either, the table is refused.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from itertools import groupby, pairwise
-from statistics import median_low
 from typing import NamedTuple
 
-from evalcard.formats.source import Record
+from evalcard.formats.asking import AmbiguityError
+from evalcard.formats.source import DEFAULT_SUITE, Record
 from evalcard.formats.table.cells import Columns, Table, as_text
 from evalcard.formats.table.times import read_times
-from evalcard.support.formatting import day_and_time
+from evalcard.model.sources import SourceSettings
+from evalcard.support.errors import FormatError
 from evalcard.support.times import format_time
 
-_SHORTEST_PAUSE, _LONGEST_PAUSE = timedelta(minutes=5), timedelta(minutes=30)
-_PAUSE_IN_STEPS = 20
-_STAMPED_PAUSE = timedelta(minutes=1)
-_ANOTHER_DAY = timedelta(hours=12)
-_HOW_TO_STATE = "to state which rows are one run, add a `run_id` column"
+_ANOTHER_SITTING, _ANOTHER_NIGHT = timedelta(hours=1), timedelta(hours=12)
 
 Runs = list[tuple[Record, list[int]]]
 """Each run's own fields, and the positions of its rows."""
@@ -31,6 +32,9 @@ class _Row(NamedTuple):
     model: str | None
 
 
+_Dated = list[tuple[datetime, _Row]]
+
+
 def is_crossed(scenarios: Iterable[str], values: Iterable[str | None]) -> bool:
     """Whether most scenarios meet every one of several values, as they do a table's candidates."""
     met: dict[str, set[str]] = defaultdict(set)
@@ -40,7 +44,7 @@ def is_crossed(scenarios: Iterable[str], values: Iterable[str | None]) -> bool:
     return len(every) > 1 and 2 * sum(own == every for own in met.values()) > len(met)
 
 
-def split_runs(table: Table, columns: Columns, rows: list[Record], default_suite: str) -> Runs:
+def split_runs(table: Table, columns: Columns, rows: list[Record], settings: SourceSettings) -> Runs:
     times = read_times(columns["at"]) if "at" in columns else [None] * len(rows)
     named = ("suite", "candidate" if "candidate" in columns else "model", "id")
     keys = zip(*(_names(table, columns, field) for field in named), strict=True)
@@ -50,13 +54,12 @@ def split_runs(table: Table, columns: Columns, rows: list[Record], default_suite
         attempt = row.get("scenario", ""), row.get("trial")
         groups[key].append(_Row(index, attempt, times[index], commits[index], models[index]))
     runs: Runs = []
-    undated: dict[tuple[str | None, str | None], int] = defaultdict(int)
     for (suite, candidate, run_id), group in groups.items():
         starts: set[tuple[datetime | None, str | None]] = set()
         if "scenario" not in columns:
             parts = [[row] for row in group]
         else:
-            parts = [group] if run_id else list(_runs_in(group, table, columns))
+            parts = [group] if run_id else list(_runs_in(group, table, columns, settings))
         for number, run in enumerate(parts, start=1):
             at = min((row.at for row in run if row.at), default=None)
             commit = next((row.commit for row in run if row.commit), None)
@@ -66,17 +69,33 @@ def split_runs(table: Table, columns: Columns, rows: list[Record], default_suite
                 mark = f"#{number}" if (at, commit) in starts else commit
                 own_id = f"{format_time(at) if at else ''} {mark}".strip()
             starts |= {(at, None), (at, commit)}
-            undated[suite, candidate] += at is None
             for name, own in _by_model(candidate, run).items():
                 used = {row.model for row in own} - {None}
-                header = {"suite": suite or default_suite, "candidate": name, "id": own_id, "at": at}
+                header = {"suite": suite or DEFAULT_SUITE, "candidate": name, "id": own_id, "at": at}
                 header |= {"commit": commit, "model": used.pop() if len(used) == 1 else None}
                 runs.append((header, sorted(row.position for row in own)))
-    if max(undated.values(), default=0) > 1:
-        table.warnings.append(
-            "it holds several runs but no times, so their order is unknown; add a time column"
-        )
+    _check_order(runs, columns)
     return runs
+
+
+def _check_order(runs: Runs, columns: Columns) -> None:
+    """Runs that have no times are put in the order of their ids, so the file must list them in that order."""
+    undated: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for header, _ in runs:
+        undated[header["suite"], header["candidate"]] += [header["id"] or ""] * (not header["at"])
+    if any(len(ids) > 1 and not (all(ids) and ids == sorted(ids)) for ids in undated.values()):
+        field = next((field for field in ("id", "commit") if field in columns), None)
+        doubt = "it holds several runs but no times, so their order is unknown; add a time column"
+        if field is None or "scenario" not in columns:
+            raise FormatError(doubt)
+        name = columns[field].name
+        raise AmbiguityError(
+            f"{doubt}, unless {name!r} names no runs",
+            {
+                f"{name!r} names candidates": {"fields": {"candidate": name, field: ""}},
+                "the rows are repeated trials of one run": {"fields": {field: ""}},
+            },
+        )
 
 
 def _names(table: Table, columns: Columns, field: str) -> list[str | None]:
@@ -115,7 +134,9 @@ def _optional(table: Table, columns: Columns, field: str) -> list[str | None]:
     return columns[field].each(as_text) if field in columns else [None] * len(table.places)
 
 
-def _runs_in(rows: list[_Row], table: Table, columns: Columns) -> Iterator[list[_Row]]:
+def _runs_in(
+    rows: list[_Row], table: Table, columns: Columns, settings: SourceSettings
+) -> Iterator[list[_Row]]:
     parts: dict[tuple[int, str | None], list[_Row]] = defaultdict(list)
     commit = None
     for row in rows:
@@ -125,36 +146,74 @@ def _runs_in(rows: list[_Row], table: Table, columns: Columns) -> Iterator[list[
     for part in parts.values():
         dated = sorted(((row.at, row) for row in part if row.at), key=lambda pair: pair[0])
         undated = [row for row in part if not row.at]
-        first, *later = _by_time(dated, table.warnings) if dated else [[]]
+        first, *later = _by_time(dated, table, columns, settings) if dated else [[]]
         if undated and later:
             raise columns["at"].fault(undated[0].position, "it is blank, so its run is unknown; fill it in")
         yield from (first + undated, *later)
 
 
-def _by_time(dated: list[tuple[datetime, _Row]], warnings: list[str]) -> list[list[_Row]]:
-    """A run ends at a pause after which its scenarios start over, or which lasts half a day."""
-    gaps = [later - earlier for (earlier, _), (later, _) in pairwise(dated)]
-    step = median_low(gaps or [timedelta()])
-    # Where most rows share their time, it stamps the run, not the row.
-    longest = min(max(_PAUSE_IN_STEPS * step, _SHORTEST_PAUSE), _LONGEST_PAUSE) if step else _STAMPED_PAUSE
-    starts = [0, *(index for index, gap in enumerate(gaps, start=1) if gap > longest), len(dated)]
-    runs: list[list[_Row]] = []
+def _by_time(dated: _Dated, table: Table, columns: Columns, settings: SourceSettings) -> list[list[_Row]]:
+    nights, name = _between_pauses(dated, _ANOTHER_NIGHT), columns["at"].name
+    if (
+        len(nights) > 1
+        and "at" not in settings.fields
+        and sum(len(_attempts(each)) for each in nights) == len(_attempts(dated))
+    ):
+        raise AmbiguityError(
+            f"no scenario comes again on another day, so {name!r} may date each scenario and not its run",
+            {"the rows are one run": {"fields": {"at": ""}}, "each day is a run": {"fields": {"at": name}}},
+        )
+    # A file with one time in it is one run, whatever comes again.
+    repeats = settings.repeats or ("trials" if dated[0][0] == dated[-1][0] else None)
+    runs: list[_Dated] = []
+    for night in nights:
+        sittings = _between_pauses(night, _ANOTHER_SITTING)
+        passes = [each for sitting in sittings for each in _passes(sitting, repeats, table)]
+        runs += _cut_where_repeated(passes)
+    return [[row for _, row in run] for run in runs]
+
+
+def _between_pauses(dated: _Dated, pause: timedelta) -> list[_Dated]:
+    starts = [place for place, (a, b) in enumerate(pairwise(dated), start=1) if b[0] - a[0] >= pause]
+    return [dated[start:end] for start, end in pairwise([0, *starts, len(dated)])]
+
+
+def _attempts(dated: _Dated) -> set[tuple[str, int | None]]:
+    return {row.attempt for _, row in dated}
+
+
+def _cut_where_repeated(pieces: Iterable[_Dated]) -> list[_Dated]:
+    """Join neighbours until one holds a scenario that has been seen."""
+    joined: list[_Dated] = []
     seen: set[tuple[str, int | None]] = set()
-    guesses = []
-    for start, end in pairwise(starts):
-        sitting, pause = [row for _, row in dated[start:end]], gaps[start - 1] if start else _ANOTHER_DAY
-        attempts = {row.attempt for row in sitting}
-        if pause >= _ANOTHER_DAY or 2 * len(attempts & seen) > min(len(attempts), len(seen)):
-            runs.append([])
+    for piece in pieces:
+        if not joined or not seen.isdisjoint(_attempts(piece)):
+            joined.append([])
             seen = set()
-            guesses += [(start, "another run, since they follow a pause")] * (
-                bool(step) and pause <= longest * 2
-            )
-        runs[-1] += sitting
-        seen |= attempts
-        turns = len(list(groupby(row.attempt for row in sitting)))
-        if turns >= 2 * len(attempts) > 2 and dated[end - 1][0] - dated[start][0] > _STAMPED_PAUSE:
-            guesses.append((start, "one run with repeated trials, though its scenarios start over"))
-    for start, guess in guesses[-1:]:
-        warnings.append(f"the rows from {day_and_time(dated[start][0])} are read as {guess}; {_HOW_TO_STATE}")
-    return runs
+        joined[-1] += piece
+        seen |= _attempts(piece)
+    return joined
+
+
+def _passes(sitting: _Dated, repeats: str | None, table: Table) -> list[_Dated]:
+    """The runs among rows that follow one another with no long pause."""
+    counts = Counter(row.attempt for _, row in sitting)
+    if repeats == "trials" or len(counts) == len(sitting):
+        return [sitting]
+    passes = _cut_where_repeated([pair] for pair in sitting)
+    if repeats == "runs" or sitting[0][1].attempt[1] is not None:
+        return passes
+    # Each run stamps all its rows alike. A bare date is no such stamp, since a day may hold several runs.
+    stamps = [list(rows) for _, rows in groupby(sitting, key=lambda pair: pair[0])]
+    if len(_cut_where_repeated(stamps)) == len(stamps) and sitting[-1][0].time() != time():
+        return stamps
+    # Trials follow one another, or overlap; runs would each finish before the next began.
+    is_in_a_row = len(list(groupby(row.attempt for _, row in sitting))) == len(counts)
+    if is_in_a_row or (len(set(counts.values())) == 1 and len(passes[0]) < len(counts)):
+        return [sitting]
+    again = passes[1][0][1]
+    raise AmbiguityError(
+        f"{table.places[again.position]}: scenario {again.attempt[0]!r} comes again, "
+        "and no `run_id` or `trial` column says whether a new run starts there",
+        {"it does": {"repeats": "runs"}, "they are repeated trials of one run": {"repeats": "trials"}},
+    )

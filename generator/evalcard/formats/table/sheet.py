@@ -120,8 +120,12 @@ class _Sheet:
         self._header = header.cells
         self._names = [name for name in header.cells if name]
         self._named_width = max(index for index, name in enumerate(header.cells, start=1) if name)
+        self._positions: dict[str, list[int]] = {}
+        for index, name in enumerate(header.cells):
+            self._positions.setdefault(fold(name), []).extend([index] * bool(name))
         self._separator = separator
         self._warnings: list[str] = []
+        self._totals: dict[str, object] = {}
 
     def table(self, lines: list[_Line], scenario: int | None, result: int | None) -> Table:
         if scenario is not None and result is not None:
@@ -133,6 +137,7 @@ class _Sheet:
             places=[f"line {line.number}" for line in lines],
             cells=lambda name: self._cells(lines, name),
             separator=self._separator,
+            totals=self._totals,
             warnings=self._warnings,
         )
 
@@ -141,15 +146,15 @@ class _Sheet:
             self._warnings.append(f"line{'s' * (len(lines) > 1)} {listed(numbers)}: {message}")
 
     def _cells(self, lines: list[_Line], name: str) -> list[Any]:
-        exact = [index for index, own in enumerate(self._header) if own == name]
-        alike = [index for index, own in enumerate(self._header) if own and fold(own) == fold(name)]
+        alike = self._positions.get(fold(name), [])
+        exact = [index for index in alike if self._header[index] == name]
         columns = [[line.cell(index) for line in lines] for index in exact or alike]
         if any(column != columns[0] for column in columns):
             raise FormatError(f"several columns are named {name!r}; rename all but one")
         return columns[0] if columns else [None] * len(lines)
 
     def _repeats_header(self, line: _Line) -> bool:
-        if fold(line.cell(self._named_width - 1)) not in map(fold, self._names):
+        if fold(line.cell(self._named_width - 1)) not in self._positions:
             return False
         own, header = ([fold(cell) for cell in cells if cell] for cells in (line.cells, self._header))
         if own != header and sorted(own) == sorted(header):
@@ -190,6 +195,7 @@ class _Sheet:
             )
             (totals if is_total else kept).append(line)
         self.warn(totals, "left out as totals")
+        self._totals = dict(zip(self._header, totals[-1].cells, strict=False)) if totals else {}
         doubtful = [line for line in lines[end + 1 :] if line not in totals]
         self.warn(doubtful, "read as a scenario; remove it if it holds totals")
         return kept

@@ -1,16 +1,28 @@
 """Turn a table's rows into trials."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from evalcard.formats.asking import AmbiguityError
+from evalcard.formats.faults import is_crash
 from evalcard.formats.scoring import Said
 from evalcard.formats.source import Record
-from evalcard.formats.table.cells import Columns, Table, as_outcome, as_text, is_unknown, read_outcome
+from evalcard.formats.table.cells import (
+    Columns,
+    Table,
+    as_error,
+    as_outcome,
+    as_text,
+    is_unknown,
+    read_outcome,
+)
 from evalcard.formats.table.names import fold
 from evalcard.formats.table.numbers import NUMERIC_FIELDS, read_numbers
-from evalcard.model.values import OutcomeWord
 from evalcard.support.errors import quoted
 from evalcard.support.formatting import listed
+
+_CHECK = re.compile(r"(?i)assert|expected")
 
 
 def read_rows(table: Table, columns: Columns) -> list[Record]:
@@ -25,7 +37,8 @@ def read_rows(table: Table, columns: Columns) -> list[Record]:
         "outcome": read_outcome,
         "gated": _flag,
         "notes": _notes,
-        "error": _error,
+        "error": as_error,
+        "crash": as_error,
     }
     for field, column in columns.items():
         if field in parsers:
@@ -44,39 +57,45 @@ def read_rows(table: Table, columns: Columns) -> list[Record]:
     return rows
 
 
-def finish_trials(table: Table, columns: Columns, rows: list[Record]) -> None:
-    """Give every row the outcome that it states, or leave that to its score."""
-    blank, failed_with_error = [], []
+def finish_trials(table: Table, columns: Columns, rows: list[Record], *, are_errors_settled: bool) -> None:
+    """Give every row the outcome that it states, or leave that to its score.
+
+    If `are_errors_settled`, the configuration says which messages are crashes.
+    """
+    blank, doubtful, has_silent_miss = [], [], False
     is_measured = columns.keys().isdisjoint({"outcome", "score"})
     for row, place in zip(rows, table.places, strict=True):
-        error = row.pop("error", None)
+        crash, outcome = row.pop("crash", None), row.get("outcome")
+        error = row.pop("error", None) or crash
+        is_miss = outcome == "fail" or (outcome is None and row.get("score") == 0)
+        has_silent_miss |= is_miss and not error
+        is_fault = error is True
         if isinstance(error, str):
             row["notes"] = [error, *row.get("notes", ())]
-        outcome: OutcomeWord | Said | None = row.get("outcome")
+            is_fault = bool(crash) or is_crash(error) or ("output" in columns and "output" not in row)
+            if is_miss and not (is_fault or "output" in row or _CHECK.search(error)):
+                doubtful.append(place)
         if outcome is None and "score" in row:
-            outcome = Said(is_fault=error is True)
-        elif is_measured and "metrics" in row and not error:
-            outcome = "measured"
-        if error and (outcome is None or (error is True and outcome == "fail")):
+            outcome = Said(is_fault=is_fault)
+        elif error and (outcome is None or (is_fault and outcome == "fail")):
             outcome = "error"
-        elif error and (outcome == "fail" or (outcome == Said() and row["score"] == 0)):
-            failed_with_error.append(place)
+        elif is_measured and "metrics" in row:
+            outcome = "measured"
         elif outcome is None:
             blank.append(place)
         row["outcome"] = outcome or "skip"
-    # A pass that scored 0 suggests that `success` only says that a call returned.
-    pairs = zip(rows, table.places, strict=True) if all(0 <= row.get("score", 0) <= 1 for row in rows) else ()
-    contrary = [place for row, place in pairs if row["outcome"] == "pass" and row.get("score") == 0]
-    for places, message in (
-        (contrary, "passed with a score of 0; to let the score decide, map it to `score` under `fields`"),
-        (blank, "no outcome or score, so counted as skipped"),
-        (
-            failed_with_error,
-            "failed with an error message, which is an error only if `error_patterns` match it",
-        ),
-    ):
-        if places:
-            table.warnings.append(f"{listed(places)}: {message}")
+    # Where every miss has a message, the column says why each one missed.
+    if doubtful and has_silent_miss and not are_errors_settled:
+        name = columns["error"].name
+        raise AmbiguityError(
+            f"{doubtful[0]}: it failed with a message under {name!r}, which could be a crash or the reason for a miss",
+            {
+                "a message says why the answer was wrong": {"fields": {"error": "", "notes": name}},
+                "it is a crash, which is left out of the pass rate": {"fields": {"crash": name}},
+            },
+        )
+    if blank:
+        table.warnings.append(f"{listed(blank)}: no outcome or score, so counted as skipped")
 
 
 def _include_cached(columns: Columns, values: dict[str, Sequence[Any]]) -> None:
@@ -104,11 +123,3 @@ def _notes(cell: object) -> list[str] | None:
     return [
         as_text(note) for note in (cell if isinstance(cell, list) else [cell]) if not is_unknown(note)
     ] or None
-
-
-def _error(cell: object) -> str | bool | None:
-    """A message, or a flag."""
-    text = as_text(cell)
-    if text.lower() in ("false", "no", "n", "0", "0.0", "ok", "[]", "{}"):
-        return None
-    return text.lower() in ("true", "yes", "y", "1", "1.0") or text

@@ -1,0 +1,32 @@
+"""What a reader made of a file's columns, for `preview` and `init` to show."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from evalcard.formats.asking import Choice, source_lines
+
+
+class Proposal(NamedTuple):
+    """A mapping that the file's values bear out."""
+
+    records: str | None
+    fields: tuple[tuple[str, str], ...]
+
+    def block(self, glob: str) -> str:
+        settings: Choice = {"records": self.records or "", "fields": dict(self.fields)}
+        return "\n".join(source_lines(glob, {key: value for key, value in settings.items() if value})) + "\n"
+
+
+@dataclass(kw_only=True)
+class Reading:
+    columns: dict[str, str] = field(default_factory=dict)
+    """For each field, the column that it was taken from."""
+    unread: list[str] = field(default_factory=list)
+    proposal: Proposal | None = None
+    """For a table that was not read."""
+    directions: dict[str, Literal["higher", "lower"]] = field(default_factory=dict)
+    """Which way is good for each metric, as the harness's own thresholds and verdicts show."""
+    is_in_place_of_results: bool = False
+    """It is a workbook, or holds only an error."""
+    totals: dict[str, object] = field(default_factory=dict)
+    """What a row of totals in a sheet says, by column."""

@@ -1,0 +1,1 @@
+"""How files would be read, for `evalcard preview` and `evalcard init`."""

@@ -1,0 +1,84 @@
+"""Hold what was read from a file against the totals that the file itself states."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from evalcard.formats.reading import Reading
+from evalcard.formats.source import Source
+from evalcard.formats.table.names import PASSES, RATES, SIZES, fold
+from evalcard.formats.table.numbers import as_measure, is_number
+from evalcard.starter.preview.groups import RunSeen
+
+_SUMMARIES = {
+    "summary",
+    "stats",
+    "totals",
+    "results",
+    "aggregate",
+    "overall",
+    "metrics",
+    "finalreport",
+    "metadata",
+}
+_PASSES = {*PASSES, "testpassed", "resolvedinstances"}
+# A rate that was rounded to a whole percent.
+_ROUNDING = 0.00501
+
+
+class Total(NamedTuple):
+    name: str
+    stated: float
+    found: float
+    """The figure nearest to it, since a file may count trials or scenarios, with errors or without."""
+    agrees: bool
+
+
+def compared(source: Source, reading: Reading, runs: Sequence[RunSeen]) -> Iterator[Total]:
+    """`runs` are all that the file gave, and it alone."""
+    trials = sum((run.trials for run in runs), Counter[str]())
+    scenarios = sum((Counter(run.scenarios) for run in runs), Counter[str]())
+    counts = [
+        (trials["pass"], trials["pass"] + trials["fail"]),
+        (trials["pass"], trials.total()),
+        (scenarios["passed"], scenarios["scored"]),
+        (scenarios["passed"], scenarios.total() - scenarios["passed"]),
+    ]
+    passes, sizes = zip(*counts, strict=True)
+    rates = [passed / size for passed, size in counts if size and scenarios["scored"]]
+    for name, kind, value in _stated(source, reading):
+        options: Sequence[float] = (
+            sizes if kind == "size" else passes if kind == "passes" and rates else rates
+        )
+        if kind == "rate" and value > 1:
+            options = [100 * rate for rate in rates]
+        if options:
+            found = min(options, key=lambda each: abs(each - value))
+            yield Total(
+                name,
+                value,
+                found,
+                abs(found - value) <= _ROUNDING * (100 if kind == "rate" and value > 1 else 1),
+            )
+
+
+def _stated(source: Source, reading: Reading) -> Iterator[tuple[str, str, float]]:
+    cell = reading.totals.get(reading.columns.get("outcome", ""))
+    if is_number(cell) and (value := as_measure(cell)) is not None:
+        yield "its row of totals", "passes" if str(cell).isdecimal() else "rate", value
+    # In JSON Lines, a line that is unlike all the others is a header or a summary.
+    shapes = Counter(frozenset(record) for record in source.records)
+    is_alone = isinstance(source.json, dict) or max(shapes.values(), default=0) > 1
+    for record in source.records if is_alone else ():
+        if shapes[frozenset(record)] == 1 and reading.columns.get("scenario") not in record:
+            yield from _numbers(record, "")
+
+
+def _numbers(summary: dict[str, Any], prefix: str) -> Iterator[tuple[str, str, float]]:
+    for key, value in summary.items():
+        name = fold(key)
+        if isinstance(value, dict) and name in _SUMMARIES:
+            yield from _numbers(value, f"{prefix}{key}.")
+        elif is_number(value) and (number := as_measure(value)) is not None:
+            kinds = {"passes": _PASSES, "size": SIZES, "rate": RATES}
+            yield from ((repr(prefix + key), kind, number) for kind, names in kinds.items() if name in names)
