@@ -77,8 +77,8 @@ def test_warnings_that_differ_only_in_particulars_are_cut_short(evalcard, given)
 
 
 def test_every_bad_file_is_listed_at_once(refusal):
-    *lines, hint = refusal("{", run(), run(suite="")).splitlines()
-    assert hint.endswith(": evalcard preview data/runs/001.json")
+    lines = refusal("{", run(), run(suite="")).splitlines()
+    assert lines[-1].endswith(". See: evalcard preview data/runs/003.json")
     assert [line.split(": ")[1] for line in lines] == ["data/runs/001.json", "data/runs/003.json"]
 
 

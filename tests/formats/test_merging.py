@@ -108,7 +108,7 @@ def test_inferred_times_may_not_collide(refusal):
         )
     error = refusal()
     assert "2026-03-01-a.json and data/runs/2026-03-01-b.json: they hold no time of their own" in error
-    assert "put a time of day in each name" in error
+    assert "a time of day in each name" in error
 
 
 def test_copies_of_a_run_must_agree_on_cache_writes(evalcard, given):

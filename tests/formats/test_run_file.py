@@ -129,7 +129,7 @@ def test_a_fault_names_the_file_the_place_and_the_fix(refusal, content, message)
 
 
 def test_a_fault_in_every_trial_gives_a_short_message(refusal):
-    assert refusal(run(trials("x", "p" * 100, confidence=2))).splitlines()[0].endswith("; and 95 more")
+    assert refusal(run(trials("x", "p" * 100, confidence=2))).partition(". See")[0].endswith("; and 95 more")
 
 
 def test_an_unknown_key_inside_a_transcript_is_an_error(evalcard, given):

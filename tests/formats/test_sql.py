@@ -216,7 +216,7 @@ def test_the_one_bad_file_is_named_and_the_others_are_still_read(evalcard, refus
     for day in (1, 2, 4, 5):
         night(day, 1)
     write("in/2026-03-03-wren.json", content)
-    line, _hint = refused().splitlines()
+    [line] = refused().splitlines()
     assert line.startswith("error: in/2026-03-03-wren.json: ")
     assert message in line
     evalcard("build", "--keep-going")
@@ -227,7 +227,7 @@ def test_a_fault_of_the_query_is_told_once_for_all_its_files(refused):
     source("select nope from read_json($files)")
     for day in range(1, 9):
         night(day, 1)
-    line, _hint = refused().splitlines()
+    [line] = refused().splitlines()
     assert "and 3 more: the `sql`" in line
 
 

@@ -6,8 +6,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from evalcard.support.errors import BadFilesError, told
-
 Item = TypeVar("Item")
 
 COULD_NOT_RUN = 1
@@ -27,12 +25,6 @@ def error(message: str) -> None:
     from evalcard.model.redaction import Redactor
 
     tell(f"error: {Redactor().text(message)}")
-
-
-def refuse(files: BadFilesError) -> None:
-    for message in told(files.problems):
-        error(message)
-    tell(files.hint)
 
 
 def print_json(value: object) -> None:

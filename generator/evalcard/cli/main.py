@@ -171,7 +171,8 @@ def main(arguments: list[str] | None = None) -> int:
         else:
             console.error(f"{error.format_message()}\nSee: evalcard --help")
     except BadFilesError as error:
-        console.refuse(error)
+        for message in error.messages:
+            console.error(message)
     except EvalcardError as error:
         console.error(str(error))
     except BrokenPipeError:

@@ -61,5 +61,7 @@ class BadFilesError(EvalcardError):
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = list(problems)
-        self.hint = preview_hint([self.problems[0].files[0].path])
-        super().__init__("\n".join([*told(self.problems), self.hint]))
+        *self.messages, last = told(self.problems)
+        command = shlex.join(["evalcard", "preview", self.problems[-1].files[0].path])
+        self.messages.append(f"{last}\nSee: {command}" if "\n" in last else f"{last}. See: {command}")
+        super().__init__("\n".join(self.messages))
