@@ -241,21 +241,23 @@ def test_a_stored_run_gains_what_a_later_reading_adds_but_no_figure_changes(eval
     assert evalcard("add", write("in.json", run(trials("s", "p", metrics={"a": 0})))).status == 1
 
 
-@pytest.mark.parametrize("singly", [1, 3])
-def test_undated_parts_added_singly_and_then_together_are_one_run(evalcard, added, query, singly):
-    parts = [write(f"{name}.csv", f"scenario,outcome\n{name},pass\n") for name in "abc"]
-    for part in parts[:singly]:
-        evalcard("add", part)
-    for _ in range(2):
-        assert evalcard("add", *parts).status == 0
-    assert (len(added()), query("select scored from runs")) == (3, [{"scored": 3}])
+def test_a_commit_that_is_given_outranks_the_job_s_but_not_the_file_s(evalcard, added, monkeypatch):
+    monkeypatch.setenv("GITHUB_SHA", "a" * 40)
+    write("in.json", [run(), run(night=2, commit="c" * 40)])
+    assert evalcard("add", "in.json", "--commit", "b" * 40).status == 0
+    assert [each["commit"] for each in added()] == ["b" * 40, "c" * 40]
 
 
-def test_a_part_that_came_out_as_on_an_earlier_night_stays_in_tonights_run(evalcard, query, project):
-    parts = [write(f"{name}.csv", f"scenario,outcome\n{name},pass\n") for name in "ab"]
-    evalcard("add", parts[0])
-    [stored] = project.glob("data/runs/*/*.json")
-    earlier = json.loads(stored.read_text()) | {"at": "2020-01-01T00:00:00Z"}
-    write(stored.rename(stored.with_name("2020-01-01T00-00-00Z.default.json")), earlier)
-    evalcard("add", *parts)
-    assert query("select scored from runs order by run_at") == [{"scored": 1}, {"scored": 2}]
+@pytest.mark.parametrize("name", ["in.csv", "2026-03-01.csv"])
+def test_adding_again_gives_a_stored_run_its_commit(evalcard, added, name):
+    evalcard("add", write(name, TABLE))
+    actions = [evalcard("add", name, "--commit", "abc123").stdout.split()[0] for _ in range(2)]
+    assert (actions, [each["commit"] for each in added()]) == (["updated", "unchanged"], ["abc123"])
+
+
+@pytest.mark.parametrize(
+    "options", [["--commit", "HEAD"], ["--commit", ""], ["--commit", "abc123", "--from-git"]]
+)
+def test_a_commit_must_be_a_hash_of_the_user_s_own(evalcard, added, options):
+    result = evalcard("add", write("in.csv", TABLE), *options)
+    assert (result.status, "--commit" in result.stderr, added()) == (1, True, [])

@@ -63,7 +63,7 @@ def test_add_survives_a_full_disk_at_every_point(adding, evalcard, project, plac
             break
         assert (result.status, "No space left on device" in result.stderr) == (1, True)
         assert place in result.stderr
-        assert contents(project / "kept") == visible(project / "kept")
+        assert not list((project / "kept").rglob("*.draft"))
         assert_recovers(evalcard, project / "kept", before, after)
     assert point > 4
 

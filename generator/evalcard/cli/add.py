@@ -1,6 +1,7 @@
 """evalcard add"""
 
 import os
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -30,6 +31,12 @@ def add(
     at: Annotated[
         str | None, typer.Option(metavar="TIME", help="Dates files with no time or dated path. Default: now.")
     ] = None,
+    commit: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SHA", help="The commit under test, for files that state none. Default: the CI's."
+        ),
+    ] = None,
     from_git: Annotated[
         bool,
         typer.Option("--from-git", help="Add every committed version of each file, dated by its commit."),
@@ -43,15 +50,23 @@ def add(
     from evalcard.ingest.ci import current_job
     from evalcard.ingest.from_git import add_from_git
 
-    if from_git and at:
-        raise typer.BadParameter("each commit gives its own time; drop it or --from-git", param_hint="--at")
+    if from_git and (at or commit):
+        raise typer.BadParameter(
+            "each version takes it from its commit; drop it or --from-git",
+            param_hint="--at" if at else "--commit",
+        )
+    if commit is not None and not re.fullmatch("[0-9a-fA-F]{4,64}", commit):
+        raise typer.BadParameter(
+            "give the commit's hash, since a name can move; `git rev-parse HEAD` prints it",
+            param_hint="--commit",
+        )
     inputs = replace(inputs_from(files, config, at), suite=suite, candidate=candidate)
     folder = into or inputs.config.runs_folder
     if from_git:
         print_report(add_from_git(inputs, folder, keep_text=not no_text), is_from_git=True)
     else:
         job, now = current_job(os.environ), datetime.now(UTC)
-        print_report(adding.add(inputs, folder, keep_text=not no_text, job=job, now=now))
+        print_report(adding.add(inputs, folder, keep_text=not no_text, job=job, now=now, commit=commit))
 
 
 def print_report(report: "AddReport", *, is_from_git: bool = False) -> None:
@@ -66,8 +81,6 @@ def print_report(report: "AddReport", *, is_from_git: bool = False) -> None:
     if not is_from_git and any(
         each.action == "unchanged" and each.run.stamped_from for each in report.additions
     ):
-        console.tell(
-            "A file with no time counts once. If this is a new run with the same content, pass --at."
-        )
+        console.tell("This file holds no time, and was added before. If it is a new run, pass --at.")
     if report.redacted:
         console.warn(f"{plural(report.redacted, 'secret-shaped value')} redacted")

@@ -104,7 +104,7 @@ def _ranges(target: "Target", repository: "Repository") -> "tuple[Range, Range |
         which, run = ("first bad", bad) if good.commit else ("last good", good)
         raise EvalcardError(
             f"the {which} run, {one_line(run.run)}, records no commit; "
-            "give runs a `commit`, which `evalcard add` does by itself in CI"
+            "add its results again with `evalcard add --commit SHA`, or set `commit` in its run file"
         )
     span = repository.between(good.commit, bad.commit)
     if target.earlier and target.earlier.commit:

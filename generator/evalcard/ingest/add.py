@@ -1,15 +1,15 @@
 """Turn results in any format into run files worth committing."""
 
-import hashlib
-from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from evalcard.formats import limits, read_file
+from evalcard.formats import read_file
 from evalcard.formats.source import Record, Source
+from evalcard.ingest import undated
 from evalcard.ingest.ci import Job
 from evalcard.ingest.clean import drop_quotations, redact, rows_of, withhold_text
 from evalcard.ingest.collect import Collection, Inputs, collect, no_results, rerun_id
@@ -18,14 +18,13 @@ from evalcard.ingest.list_prices import lacks_only_a_price, list_prices
 from evalcard.ingest.merge import fineness
 from evalcard.ingest.outcomes import Scales
 from evalcard.ingest.save import run_path, run_text
-from evalcard.ingest.sittings import LONGEST_SITTING
 from evalcard.ingest.spool import SpooledRun, temporary_spool
 from evalcard.model.config import Config
 from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run
 from evalcard.support.errors import EvalcardError, FormatError, Problem
-from evalcard.support.files import write_whole
-from evalcard.support.formatting import shorten
+from evalcard.support.files import locked, write_whole
+from evalcard.support.formatting import listed, shorten
 
 LONGEST_TEXT = 2000
 
@@ -63,10 +62,14 @@ def add(
     keep_text: bool,
     job: Job,
     now: datetime,
+    commit: str | None = None,
     attempt: Attempt | None = None,
     is_from_git: bool = False,
 ) -> AddReport:
-    """Everything is read and checked before anything is written."""
+    """Everything is read and checked before anything is written.
+
+    `commit` is the user's word for runs that state none, so unlike the job's it also corrects stored ones.
+    """
     stamp = None if inputs.at else now.replace(microsecond=0)
     with temporary_spool() as spool:
         reading = replace(
@@ -81,26 +84,28 @@ def add(
             collection.require_readable()
         if not collection.runs:
             raise no_results(inputs)
-        additions: list[Addition] = []
-        parts = list(_files_to_be(collection.runs))
-        if stamp and not attempt:
-            parts = [
-                each for part in parts for each in _as_added_before(part, collection, into, inputs, stamp)
-            ]
-        for part in parts:
-            run = _compact(part, inputs.config)
-            _stamp(run, job)
-            if run.at == stamp and part.time_is_inferred:
-                run.stamped_from = attempt.nonce[:20] if attempt else _digest(part, collection)
-                addition = _place_undated(run, into, inputs, attempt, {each.path for each in additions})
-            else:
-                if is_from_git and part.time_is_inferred:
-                    run.stamped_from = _digest(part, collection)
-                addition = _place(run, into, inputs, attempt)
-            additions.append(_scrubbed(addition, inputs, keep_text))
-    for addition in additions:
-        if addition.action != "unchanged":
-            write_whole(addition.path, run_text(addition.run))
+        with locked(into):
+            additions: list[Addition] = []
+            dated_now: list[Run] = []
+            for part in _files_to_be(collection.runs):
+                run = _compact(part, inputs.config)
+                _stamp(run, job._replace(commit=commit or job.commit))
+                is_undated = part.time_is_inferred and run.at == stamp
+                if is_undated or (is_from_git and part.time_is_inferred):
+                    run.stamped_from = attempt.nonce[:20] if attempt else _digests(part, collection)
+                if is_undated and not run.id:
+                    sources = [path for file in part.files for path in collection.origins[file]]
+                    placed = _place_undated(run, sources, into, inputs, attempt)
+                else:
+                    placed = [_place(run, into, inputs, attempt)]
+                if is_undated and run.id and not (attempt or run.shards) and placed[0].action == "added":
+                    dated_now.append(run)
+                own_commit = None if part.header.commit else commit
+                additions += (_amended(each, inputs, keep_text, own_commit) for each in placed)
+            _require_an_order(dated_now)
+            for addition in additions:
+                if addition.action != "unchanged":
+                    write_whole(addition.path, run_text(addition.run))
     return AddReport(additions, collection.redacted, collection.problems)
 
 
@@ -110,16 +115,17 @@ def _files_to_be(runs: list[SpooledRun]) -> Iterator[SpooledRun]:
         yield from run.shard_parts or run.joined_from or [run]
 
 
-def _as_added_before(
-    run: SpooledRun, collection: Collection, into: Path, inputs: Inputs, stamp: datetime
-) -> Iterable[SpooledRun]:
-    """Parts that were added singly stay apart. Beside a new part, one from an earlier night only came out alike."""
-    parts = run.undated_parts if run.header.at == stamp else ()
-    paths = [_stamped(part.header, _digest(part, collection), into) for part in parts]
-    times = [_runs_in(path, inputs)[0].at for path in paths if path]
-    if times and max(times if all(paths) else [stamp]) - min(times) <= LONGEST_SITTING:
-        return parts
-    return [run]
+def _require_an_order(undated_runs: list[Run]) -> None:
+    """Ids tell runs apart, but not which came first. Runs that share no scenario are parts of one."""
+    counts = Counter(
+        (run.suite, run.candidate, name) for run in undated_runs for name in undated.scenarios_of(run) or [""]
+    )
+    for suite, candidate, _ in (key for key, count in counts.items() if count > 1):
+        ids = sorted(run.key for run in undated_runs if (run.suite, run.candidate) == (suite, candidate))
+        raise EvalcardError(
+            f"the runs {listed(ids)} of {suite} / {candidate} hold no time, so their order is unknown; "
+            "give each a time in its content or path, or add them one at a time with --at"
+        )
 
 
 def _compact(part: SpooledRun, config: Config) -> Run:
@@ -167,43 +173,53 @@ def _stamp(run: Run, job: Job) -> None:
         run.prices = list_prices(run)
 
 
-def source_digest(paths: Iterable[Path]) -> str:
-    """Of the content alone, so that a moved, gzipped or doubled copy is the same source."""
-    digests = sorted({hashlib.sha256(limits.read_file(path)).digest() for path in paths})
-    return hashlib.sha256(b"".join(digests)).hexdigest()[:20]
+def _digests(part: SpooledRun, collection: Collection) -> str:
+    """One for each file, so that a part is known again when it comes alone."""
+    return " ".join(sorted({undated.source_digest(collection.origins[file]) for file in part.files}))
 
 
-def _digest(part: SpooledRun, collection: Collection) -> str:
-    return source_digest(path for file in part.files for path in collection.origins[file])
-
-
-def _stamped(run: Run, digest: str, into: Path) -> Path | None:
-    """The clock differs on every call, so the source's digest tells whether it was added before."""
+def _namesakes(run: Run, into: Path) -> list[Path]:
+    """The stored files whose names differ from this run's only in their time, oldest first."""
     path = run_path(run, into)
-    for earlier in sorted(path.parent.glob(f"*.{path.name.partition('.')[2]}")):
-        with earlier.open("rb") as file:
-            if digest.encode() in file.readline():
-                return earlier
-    return None
+    return sorted(path.parent.glob(f"*Z.{path.name.partition('.')[2]}"))
 
 
 def _place_undated(
-    run: Run, into: Path, inputs: Inputs, attempt: Attempt | None, taken: Container[Path]
-) -> Addition:
-    if earlier := _stamped(run, str(run.stamped_from), into):
-        held = _runs_in(earlier, inputs)[0]
-        return _completed(earlier, held, enriched(held, run, may_grow=False) or held)
-    if run.id:
-        return _place(run, into, inputs, attempt)
-    while run_path(run, into).exists() or run_path(run, into) in taken:
+    run: Run, sources: list[Path], into: Path, inputs: Inputs, attempt: Attempt | None
+) -> list[Addition]:
+    def load(path: Path) -> Run:
+        return _runs_in(path, inputs)[0]
+
+    stored, missing = _namesakes(run, into), frozenset[str]()
+    if attempt:
+        held = {
+            path: load(path)
+            for path, each in undated.stamps(stored).items()
+            if run.stamped_from in each.digests
+        }
+    else:
+        held, missing = undated.holders(run, sources, stored, load)
+    additions = [
+        _completed(path, each, enriched(each, run, may_grow=False) or each) for path, each in held.items()
+    ]
+    if held:
+        known = set().union(*map(undated.scenarios_of, held.values()))
+        rest = [row for row in run.rows if row["scenario"] not in known]
+        if not (missing and rest):
+            return additions
+        run = run.model_copy(
+            update={run.grain: rest, "usage": None, "stamped_from": " ".join(sorted(missing))}
+        )
+    # Another call took this second, and so came first.
+    while run_path(run, into).exists():
         run.at += timedelta(seconds=1)
-    return Addition(run_path(run, into), run, "added")
+    return [*additions, Addition(run_path(run, into), run, "added")]
 
 
 def _place(run: Run, into: Path, inputs: Inputs, attempt: Attempt | None) -> Addition:
     path = run_path(run, into)
     # A run with an id is the same run whatever time it is given.
-    namesakes = sorted(path.parent.glob(f"*.{path.name.partition('.')[2]}")) if run.id else [path]
+    namesakes = _namesakes(run, into) if run.id else [path]
     if not namesakes or not namesakes[0].exists():
         return Addition(path, run, "added")
     path = namesakes[0]
@@ -249,12 +265,13 @@ def _runs_in(path: Path, inputs: Inputs) -> list[Run]:
         raise EvalcardError(f"{path}: {error}") from None
 
 
-def _scrubbed(addition: Addition, inputs: Inputs, keep_text: bool) -> Addition:
-    """Adding again is how someone takes back text that a new pattern or --no-text rules out."""
+def _amended(addition: Addition, inputs: Inputs, keep_text: bool, commit: str | None) -> Addition:
+    """Adding again is how someone gives a run its commit, or takes back text that is now ruled out."""
     if addition.action == "added" or len(_runs_in(addition.path, inputs)) != 1:
         return addition
     run = addition.run
     before = run_text(run)
+    run.commit = commit or run.commit
     redact(run, Redactor(inputs.config.redact))
     withhold_text(run, "text" if keep_text else "notes")
     return addition if run_text(run) == before else Addition(addition.path, run, "updated")

@@ -1,24 +1,21 @@
 """Add every committed version of a file that each run overwrote."""
 
-import json
 import os
 import re
 import subprocess
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from evalcard.ingest.add import Addition, AddReport, add, source_digest
+from evalcard.ingest.add import Addition, AddReport, add
 from evalcard.ingest.ci import Job
 from evalcard.ingest.collect import Inputs
+from evalcard.ingest.undated import source_digest, stamps
 from evalcard.ingest.warning_groups import grouped
 from evalcard.support.errors import BadFilesError, EvalcardError, told
-from evalcard.support.times import parse_time
 
 # The commit and its date; the blob before and after; the kind of change; the old path, if any, and the path.
 _CHANGE = re.compile(r"(\w+) (\d+)\0\n:\d+ \d+ (\w+) (\w+) (?:([RC])\d+\0[^\0]+|([A-Z]))\0([^\0]+)\0")
@@ -37,7 +34,8 @@ def add_from_git(inputs: Inputs, into: Path, *, keep_text: bool) -> AddReport:
     times = {version.at for versions in histories.values() for version in versions}
     # A plain `add` dated these by its clock, so only their content shows that they are there.
     # Each stands for one version, the newest: an earlier night may well have had the same results.
-    already_added = Counter(digest for digest, _ in {each for each in _stamps(into) if each[1] not in times})
+    plain = {stamp for stamp in stamps(into.glob("*/*.json")).values() if stamp.at not in times}
+    already_added = Counter(digest for stamp in plain for digest in stamp.digests)
     additions: dict[Path, Addition] = {}
     warnings: list[tuple[str, str]] = []
     redacted = read = 0
@@ -118,15 +116,6 @@ def _versions(file: Path, inputs: Inputs) -> list[_Version]:
             at += timedelta(seconds=1)
         versions[at] = _Version(commit, at, path)
     return list(reversed(versions.values()))
-
-
-def _stamps(into: Path) -> Iterator[tuple[str, datetime]]:
-    """The source and time of each stored run that `add` dated, from the header on its first line."""
-    for path in into.glob("*/*.json"):
-        with path.open("rb") as file, suppress(ValueError, KeyError):
-            if b'"stamped_from"' in (line := file.readline().strip()):
-                header = json.loads(line + b"]}" if line.endswith(b"[") else line)
-                yield header["stamped_from"], parse_time(header["at"])
 
 
 def _git(file: Path, *arguments: str) -> bytes:

@@ -161,11 +161,11 @@ class Preparer:
         part = replace(part, header=spooled.header, rows=spooled.rows)
         if self.as_written:
             # `add` may store the parts, each read as the whole is.
-            shards, joined, undated = (
+            shards, joined = (
                 tuple(self._decided(each, each.whole(), scale)[0] for each in parts)
-                for parts in (part.shard_parts, part.joined_from, part.undated_parts)
+                for parts in (part.shard_parts, part.joined_from)
             )
-            part = replace(part, shard_parts=shards, joined_from=joined, undated_parts=undated)
+            part = replace(part, shard_parts=shards, joined_from=joined)
         return part, notices
 
     def safe(self, text: str) -> str:

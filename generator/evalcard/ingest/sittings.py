@@ -77,10 +77,7 @@ def join_undated(parts: Sequence[SpooledRun], spool: Spool) -> list[SpooledRun]:
             run.header.grain if run.time_is_inferred and run.first_scenario and not run.header.id else id(run)
         )
 
-    return [
-        each[0] if len(each) == 1 else replace(_as_one(each, spool), undated_parts=tuple(each))
-        for each in _sittings(parts, kind)
-    ]
+    return [_as_one(each, spool) for each in _sittings(parts, kind)]
 
 
 def _as_one(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:

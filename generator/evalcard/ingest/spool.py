@@ -53,8 +53,6 @@ class SpooledRun:
     """The shards that this run was joined from."""
     joined_from: tuple["SpooledRun", ...] = ()
     """The runs that turned out to be parts of this one."""
-    undated_parts: tuple["SpooledRun", ...] = ()
-    """The files that were joined because they were given one time."""
 
     def whole(self) -> Run:
         if self.header.grain == "totals":

@@ -234,7 +234,7 @@ class Run(FileModel):
     stage: Name | None = None
     """The promotion stage that the run was made for."""
     stamped_from: str | None = None
-    """Set by `evalcard add` when it supplied the time: a digest of the source, so that it is added once."""
+    """Set by `evalcard add` when it supplied the time: a digest of each source, so that it is added once."""
     scores_read_as: Literal["passes", "grades", "unknown", "verdicts"] | None = None
     """Set by evalcard: how it read scores that had no verdict, or `verdicts` if they had one."""
     prices: RunPrices | None = None

@@ -1,4 +1,4 @@
-"""The one way in which a file is replaced."""
+"""The one way in which a file is replaced, and in which processes take turns at a folder."""
 
 import os
 from collections.abc import Iterator
@@ -20,6 +20,22 @@ def drafting(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait until no other process holds the folder. The system frees the lock even if one is killed."""
+    # Importing it takes 50 ms, which only commands that lock should pay.
+    from filelock import FileLock
+
+    path = folder / ".evalcard.lock"
+    with needing_room(folder), FileLock(path):
+        try:
+            yield
+        finally:
+            # A waiting process notices that the file has gone. On Windows, filelock removes it on release.
+            with suppress(OSError):
+                path.unlink()
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -1,0 +1,126 @@
+"""Tell a source with no time that is stored already from a new run that came out the same.
+
+It is stored if a run was made from the same content and its files have not been written since. Writing the
+latest run's files again within its hour, for the same commit, is no new run either.
+"""
+
+import hashlib
+import json
+import subprocess
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from evalcard.formats import limits
+from evalcard.ingest.enrich import enriched
+from evalcard.ingest.sittings import LONGEST_SITTING
+from evalcard.model.run import Run
+from evalcard.support.times import parse_time
+
+
+class Stamp(NamedTuple):
+    """What a stored run says of its making."""
+
+    digests: frozenset[str]
+    """One for each file that was a part of it."""
+    at: datetime
+
+
+def source_digest(paths: Iterable[Path]) -> str:
+    """Of the content alone, so that a moved, gzipped or doubled copy is the same source."""
+    digests = sorted({hashlib.sha256(limits.read_file(path)).digest() for path in paths})
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:20]
+
+
+def stamps(stored: Iterable[Path]) -> dict[Path, Stamp]:
+    """Of the run files that `add` dated, from the header on their first line."""
+    found = {}
+    for path in stored:
+        with path.open("rb") as file, suppress(ValueError, KeyError):
+            if b'"stamped_from"' in (line := file.readline().strip()):
+                header = json.loads(line + b"]}" if line.endswith(b"[") else line)
+                found[path] = Stamp(frozenset(header["stamped_from"].split()), parse_time(header["at"]))
+    return found
+
+
+def holders(
+    run: Run, sources: Sequence[Path], stored: Sequence[Path], load: Callable[[Path], Run]
+) -> tuple[dict[Path, Run], frozenset[str]]:
+    """The stored files that hold `run` or some of its parts, and the digests of the parts that are left.
+
+    `stored` are the candidate's files of the suite, oldest first.
+    """
+    own = frozenset(str(run.stamped_from).split())
+    # An older stamp has one digest for all of a run's parts.
+    whole = source_digest(sources) if len(own) > 1 else None
+    made = {path: stamp.digests for path, stamp in stamps(stored).items()}
+    made = {path: own if whole in digests else digests for path, digests in made.items()}
+    if not (alike := [path for path in reversed(made) if made[path] & own]):
+        return {}, own
+    written = max(map(_modified, sources))
+    latest = _latest_run(stored, load)
+    start = min(each.at for each in latest.values())
+    commits = {each.commit for each in latest.values()} | {run.commit}
+    is_recent = written - start <= LONGEST_SITTING and len(commits - {None}) <= 1
+
+    def is_made_from_them(path: Path, held: Run) -> bool:
+        # A run's time is cut to the second.
+        if written <= min(held.at + timedelta(seconds=1), _modified(path)):
+            return True
+        return path in latest and ((is_recent and _agree(held, run)) or _is_as_checked_out(sources))
+
+    found: dict[Path, Run] = {}
+    missing = own
+    for path in alike:
+        if made[path] & missing and is_made_from_them(path, held := load(path)):
+            found[path], missing = held, missing - made[path]
+    if not missing:
+        return found, missing
+    # New parts join the latest run within its hour, unless it has other results for their scenarios.
+    shared = {path: held for path, held in latest.items() if scenarios_of(held) & scenarios_of(run)}
+    are_its_parts = all(
+        path in found and made[path] <= own and _agree(held, run) for path, held in shared.items()
+    )
+    if are_its_parts and run.at - start <= LONGEST_SITTING:
+        return shared, own.difference(*(made[path] for path in shared))
+    return {}, own
+
+
+def _agree(held: Run, run: Run) -> bool:
+    return enriched(held, run, may_grow=True) is not None
+
+
+def scenarios_of(run: Run) -> set[str]:
+    return {row["scenario"] for row in run.rows}
+
+
+def _latest_run(stored: Sequence[Path], load: Callable[[Path], Run]) -> dict[Path, Run]:
+    """The newest file, and those before it that are parts of the same run."""
+    parts = {stored[-1]: (newest := load(stored[-1]))}
+    seen = scenarios_of(newest)
+    for path in reversed(stored[:-1]):
+        own = scenarios_of(held := load(path))
+        if not (own and newest.rows) or own & seen or newest.at - held.at > LONGEST_SITTING:
+            break
+        parts[path], seen = held, seen | own
+    return parts
+
+
+def _modified(path: Path) -> datetime:
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC)
+
+
+def _is_as_checked_out(sources: Sequence[Path]) -> bool:
+    """A checkout gives committed files a new time, although nothing ran."""
+    newest = max(sources, key=_modified)
+    git = ["git", "--literal-pathspecs", "-C", str(newest.parent)]
+    try:
+        tracked, written = (
+            subprocess.run([*git, *command, "--", newest.name], capture_output=True).stdout
+            for command in (["ls-files"], ["diff-files", "--name-only"])
+        )
+    except FileNotFoundError:
+        return False
+    return bool(tracked) and not written
