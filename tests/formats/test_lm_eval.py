@@ -123,18 +123,34 @@ def test_only_a_score_that_rises_with_quality_decides(read):
 
 
 @pytest.mark.parametrize(
-    ("metrics", "cause"),
-    [
-        ({"word_perplexity,none": 1.0}, "no metric by which an item passes"),
-        ({"f1,none": 0.5}, "no metric by which an item passes"),
-        ({"acc,none": 0.61}, "not a share of items"),
-        ({"eqbench,none": 55}, "not a share of items"),
-    ],
+    ("name", "value"), [("word_perplexity", 1.0), ("f1", 0.5), ("bleu", 31.5), ("acc", 0.61), ("eqbench", 55)]
 )
-def test_a_task_with_no_pass_rate_is_never_given_one(evalcard, metrics, cause):
-    results(metrics)
+def test_a_task_with_no_pass_rate_has_only_metrics_of_the_whole_run(read, name, value):
+    results({f"{name},none": value, f"{name}_stderr,none": "N/A"})
+    [run] = read()
+    assert (run.metrics, run.rows, run.totals.scored if run.totals else 0) == ({name: value}, [], 0)
+
+
+def test_samples_of_a_corpus_metric_are_no_trials(read):
+    results({"word_perplexity,none": 18.5, "bits_per_byte,none": 0.8}, size=1)
+    write(LINES, json_lines(line(0, word_perplexity=[-40.0, 12], bits_per_byte=[-40.0, 70])))
+    [run] = read()
+    assert (run.metrics, run.rows) == ({"word_perplexity": 18.5, "bits_per_byte": 0.8}, [])
+
+
+@pytest.mark.parametrize("has_samples", [True, False])
+def test_corpus_metrics_stand_beside_a_pass_rate(read, has_samples):
+    results({"perplexity,none": 4.5, "acc,none": 1, "acc_norm,none": 1}, size=1)
+    if has_samples:
+        write(LINES, json_lines(line(0, perplexity=-1.5, acc=1, acc_norm=1)))
+    [run] = read()
+    assert (run.metrics, len(run.rows) or run.totals.passed) == ({"perplexity": 4.5}, 1)
+
+
+def test_a_task_with_no_figure_is_skipped(evalcard):
+    results({"bleu,none": "N/A"})
     named = evalcard("validate", RESULTS)
-    assert (named.status, cause in named.stderr) == (1, True)
+    assert (named.status, "no metric by which an item passes" in named.stderr) == (1, True)
     assert "skipped: " in evalcard("validate").stderr
 
 

@@ -21,6 +21,7 @@ from evalcard.formats.inspect import reader as inspect_ai
 from evalcard.formats.junit import reader as junit
 from evalcard.formats.lm_eval import reader as lm_eval
 from evalcard.formats.promptfoo import reader as promptfoo
+from evalcard.formats.query import aider_folder, shipped
 from evalcard.formats.source import Source
 from evalcard.formats.swe_bench import instances
 from evalcard.formats.swe_bench import reader as swe_bench
@@ -53,11 +54,17 @@ READERS: tuple[Reader, ...] = (
         lm_eval,
         swe_bench,
     ),
-    *(tau_bench, tau2_bench, deepeval, pydantic_evals, bfcl, skill_benchmark, table),
+    *(tau_bench, tau2_bench, deepeval, pydantic_evals, bfcl, skill_benchmark, *shipped.READERS, table),
 )
 
 # These go by place, before any parsing: an agent's working files need not even be well formed.
-_SIDE_FILES = (harbor.is_side_file, agentv.is_side_file, instances.is_side_file)
+_SIDE_FILES = (
+    harbor.is_side_file,
+    agentv.is_side_file,
+    instances.is_side_file,
+    aider_folder.is_side_file,
+    shipped.is_adk_side_file,
+)
 
 
 def is_side_file(source: Source) -> bool:

@@ -11,6 +11,7 @@ from evalcard.formats import history_file, run_file, tau2_bench
 from evalcard.formats.inspect import reader as inspect_ai
 from evalcard.formats.junit import reader as junit
 from evalcard.formats.lm_eval import reader as lm_eval
+from evalcard.formats.query.shipped import LIGHTEVAL
 from evalcard.formats.table import reader as table
 from evalcard.ingest import series, sittings
 from evalcard.ingest.discover import Found, find_files, passed_over
@@ -38,7 +39,7 @@ RunKey = tuple[str, str, str]
 Track = Callable[[Sequence[Found]], Iterable[Found]]
 
 # Their scenarios are numbers that mean something else in each task.
-_NUMBERED_TASKS = (inspect_ai.NAME, lm_eval.NAME, tau2_bench.NAME)
+_NUMBERED_TASKS = (inspect_ai.NAME, lm_eval.NAME, tau2_bench.NAME, LIGHTEVAL.NAME)
 _SIDE_FILE = "it holds no results of its own; if it is a side file, name the folder of the whole run"
 
 

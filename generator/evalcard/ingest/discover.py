@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from evalcard.formats import deepeval
+from evalcard.formats.query import aider_folder, shipped
 from evalcard.formats.workbook import WORKBOOKS
 from evalcard.model.sources import SourceSettings
 from evalcard.support.errors import EvalcardError, InputFile
@@ -20,8 +21,8 @@ _SUFFIXES = WORKBOOKS + tuple(
     for kind in ("json", "jsonl", "ndjson", "eval", "xml", "csv", "tsv")
     for packing in ("", ".gz")
 )
-# Where AgentV keeps its index, and DeepEval its newest report.
-_READ_THOUGH_HIDDEN = (".internal", ".deepeval", deepeval.LATEST)
+# Where AgentV keeps its index, DeepEval its newest report, and ADK and aider their results.
+_READ_THOUGH_HIDDEN = (".internal", ".deepeval", deepeval.LATEST, shipped.ADK_FOLDER, aider_folder.RESULTS)
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages"}
 
 

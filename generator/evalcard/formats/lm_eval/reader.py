@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from evalcard.formats import metadata
 from evalcard.formats.lm_eval import samples as lm_eval_samples
-from evalcard.formats.lm_eval.task import NoPassRateError, Task
+from evalcard.formats.lm_eval.task import NoPassRateError, Task, UnknownSizeError
 from evalcard.formats.names import without_folders
 from evalcard.formats.source import Record, Source
 from evalcard.model.run import Run
@@ -62,13 +62,23 @@ def _runs(source: Source, results: Source, names: Iterable[str]) -> list[Run]:
     model, at = _model(results.document), results.document.get("date")
     runs, reasons = [], []
     for name in names:
+        task = Task.from_results(name, results.document)
         try:
-            fields = _figures(source, Task.from_results(name, results.document), _lines(results, name))
+            fields = _figures(source, task, _lines(results, name))
         except NoPassRateError as error:
-            reasons.append(str(error))
+            fields = {"metrics": task.figures(with_means=True)}
+            if isinstance(error, UnknownSizeError) or not fields["metrics"]:
+                reasons.append(str(error))
+                continue
         else:
-            params = _params(results.document, name, fields.pop("scorer", None))
-            runs.append(source.run(suite=name, candidate=model, model=model, at=at, params=params, **fields))
+            # A name that the items have too is their mean, whatever the task calls it.
+            of_items = {fields.get("scorer")}.union(
+                *(each["metrics"] or () for each in fields.get("trials", ()))
+            )
+            figures = task.figures(with_means=False)
+            fields["metrics"] = {key: value for key, value in figures.items() if key not in of_items}
+        params = _params(results.document, name, fields.pop("scorer", None))
+        runs.append(source.run(suite=name, candidate=model, model=model, at=at, params=params, **fields))
     return _pass_over(source, reasons, runs)
 
 

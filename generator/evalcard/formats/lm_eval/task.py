@@ -15,11 +15,15 @@ NO_FILTER = "none"
 _NOT_METRICS = {"alias", "name", "sample_len", "sample_count", "samples", " "}
 # Old files do not say which way a metric points.
 _LOWER_IS_BETTER = re.compile(r".*perplexity|ppl|bits_per_byte|ter|wer|brier_score|likelihood_diff(erence)?")
-_NOT_MEANS = {"bleu", "chrf", "f1", "mcc", "matthews_corrcoef", "median"}
+_NOT_MEANS = re.compile(r".*perplexity|ppl|bits_per_byte|bleu|chrf|ter|f1|mcc|matthews_corrcoef|median")
 
 
 class NoPassRateError(Exception):
     """The task's figures cannot be told as passes and failures."""
+
+
+class UnknownSizeError(NoPassRateError):
+    """They could, if the number of items were known."""
 
 
 class Metric(NamedTuple):
@@ -86,7 +90,7 @@ class Task:
         rate = number(self.results[",".join(metric)])
         if rate is not None and 0 <= rate <= 1:
             if not (size := self.size or self._implied_size(metric, rate) or given_size):
-                raise NoPassRateError(
+                raise UnknownSizeError(
                     f"task {self.name} does not say how many items it ran; "
                     "set `total` under [[sources]], or run it with --log_samples"
                 )
@@ -95,6 +99,12 @@ class Task:
         raise NoPassRateError(
             f"{metric} of task {self.name} is not a share of items; run it with --log_samples and set `pass_at`"
         )
+
+    def figures(self, *, with_means: bool) -> dict[str, float]:
+        """Those of the whole task, such as perplexity or BLEU; `with_means`, also the means over its items."""
+        chosen = (metric for metric in self.metrics if with_means or not self._is_mean(metric))
+        values = {str(metric): number(self.results.get(",".join(metric))) for metric in chosen}
+        return {name: value for name, value in values.items() if value is not None}
 
     def _implied_size(self, metric: Metric, rate: float) -> int | None:
         """For scores of 0 and 1, stderr² = rate (1 − rate) / (size − 1)."""
@@ -108,7 +118,7 @@ class Task:
         return not _LOWER_IS_BETTER.fullmatch(metric.name) if stated is None else bool(stated)
 
     def _is_mean(self, metric: Metric) -> bool:
-        return (self.aggregations.get(metric.name) or metric.name) not in _NOT_MEANS
+        return not _NOT_MEANS.fullmatch(str(self.aggregations.get(metric.name) or metric.name))
 
 
 def number(value: object) -> float | None:

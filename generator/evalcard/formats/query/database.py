@@ -1,10 +1,12 @@
 """Run one SELECT over some files, and hand back its rows a run at a time."""
 
 import glob
+import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager
 from functools import cache
+from importlib.resources import files as package_files
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -30,18 +32,16 @@ _NO_EXTRAS: dict[str, Any] = {
 
 
 class Query:
-    """A query whose `$files` are bound. A fault in it, or in the files, is a FormatError."""
+    """A query with its one parameter bound. A fault in it, or in the files, is a FormatError."""
 
-    def __init__(
-        self, connection: duckdb.DuckDBPyConnection, sql: str, files: Sequence[str], folder: Path
-    ) -> None:
-        """`files` are relative to `folder`."""
+    def __init__(self, connection: duckdb.DuckDBPyConnection, sql: str, given: Record, folder: Path) -> None:
+        """Paths in `given` are relative to `folder`."""
         self._connection, self._folder = connection, folder
         with self._running():
             statements = connection.extract_statements(sql)
             if [each.type for each in statements] != [duckdb.StatementType.SELECT]:
                 raise FormatError("it must be one SELECT")
-            bound = {"files": list(map(glob.escape, files))} if statements[0].named_parameters else None
+            bound = given if statements[0].named_parameters else None
             self._relation = connection.sql(sql, params=bound)
         self.columns = [name.lower() for name in self._relation.columns]
 
@@ -95,17 +95,24 @@ def users_query(sql: str, files: Sequence[Path], folder: Path) -> Iterator[Query
         with chdir(folder):
             connection.execute("set allowed_paths = $1", [sorted({*names, *map(glob.escape, names)})])
         _prepare(connection).execute("set enable_external_access = false; set lock_configuration = true")
-        yield Query(connection, sql, names, folder)
+        yield Query(connection, sql, {"files": list(map(glob.escape, names))}, folder)
 
 
-def shipped_query(sql: str, files: Sequence[Path]) -> Query:
-    """One of evalcard's own. They share a database, since opening one takes longer than reading a file."""
-    return Query(_shared(os.getpid()), sql, [str(file.absolute()) for file in files], Path())
+def shipped_query(name: str, records: list[Record]) -> Query:
+    """One of evalcard's own, over records that are already unpacked, decoded and within the limits."""
+    return Query(
+        _shared(os.getpid()), _shipped(name), {"records": json.dumps(records, sort_keys=True)}, Path()
+    )
 
 
 @cache
 def _shared(_process: int) -> duckdb.DuckDBPyConnection:
-    return _prepare(duckdb.connect(config=_NO_EXTRAS | {"temp_directory": ""}))
+    """Opening a database takes longer than reading a file."""
+    return _prepare(duckdb.connect(config=_NO_EXTRAS | {"temp_directory": ""})).execute(_shipped("macros"))
+
+
+def _shipped(name: str) -> str:
+    return (package_files(__package__) / "sql" / f"{name}.sql").read_text(encoding="utf-8")
 
 
 def _prepare(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:

@@ -40,7 +40,9 @@ def runs_from(query: "Query", source: Source) -> Iterator[Run]:
     source.own_names = {"suite": query.distinct(suite), "candidate": query.distinct(candidate)}
     for rows in query.groups([suite, candidate, _first_of(query, "run", "run_at", default="")]):
         fields = _header(rows) | _results(rows)
-        if not fields["at"] and "run_at" in query.columns and len(source.origins) > 1:
+        if fields.get("totals") == {} and not fields["complete"]:
+            fields |= {"totals": None, "trials": []}
+        if not fields["at"] and "run_at" in query.columns and source.settings.sql and len(source.origins) > 1:
             raise FormatError("column 'run_at' is null in some rows; give every row its run's time")
         try:
             yield source.run(**fields)
