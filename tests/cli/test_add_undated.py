@@ -138,7 +138,7 @@ def test_a_run_with_one_digest_for_all_its_files_is_recognised(names):
 )
 def test_several_undated_runs_are_refused(evalcard, project, files):
     result = evalcard("add", *(write(f"{name}.csv", text) for name, text in zip("ab", files, strict=False)))
-    assert (result.status, "--at" in result.stderr) == (1, True)
+    assert (result.status, "hold no time" in result.stderr) == (1, True)
     assert not list(project.glob("data/runs/*/*"))
 
 
