@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from evalcard.formats import metadata
 from evalcard.formats.names import digest, portable, portable_names, undated
-from evalcard.formats.scoring import Scoring
+from evalcard.formats.scoring import Scoring, directions
 from evalcard.formats.source import Record, Source
 from evalcard.formats.texts import as_text, explanations, target, without_echoes
 from evalcard.model.run import Run
@@ -36,7 +36,8 @@ def read(source: Source) -> Iterator[Run]:
     scoring = source.scoring(suite)
     metrics = [metric for case in cases for metric in _metrics(case)]
     scorer = scoring.deciding(list(dict.fromkeys(metric["name"] for metric in metrics)))
-    lower_is_better = any(metric["name"] == scorer and _is_inverted(metric) for metric in metrics)
+    source.directions = directions(_rankings(metrics), scorer)
+    lower_is_better = source.directions.get("score") == "lower"
     settings = {key.lower(): value for key, value in (report.get("hyperparameters") or {}).items()}
     model = portable(as_text(settings.get("model")) or "") or None
     trials = [
@@ -91,11 +92,13 @@ def _metrics(case: Record) -> list[Record]:
     ]
 
 
-def _is_inverted(metric: Record) -> bool:
-    score, threshold = metric.get("score"), metric.get("threshold")
-    if score is None or threshold is None or score == threshold or metric.get("error"):
-        return False
-    return bool(metric.get("success") == (score < threshold))
+def _rankings(metrics: list[Record]) -> Iterator[tuple[str, float, float]]:
+    """A score that passed is better than its threshold. A name says nothing: Toxicity has run both ways."""
+    for metric in metrics:
+        name, score, threshold = metric["name"], metric.get("score"), metric.get("threshold")
+        if score is None or threshold is None or metric.get("success") is None or metric.get("error"):
+            continue
+        yield (name, score, threshold) if metric["success"] else (name, threshold, score)
 
 
 def _trial(case: Record, scorer: str | None, scoring: Scoring, lower_is_better: bool) -> Record:

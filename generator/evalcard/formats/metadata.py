@@ -19,6 +19,15 @@ _NAMES_A_TEXT = re.compile(r"(?i)(?:version|name|id)$")
 _NO_GROUP = re.compile(
     r"(?i)answer|target|solution|expect|output|response|gold|truth|correct|^_|^(?:path|label)$"
 )
+_SETTING = re.compile(
+    r"(prompt|judge|dataset|solver|revision|temperature|top_p|seed)(_\w+)?"
+    r"|(\w+_)?(k|top_n|model|prompt|temperature|threshold|penalty|effort|provider|index|strategy|version|variant)"
+    r"|(embed|retriev|rerank|chunk|grader|max_|min_|num_)\w*"
+)
+_GROUPING = re.compile(
+    r"(\w+_)?(category|subcategory|topic|area|domain|difficulty|intent|language|lang|locale|type|kind|group|tag"
+    r"|tier|level|priority|severity|feature|skill|capability|split|slice)"
+)
 
 
 def params(*groups: object, **named: object) -> dict[str, str]:
@@ -35,6 +44,20 @@ def params(*groups: object, **named: object) -> dict[str, str]:
 def is_private(name: str) -> bool:
     """Named like a credential or an address, or nested in something that is."""
     return any(map(_PRIVATE.search, name.split(".")))
+
+
+def is_setting(name: str) -> bool:
+    """Named like one of the usual settings of an evaluation, such as top_k or embeddingModel."""
+    return bool(_SETTING.fullmatch(_snake_case(name)))
+
+
+def is_grouping(name: str) -> bool:
+    """Named like one of the usual ways to sort questions, such as category."""
+    return bool(_GROUPING.fullmatch(_snake_case(name)))
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", name).lower()
 
 
 def is_judge(role: str) -> bool:

@@ -23,14 +23,37 @@ _IN_HUB_CACHE = re.compile(r"models--([^/\\]+)[/\\]snapshots")
 _GENERIC = re.compile(
     r"(?i)(checkpoint|ckpt|(global_)?step|epoch|iter|final|best|last|model|merged|hf|[\d.]+[bm])[-_\d]*"
 )
+_ADDRESS = re.compile(
+    # Python's `at 0x…` and mocks, then any pointer too wide for a 32-bit constant, as Ruby, Go, Swift and C print it.
+    r" at 0x[0-9a-fA-F]{6,16}\b| id='\d{8,}'(?=>)|(?:: ?|/)?\b0x0{,7}[1-9a-fA-F][0-9a-fA-F]{8,11}\b"
+    # The JVM's Class@hash, which is neither an e-mail address nor a model's date.
+    r"|(?P<java>(?<![\w$])[A-Z][\w$]*+(?:/0x[0-9a-f]+|/\d+)?;?)@(?!20[23]\d[01]\d[0-3]\d\b)[0-9a-f]{5,8}(?![\w.-])"
+)
 
 
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
+def digest(value: object, length: int = 8) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:length]
 
 
 def undated(name: str) -> str:
     return _DATE.sub("", name).strip(" -_")
+
+
+def without_addresses(name: str) -> str:
+    """Less the memory address of any object that it prints, which differs in every run."""
+    if "0x" not in name and "@" not in name and " id='" not in name:
+        return name
+    return _ADDRESS.sub(lambda match: (match["java"] or "").partition("/")[0], name)
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """Tell equal names apart by their order. The first stays as it is, so that a later one renames nothing."""
+    uses: Counter[str] = Counter()
+    found = []
+    for name in names:
+        uses[name] += 1
+        found.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+    return found
 
 
 def portable(text: str, folders: int = 0) -> str:

@@ -1,11 +1,13 @@
 """What a reader reports of a harness's scores. `ingest/outcomes.py` makes outcomes of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from evalcard.support.errors import FormatError
 from evalcard.support.formatting import listed
+
+Direction = Literal["higher", "lower"]
 
 _WHOLE_MARKS = (0, 0.5, 1)
 
@@ -64,6 +66,18 @@ class Scoring:
                 f"The scorers disagree: only {deciding} decides, and some of its passes scored 0 on "
                 f"{listed(sorted(against))}. Set `pass_when` to require several, or `scorer` to choose one."
             )
+
+
+def directions(rankings: Iterable[tuple[str, float, float]], deciding: str | None) -> dict[str, Direction]:
+    """Which way is good for each metric whose rankings agree. A ranking is a name, a better value and a worse."""
+    ways: dict[str, set[Direction]] = {}
+    for name, better, worse in rankings:
+        if better != worse:
+            ways.setdefault(name, set()).add("higher" if better > worse else "lower")
+    found = {name: own.pop() for name, own in ways.items() if len(own) == 1}
+    if deciding not in (None, "score"):
+        found.pop("score", None)
+    return found | ({"score": found[deciding]} if deciding in found else {})
 
 
 def is_whole(count: float) -> bool:

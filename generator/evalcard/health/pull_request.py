@@ -71,7 +71,7 @@ def proposals(
             history = _read(_Side.of(against, inputs), spool, scales)
         else:
             against.warn(f"{', '.join(map(str, against.locations))}: no such file or folder, so no baseline")
-        offered = _read(_Side.of(inputs, against), spool, scales)
+        offered = _read(replace(_Side.of(inputs, against), earlier=history), spool, scales)
         known = {run_key(run.header): run for run in history}
         fresh = in_order([run for run in offered if not _is_among(run, known)])
         newest = {(run.header.suite, run.header.candidate): run for run in fresh if not run.header.confirms}

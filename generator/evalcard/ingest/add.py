@@ -16,6 +16,7 @@ from evalcard.ingest.collect import Collection, Inputs, collect, no_results, rer
 from evalcard.ingest.enrich import enriched
 from evalcard.ingest.list_prices import lacks_only_a_price, list_prices
 from evalcard.ingest.merge import fineness
+from evalcard.ingest.migrations import former_paths, is_former_reading
 from evalcard.ingest.outcomes import Scales
 from evalcard.ingest.save import run_path, run_text
 from evalcard.ingest.spool import SpooledRun, temporary_spool
@@ -210,6 +211,8 @@ def _place_undated(
         run = run.model_copy(
             update={run.grain: rest, "usage": None, "stamped_from": " ".join(sorted(missing))}
         )
+    elif former := _as_formerly_stored(run, into, inputs):
+        return [former]
     # Another call took this second, and so came first.
     while run_path(run, into).exists():
         run.at += timedelta(seconds=1)
@@ -217,6 +220,8 @@ def _place_undated(
 
 
 def _place(run: Run, into: Path, inputs: Inputs, attempt: Attempt | None) -> Addition:
+    if former := _as_formerly_stored(run, into, inputs):
+        return former
     path = run_path(run, into)
     # A run with an id is the same run whatever time it is given.
     namesakes = _namesakes(run, into) if run.id else [path]
@@ -252,6 +257,14 @@ def _place(run: Run, into: Path, inputs: Inputs, attempt: Attempt | None) -> Add
         f"Remove it, give the new run its own {identity}, "
         "or name it apart with --suite or --candidate"
     )
+
+
+def _as_formerly_stored(run: Run, into: Path, inputs: Inputs) -> Addition | None:
+    for path in former_paths(run, run_path(run, into)):
+        for held in _runs_in(path, inputs):
+            if held.id == run.id and is_former_reading(held, run):
+                return Addition(path, held, "unchanged")
+    return None
 
 
 def _completed(path: Path, held: Run, fuller: Run) -> Addition:

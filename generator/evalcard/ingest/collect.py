@@ -13,11 +13,10 @@ from evalcard.formats.junit import reader as junit
 from evalcard.formats.lm_eval import reader as lm_eval
 from evalcard.formats.query.shipped import LIGHTEVAL
 from evalcard.formats.table import reader as table
-from evalcard.ingest import series, sittings
+from evalcard.ingest import identity, migrations, series, sittings
 from evalcard.ingest.discover import Found, find_files, passed_over
 from evalcard.ingest.load_file import Prepared, Preparer
 from evalcard.ingest.load_query import with_queries_run
-from evalcard.ingest.mangled_names import unmangled
 from evalcard.ingest.merge import ConflictError, merge
 from evalcard.ingest.outcomes import Scales, has_bare_scores
 from evalcard.ingest.spool import Spool, SpooledRun, temporary_spool
@@ -59,6 +58,8 @@ class Inputs:
     """The most that the command can show. Text beyond it is dropped before redaction, which is slow."""
     longest_text: int | None = None
     """The caller cuts inputs and outputs to this length, so their far ends need not be redacted."""
+    earlier: Sequence[SpooledRun] = ()
+    """Runs that were collected before, and whose names these follow."""
     track: Track = iter
     """Wraps the files as they are read, to show progress."""
     warn: Callable[[str], None] = lambda _message: None
@@ -195,7 +196,12 @@ class _Collector:
         for format_name, of_format in self._read_all().items():
             read += self._join_junit(of_format) if format_name == junit.NAME else of_format
         runs, spool = [], self._preparer.spool
-        for part in _with_reruns_apart(unmangled(read, spool)):
+        config, earlier = self._inputs.config, self._inputs.earlier
+        read = migrations.unmangled(read, spool)
+        if not self._preparer.as_written:
+            read = migrations.migrated(read, earlier)
+            identity.name_solvers(read, earlier, config)
+        for part in _with_reruns_apart(read):
             parts[run_key(part.header)].append(part)
         for same_run in parts.values():
             try:
@@ -203,7 +209,8 @@ class _Collector:
             except ConflictError as conflict:
                 self._report(conflict.problem)
         self._suites = {suite for suite, _, _ in parts}
-        return sittings.join_runs(runs, self._inputs.config, spool)
+        runs = sittings.join_runs(runs, config, spool)
+        return runs if self._preparer.as_written else identity.follow_questions(runs, earlier, config, spool)
 
     def _stored_beside(self, runs: list[SpooledRun], folder: Path | None) -> list[SpooledRun]:
         """The folder's runs of those suites that bring bare scores. Its faults are for a build to report."""

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from evalcard.formats import read_file
+from evalcard.formats import read_file, run_file
 from evalcard.formats.junit import reader as junit
 from evalcard.formats.reading import Reading
 from evalcard.formats.source import FolderFacts, Source
 from evalcard.ingest import clean as cleaning
-from evalcard.ingest import outcomes
+from evalcard.ingest import migrations, outcomes
 from evalcard.ingest.discover import Found
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.config import Config
@@ -122,7 +122,10 @@ class Preparer:
     ) -> SpooledRun:
         settings = self.config.settings(run.suite)
         origins = outcomes.take_verdicts(run, format_name, settings, pass_at)
+        is_run_file = format_name == run_file.NAME
         if not self.as_written:
+            if is_run_file:
+                migrations.migrate_rows(run)
             cleaning.rename_scenarios(run, settings.aliases)
         cleaning.withhold_text(run, self._text_level(run.suite))
         cleaning.trim_long_texts(run, self.longest_text)
@@ -133,7 +136,11 @@ class Preparer:
         cleaning.check_tokens(run)
         part = (self.waiting if self._is_undecided(run, origins) else self.spool).add(run, files)
         return replace(
-            part, time_is_inferred=time_is_inferred, numbered_by_position=by_position, origins=origins
+            part,
+            is_run_file=is_run_file,
+            time_is_inferred=time_is_inferred,
+            numbered_by_position=by_position,
+            origins=origins,
         )
 
     def decide(self, part: SpooledRun, scales: outcomes.Scales) -> tuple[SpooledRun, list[str]]:

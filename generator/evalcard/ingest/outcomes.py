@@ -3,7 +3,7 @@
 As each file is read, `take_verdicts` applies:
 
 1. the harness's verdict. A score is held to `pass_at`, else to the harness's own threshold;
-2. `error_patterns`, which turn what did not pass into an error.
+2. providers' usual errors and `error_patterns`, which turn what did not pass into an error.
 
 A score that is still undecided is *bare*. Once the parts of a run are joined, `decide` applies:
 
@@ -14,11 +14,12 @@ A score that is still undecided is *bare*. Once the parts of a run are joined, `
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from evalcard.formats import run_file
+from evalcard.formats.faults import is_outage
 from evalcard.formats.query import runs as sql
 from evalcard.formats.scoring import Said
 from evalcard.formats.source import Record
@@ -68,8 +69,10 @@ def take_verdicts(
         if said := trial.pop("said", None):
             _take(trial, said, pass_at)
     origins = _uncover_bare_scores(run, format_name)
-    if settings.error_patterns:
-        _mark_errors(run, settings.error_patterns)
+    # A run file states its outcomes, and those that are stored must not change with evalcard's list of errors.
+    finds_outages = settings.detect_outages and format_name != run_file.NAME
+    if finds_outages or settings.error_patterns:
+        _mark_errors(run, settings.error_patterns, finds_outages=finds_outages)
     return origins
 
 
@@ -110,18 +113,25 @@ def _uncover_bare_scores(run: Run, format_name: str | None) -> tuple[Origin, ...
     return (origin,)
 
 
-def _mark_errors(run: Run, patterns: list[str]) -> None:
-    def is_fault(note: str) -> bool:
+def _mark_errors(run: Run, patterns: list[str], *, finds_outages: bool) -> None:
+    def matches(note: str) -> bool:
         # A judge that discusses a timeout has not met one.
         return not is_quotation(note) and any(re.search(pattern, note) for pattern in patterns)
 
     for trial in _having(run, "fail", "measured"):
-        if any(map(is_fault, trial.get("notes") or ())):
+        if any(map(matches, trial.get("notes") or ())) or (finds_outages and _met_only_outages(trial)):
             _blame_a_fault(trial)
     for tally in run.tallies or ():
         # A tally does not say which trial a note is about, so only a unanimous one can be moved.
-        if not tally["passed"] and (notes := tally.get("notes")) and all(map(is_fault, notes)):
+        is_matched = (notes := tally.get("notes")) and all(map(matches, notes))
+        if not tally["passed"] and (is_matched or (finds_outages and _met_only_outages(tally))):
             tally["errored"], tally["scored"] = tally.get("errored", 0) + tally["scored"], 0
+
+
+def _met_only_outages(row: Mapping[str, Any]) -> bool:
+    """One check's outage does not excuse another's failure, and a note that repeats the answer is no error."""
+    notes = [note for note in row.get("notes") or () if not is_quotation(note)]
+    return bool(notes) and all(map(is_outage, notes)) and (row.get("output") or "").strip() not in notes
 
 
 def _blame_a_fault(trial: Record) -> None:

@@ -40,6 +40,7 @@ class SpooledRun:
     files: tuple[InputFile, ...]
     first_scenario: str | None = None
     """None if it has no rows."""
+    is_run_file: bool = False
     time_is_inferred: bool = False
     suite_is_given: bool = False
     """The command line or the configuration names this suite."""

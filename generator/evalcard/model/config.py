@@ -106,6 +106,8 @@ class Settings(Section):
     """Whether errored trials stay outside the denominator or count as misses."""
     skips: Annotated[Literal["exclude", "fail"], AnyCase] = "exclude"
     """Whether null and skipped results stay outside the denominator or count as misses."""
+    detect_outages: bool = True
+    """false: providers' usual errors, such as a 429, stay failures. For a suite that tests how they are handled."""
     error_patterns: Patterns = []
     """Regular expressions; a failure whose note matches one is an error, not a wrong answer."""
     scorer: Name | None = None

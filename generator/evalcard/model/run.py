@@ -79,6 +79,8 @@ class Trial(Measurements, total=False):
     """What it answered."""
     url: str | None
     """A link to the full trace."""
+    input_digest: str | None
+    """Identifies the question, where `scenario` is only its position. It keeps the name that it first ran under."""
     transcript: Conversation | None
     """The conversation and its checks, as `evalcard grade` writes them."""
 
@@ -233,6 +235,10 @@ class Run(FileModel):
     """true: `fail_under` is 1 for this run, and a scenario that is skipped or errors makes it partial."""
     stage: Name | None = None
     """The promotion stage that the run was made for."""
+    shuffled: bool = False
+    """true: scenarios are positions in a shuffled order, so only `input_digest` tells which is which."""
+    reader: str | None = None
+    """Set by evalcard: the harness whose results these are. A run without it may need migrating."""
     stamped_from: str | None = None
     """Set by `evalcard add` when it supplied the time: a digest of each source, so that it is added once."""
     scores_read_as: Literal["passes", "grades", "unknown", "verdicts"] | None = None

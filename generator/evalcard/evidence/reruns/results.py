@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from evalcard.formats import read_file
+from evalcard.formats.inspect.reader import with_solver
 from evalcard.formats.query import runs as sql
 from evalcard.formats.source import Record, Source
 from evalcard.ingest import clean, outcomes
@@ -176,7 +177,7 @@ def _own(runs: list[Run], subject: Subject) -> list[Run]:
     if not runs:
         raise NoEvidenceError(f"it ran another suite than {subject.suite}; it is named in $EVALCARD_SUITE")
     names = sorted({run.candidate for run in runs})
-    own = [run for run in runs if run.candidate == subject.candidate]
+    own = [run for run in runs if subject.candidate in (run.candidate, with_solver(run))]
     own = own or [run for run in runs if _is(run.candidate, subject.candidate)]
     if not own and (len(names) > 1 or any(_is(names[0], other) for other in subject.other_candidates)):
         raise NoEvidenceError(f"it ran {listed(names)}, not the candidate in $EVALCARD_CANDIDATE")

@@ -1,21 +1,24 @@
 """Inspect AI logs, as .eval archives or .json."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from evalcard.formats import metadata
+from evalcard.formats.inspect import questions, scores, shards
 from evalcard.formats.inspect import samples as inspect_samples
-from evalcard.formats.inspect import scores, shards
 from evalcard.formats.inspect.archive import MAGIC, Archive, open_archive
 from evalcard.formats.inspect.params import params
 from evalcard.formats.inspect.usage import NO_MODEL, Meter
 from evalcard.formats.names import without_folders
-from evalcard.formats.source import Record, Source
+from evalcard.formats.source import DEFAULT_CANDIDATE, Record, Source
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError
 from evalcard.support.times import parse_time
 
 NAME = "inspect"
+
+_RUN_ID = re.compile(r"\d{8}T\d{6}-\w+")
 
 
 def recognise(source: Source) -> bool:
@@ -36,6 +39,18 @@ def read(source: Source) -> Iterator[Run]:
                 yield _read_log(source, log)
             except FormatError as error:
                 raise FormatError(f"{log.name}: {error}") from None
+
+
+def has_made(run: Run) -> bool:
+    """Whether this reader made the run. History lines and older run files show it only by their id."""
+    return not run.confirms and (run.reader == NAME or bool(not run.reader and _RUN_ID.fullmatch(run.key)))
+
+
+def with_solver(run: Run) -> str | None:
+    """Its candidate's name where the model has several solvers; None if the user named it."""
+    if "solver" in run.params and run.candidate in (run.model, DEFAULT_CANDIDATE):
+        return f"{run.candidate} ({run.params['solver']})"
+    return None
 
 
 def _is_archive(source: Source) -> bool:
@@ -84,6 +99,12 @@ def _run(source: Source, header: Record, samples: list[Record], archive: Archive
     deciding = scoring.deciding(scores.names(header, samples))
     trials = _trials(source, header, samples, deciding)
     metadata.add_labels(trials, (sample.get("metadata") for sample in samples))
+    dataset = spec.get("dataset") or {}
+    ids = [*(dataset.get("sample_ids") or ()), *(sample["id"] for sample in samples)]
+    if is_numbered := questions.are_positions(ids, dataset.get("samples") or len(samples)):
+        digests = questions.digests(samples, archive)
+        for trial in trials:
+            trial["input_digest"] = digests.get(trial["scenario"])
     if source.keeps_text(spec["task"]):
         inspect_samples.add_texts(zip(samples, trials, strict=True), archive, scoring, source.warn)
     if samples and (reducer := scores.unusual_reducer(header)):
@@ -101,6 +122,8 @@ def _run(source: Source, header: Record, samples: list[Record], archive: Archive
         at=parse_time(spec["created"]),
         id=_run_id(spec),
         commit=(spec.get("revision") or {}).get("commit"),
+        reader=NAME,
+        shuffled=is_numbered and questions.is_numbered_after_shuffling(dataset),
         params=params(header, deciding),
         complete=_is_complete(source, header, samples),
         usage=None if has_tokens else Meter(spec).usage(header.get("stats") or {}) or None,

@@ -21,7 +21,7 @@ _FIGURES = (
 
 def from_archive(archive: Archive) -> list[Record]:
     summaries = archive.summaries()
-    rows = [_figures(summary) for summary in summaries]
+    rows = [figures(summary) for summary in summaries]
     # Old summaries hold no tokens, times or errors.
     if not any("model_usage" in summary for summary in summaries):
         rows += map(_whole, archive.samples())
@@ -63,13 +63,21 @@ def _latest(rows: Iterable[Record]) -> list[Record]:
     return [latest[key] for key in sorted(latest)]
 
 
-def _figures(sample: Record) -> Record:
-    """A summary's input is left behind: Inspect cut it, perhaps through a secret."""
-    return {key: sample[key] for key in _FIGURES if key in sample}
+def figures(sample: Record) -> Record:
+    """What was `asked` is only for telling samples apart: a summary cuts it, perhaps through a secret."""
+    messages = given if isinstance(given := sample.get("input"), list) else ()
+    parts = (part for each in messages if isinstance(each.get("content"), list) for part in each["content"])
+    asked = {
+        "text": _text(given, sample.get("attachments") or {}),
+        "media": [part.get(part["type"]) for part in parts if part["type"] != "text"],
+        # Where choices are shuffled, the target is another letter every time.
+        "answers": sorted(sample.get("choices") or ()) or sample.get("target"),
+    }
+    return {key: sample[key] for key in _FIGURES if key in sample} | {"asked": asked}
 
 
 def _whole(sample: Record) -> Record:
-    return _figures(sample) | _texts(sample)
+    return figures(sample) | _texts(sample)
 
 
 def _texts(sample: Record) -> Record:

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from pydantic import TypeAdapter, ValidationError
 
+from evalcard.formats.junit import properties
 from evalcard.formats.source import Record
 from evalcard.model.run import Measurements, Run, Trial
 from evalcard.support.errors import quoted
@@ -39,7 +40,7 @@ def trials(case: Element, scenario: str, warn: Callable[[str], None], *, was_rer
         trial |= {"notes": notes, "output": case.findtext("system-out", "").strip() or None}
     if not len(case):
         return [trial]
-    trial |= _measurements(properties(case), warn)
+    trial |= _measurements(properties.of(case), warn)
 
     def attempts(kinds: dict[str, str]) -> list[Record]:
         found = (child for child in case if child.tag in kinds)
@@ -65,21 +66,13 @@ def note(element: Element) -> str:
     if message == "collection failure":
         message = ": ".join([message, *_PYTEST_CAUSE.findall(text)])
     message = message or _STACK_FRAME.sub("", text).strip()
-    # `error_patterns` often name the exception, which some runners give only as the type.
+    # An outage is known by its exception, which some runners give only as the type.
     parts = (message,) if kind == "pytest.skip" or kind.rpartition(".")[2] in message else (kind, message)
     return ": ".join(filter(None, parts)) or f"{element.tag} with no reason given"
 
 
-def properties(element: Element) -> dict[str, str]:
-    """Where a name repeats, the last value holds."""
-    return {
-        each.get("name", "").strip(): each.get("value", each.text or "").strip()
-        for group in element.findall("properties")
-        for each in group
-    }
-
-
 def _measurements(values: dict[str, str], warn: Callable[[str], None]) -> Record:
+    """What is no number goes under `texts`, for `properties.add_labels`."""
     found: Record = {}
     for name, text in values.items():
         if not name or text.lower() in ("", "none", "null", "nan"):
@@ -91,7 +84,11 @@ def _measurements(values: dict[str, str], warn: Callable[[str], None]) -> Record
                 warn(
                     f"the property {name} is ignored where it is {quoted(text)}, which is not a valid {field}"
                 )
-        elif field not in _NO_METRICS and (number := _BOOLEANS.get(text.lower(), _number(text))) is not None:
+        elif (number := _BOOLEANS.get(text.lower(), _number(text))) is None or (
+            field in _NO_METRICS or properties.is_label(name)
+        ):
+            found.setdefault("texts", {})[name] = text
+        else:
             found.setdefault("metrics", {})[name] = number
     return found
 

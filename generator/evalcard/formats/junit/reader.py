@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from xml.etree.ElementTree import Element
 
-from evalcard.formats import metadata
 from evalcard.formats.junit import cases as junit_cases
-from evalcard.formats.junit import groups, repeats, safe_xml
-from evalcard.formats.names import portable_names, undated
+from evalcard.formats.junit import groups, properties, repeats, safe_xml
+from evalcard.formats.names import numbered, portable_names, undated, without_addresses
 from evalcard.formats.source import Record, Source
 from evalcard.model.run import Run
 from evalcard.support.times import parse_time
@@ -18,7 +17,6 @@ NAME = UNNAMED_SUITE = "junit"
 _ROOTS = ("testsuites", "testsuite")
 _SIDE_ROOTS = ("failsafe-summary", "testng-results")
 _CLASS_OR_FILE = re.compile(r"[/\\]|\.[A-Z][\w$]*$|\.(?:[cm]?[jt]sx?|py|php|rb|feature)$")
-_PARAM = re.compile(r"(?i)(prompt|judge|dataset|solver|revision|temperature|top_p|seed)(_\w+)?")
 _NOT_COLLECTED = ("collection failure", "Test suite failed to run")
 
 
@@ -39,33 +37,30 @@ def read(source: Source) -> Iterator[Run]:
     placed = [(place, trial) for suite, place in groups.places(root) for trial in _trials(suite, source)]
     groups.tell_apart(placed)
     trials = [trial for _, trial in placed]
-    names = portable_names(trial["scenario"] for trial in trials)
-    repeated = repeats.tests_of(names.values())
-    for trial in trials:
-        name = names[trial["scenario"]]
-        trial["scenario"] = repeated.get(name, name)
-    models = {junit_cases.properties(suite).get("model") for suite in suites} - {None, ""}
+    _name_for_good(trials)
+    properties.add_labels(trials, source.warn)
+    models = {properties.of(suite).get("model") for suite in suites} - {None, ""}
     yield source.run(
         suite=_suite_name(root),
         at=min(_times(suites, source), default=None),
         model=models.pop() if len(models) == 1 else None,
-        params=metadata.params(_shared_properties(suites)),
+        reader=NAME,
+        params=properties.params(suites, source.warn),
         complete=not any(map(_hides_tests, trials)) and not any(map(_was_cut_short, root.iter("testcase"))),
         trials=trials,
     )
 
 
-def _shared_properties(suites: list[Element]) -> Record:
-    """Only those with a known meaning: Surefire lists every property of the machine."""
-    pairs = {
-        pair
-        for suite in suites
-        for pair in junit_cases.properties(suite).items()
-        if _PARAM.fullmatch(pair[0])
-    }
-    return {
-        name: ", ".join(sorted(value for key, value in pairs if key == name)) for name, _ in sorted(pairs)
-    }
+def _name_for_good(trials: list[Record]) -> None:
+    """Take out of each name what differs from run to run: local folders, a repeat's number and addresses."""
+    short = portable_names(trial["scenario"] for trial in trials)
+    repeated = repeats.tests_of(short.values())
+    tests = [repeated.get(name := short[trial["scenario"]], name) for trial in trials]
+    # In the order of the report, but a name that never held an address keeps its spelling.
+    distinct = sorted(dict.fromkeys(tests), key=lambda name: without_addresses(name) != name)
+    lasting = dict(zip(distinct, numbered(map(without_addresses, distinct)), strict=True))
+    for trial, test in zip(trials, tests, strict=True):
+        trial["scenario"] = lasting[test]
 
 
 def _trials(suite: Element, source: Source) -> Iterator[Record]:

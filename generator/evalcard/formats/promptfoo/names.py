@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
-from evalcard.formats.names import brief, digest, portable, portable_names
+from evalcard.formats.names import brief, digest, numbered, portable, portable_names
 from evalcard.formats.source import Record
 from evalcard.formats.texts import as_text
 from evalcard.model.redaction import Redactor
@@ -15,30 +15,56 @@ _SET_AT_RUN_TIME = re.compile(r"__.*|_conversation|sessionIds?")
 _OF_ONE_RUN = re.compile(r"(?i)(run|build|job)_?(id|number)|(git_?)?(commit|sha)|nonce")
 _DEFINING = ("type", "value", "threshold", "weight")
 _LONGEST_NAME = 100
+# promptfoo labels a prompt from a file `LABEL: PATH: TEXT` or `PATH: TEXT`, and one from a table `Prompt 1 - TEXT`.
+_QUOTING_LABEL = re.compile(
+    r"(?s)(?:(?:(?P<label>[^\n]+?): )??(?P<path>(?:[A-Z]:)?[^:\n]+\.(?:txt|md|j2|jsonl?|ya?ml|py)): "
+    r"|(?P<row>Prompt \d+) - )(?P<text>.*)"
+)
 
 
-def candidates(rows: list[Record], redactor: Redactor, warn: Callable[[str], None]) -> list[tuple[str, str]]:
-    """Each row's candidate and model."""
+def split_label(label: str, template: str | None = None) -> tuple[str, str | None]:
+    """The lasting part of a prompt's label, and the text that promptfoo appended to it, if any."""
+    if label == template:
+        return label, None
+    if match := _QUOTING_LABEL.fullmatch(label):
+        name, text = match["label"] or match["path"] or match["row"], match["text"]
+        # Some kinds of file are quoted only in part, perhaps cut in the middle of a character.
+        quoted = text.removesuffix("...")[:-1]
+        if template.startswith(quoted) if template else " " not in (match["path"] or ""):
+            return name, text
+    if template and label.endswith(f": {template}"):
+        return label.removesuffix(f": {template}"), template
+    return label, None
+
+
+def label_of(row: Record) -> str:
+    prompt = row.get("prompt") or {}
+    return str(prompt.get("label") or prompt.get("display") or row.get("promptId") or "")
+
+
+def candidates(
+    rows: list[Record], templates: dict[int, str], redactor: Redactor, warn: Callable[[str], None]
+) -> list[tuple[str, str]]:
+    """Each row's candidate and model. `templates` holds the prompt of each column."""
     columns = [_column(row) for row in rows]
-    short = portable_names(text for _, *texts in set(columns) for text in texts)
-    named: dict[tuple[int, str, str, str], tuple[str, str]] = {}
-    uses: dict[str, int] = defaultdict(int)
-    for column in sorted(set(columns)):
-        model, provider, prompt = (short[text] for text in column[1:])
-        name = " / ".join(brief(part, redactor) for part in (provider, prompt) if part)
-        uses[name] += 1
-        if uses[name] > 1:
+    distinct = sorted(set(columns))
+    splits = [split_label(label, templates.get(place)) for place, _, _, label in distinct]
+    parts = [(*column[1:3], name.strip()) for column, (name, _) in zip(distinct, splits, strict=True)]
+    short = portable_names(text for each in parts for text in each)
+    names = [" / ".join(brief(short[part], redactor) for part in each[1:] if part) for each in parts]
+    named = {}
+    for column, name, own, (_, text) in zip(distinct, names, numbered(names), splits, strict=True):
+        # The prompts of one file can have no labels of their own.
+        if own != name and text is None:
             warn(f"several columns are called {name!r} and are told apart by order; give each a `label`")
-            name = f"{name} ({uses[name]})"
-        named[column] = name, model
+        named[column] = own, short[column[1]]
     return [named[column] for column in columns]
 
 
 def _column(row: Record) -> tuple[int, str, str, str]:
-    provider, prompt = row.get("provider") or {}, row.get("prompt") or {}
+    provider = row.get("provider") or {}
     model = provider.get("id") or ""
-    label = prompt.get("label") or prompt.get("display") or row.get("promptId") or ""
-    return row.get("promptIdx") or 0, model, provider.get("label") or model, label.strip()
+    return row.get("promptIdx") or 0, model, provider.get("label") or model, label_of(row)
 
 
 def scenarios(rows: list[Record], table: Record, redactor: Redactor, ignored: list[str]) -> Iterator[Record]:

@@ -8,9 +8,11 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from evalcard.formats import metadata
-from evalcard.formats.names import digest, portable, undated
+from evalcard.formats.names import portable, undated
 from evalcard.formats.promptfoo import names as promptfoo_names
+from evalcard.formats.promptfoo import params as promptfoo_params
 from evalcard.formats.promptfoo import trials as promptfoo_trials
+from evalcard.formats.scoring import directions
 from evalcard.formats.source import Record, Source
 from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run
@@ -34,9 +36,14 @@ def read(source: Source) -> Iterator[Run]:
         report, rows = _report_beside(source), source.records
         if report and not source.is_named:
             return
-    summary = report.get("results", {})
-    suite = undated(portable(str((report.get("config") or {}).get("description") or ""))) or NAME
-    header = {"suite": suite, "at": summary.get("timestamp"), "id": report.get("evalId") or None}
+    summary, config = report.get("results", {}), report.get("config") or {}
+    suite = undated(portable(str(config.get("description") or ""))) or NAME
+    header = {
+        "suite": suite,
+        "at": summary.get("timestamp"),
+        "id": report.get("evalId") or None,
+        "reader": NAME,
+    }
     if not rows:
         yield source.run(**header, trials=[])
         return
@@ -54,7 +61,10 @@ def read(source: Source) -> Iterator[Run]:
             f"a history. Set `ignore_vars = {json.dumps([*ignored, *fleeting])}` in the configuration."
         )
     scenarios = promptfoo_names.scenarios(rows, summary.get("table") or {}, redactor, ignored)
-    candidates = promptfoo_names.candidates(rows, redactor, source.warn)
+    prompts = dict(enumerate(summary.get("prompts") or ()))
+    templates = {place: prompt["raw"] for place, prompt in prompts.items() if prompt.get("raw")}
+    candidates = promptfoo_names.candidates(rows, templates, redactor, source.warn)
+    source.directions = directions(promptfoo_trials.rankings(rows), scoring.scorer)
     trials = [
         each | trial for each, trial in zip(scenarios, promptfoo_trials.trials(rows, scoring), strict=True)
     ]
@@ -63,38 +73,22 @@ def read(source: Source) -> Iterator[Run]:
     for place, candidate in enumerate(candidates):
         columns[candidate].append(place)
     for (name, model), places in columns.items():
+        prompt = prompts.get(rows[places[0]].get("promptIdx") or 0, {})
         yield source.run(
             **header,
             candidate=name,
             model=model or None,
-            params=_params(report, rows[places[0]]),
+            params=promptfoo_params.params(config, prompt, [rows[place] for place in places]),
+            metrics=_derived_metrics(config, prompt),
             trials=[trials[place] for place in places],
         )
 
 
-def _params(report: Record, row: Record) -> dict[str, str]:
-    """Of the column that `row` is in."""
-    config, provider = report.get("config") or {}, row.get("provider") or {}
-    listed = config.get("providers")
-    settings = [
-        each.get("config")
-        for each in (listed if isinstance(listed, list) else ())
-        if isinstance(each, dict)
-        and each.get("id") == provider.get("id")
-        and (each.get("label") or "") == (provider.get("label") or "")
-    ]
-    prompts = dict(enumerate(report.get("results", {}).get("prompts") or ()))
-    template = prompts.get(row.get("promptIdx") or 0, {}).get("raw")
-    defaults = config.get("defaultTest")
-    options = (defaults.get("options") if isinstance(defaults, dict) else None) or {}
-    judge = options.get("provider")
-    return metadata.params(
-        settings[0] if len(settings) == 1 else None,
-        (row.get("prompt") or {}).get("config"),
-        prompt=template and f"#{digest(template)}",
-        judge=judge.get("id") or judge if isinstance(judge, dict) else judge,
-        judge_prompt=options.get("rubricPrompt"),
-    )
+def _derived_metrics(config: Record, prompt: Record) -> dict[str, float]:
+    """promptfoo works these out for a whole column, and files them among the sums of its other scores."""
+    scores = (prompt.get("metrics") or {}).get("namedScores") or {}
+    names = (each["name"] for each in config.get("derivedMetrics") or ())
+    return {name: scores[name] for name in names if isinstance(scores.get(name), int | float)}
 
 
 def _is_report(document: Record) -> bool:

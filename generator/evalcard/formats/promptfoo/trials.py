@@ -1,5 +1,6 @@
 """The outcome and measurements of each promptfoo row."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from evalcard.formats.scoring import Said, Scoring
@@ -36,6 +37,27 @@ def trials(rows: list[Record], scoring: Scoring) -> Iterator[Record]:
             trial["latency_ms"] = row.get("latencyMs")
             trial |= _tokens(response.get("tokenUsage") or row.get("tokenUsage") or {})
         yield trial
+
+
+def rankings(rows: list[Record]) -> Iterator[tuple[str, float, float]]:
+    """A metric's scores that passed are better than those that failed.
+
+    Thresholds are no guide: that of `latency` is in milliseconds, while its score is 0 or 1.
+    """
+    scores: dict[str, dict[bool, list[float]]] = defaultdict(lambda: {True: [], False: []})
+    for row in (row for row in rows if not _faults(row)):
+        verdicts = [(_HEADLINE, row["success"], row.get("score"))] + [
+            (check.get("metric"), result.get("pass"), result.get("score"))
+            for result in _results(row.get("gradingResult") or {})
+            if (check := result.get("assertion"))
+        ]
+        for name, has_passed, score in verdicts:
+            if score is not None and (name == _HEADLINE or name in (row.get("namedScores") or ())):
+                scores[name][bool(has_passed)].append(score)
+    for name, own in scores.items():
+        if own[True] and own[False]:
+            yield name, min(own[True]), max(own[False])
+            yield name, max(own[True]), min(own[False])
 
 
 def _approvals(row: Record) -> Iterator[tuple[object, object]]:

@@ -14,6 +14,7 @@ from evalcard.formats.history_file import run_from_line
 from evalcard.health.project import ProjectHealth
 from evalcard.health.views import add_views
 from evalcard.ingest.collect import Collection, RunKey, run_key
+from evalcard.ingest.migrations import is_shortened
 from evalcard.model.config import read_text
 from evalcard.model.run import Run
 from evalcard.support.errors import EvalcardError
@@ -148,7 +149,7 @@ def _regrouped(lines: Lines, collection: Collection) -> list[RunKey]:
     def is_renamed(old: Run) -> bool:
         return any(
             _corrects(new.suite, old.suite)
-            and _corrects(new.candidate, old.candidate)
+            and (_corrects(new.candidate, old.candidate) or is_shortened(old.candidate, new.candidate))
             and (not (new.id and old.id) or _corrects(new.id, old.id))
             for new in newcomers[old.at]
         )

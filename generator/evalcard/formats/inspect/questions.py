@@ -1,0 +1,60 @@
+"""Digests that tell Inspect's samples apart, where their ids are only their places in the dataset."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from evalcard.formats.inspect import samples as inspect_samples
+from evalcard.formats.inspect.archive import Archive
+from evalcard.formats.names import digest
+from evalcard.formats.source import Record
+
+# Less than a summary or a stored run keeps of an input, so that all three give one digest.
+_OPENING = 1000
+_MEDIA = r"\((?:Image|Audio|Video|Document)\)"
+_ABRIDGED = re.compile(rf"\(content truncated\)|{_MEDIA}")
+_NO_PART_OF_IT = re.compile(rf"(?s)\nA\) .*|{_MEDIA}")
+
+
+def are_positions(ids: Iterable[object], size: int) -> bool:
+    """Inspect numbers samples that have no id from 1, and its log does not say that it did."""
+    return all(isinstance(each, int) and 1 <= each <= size for each in ids)
+
+
+def is_numbered_after_shuffling(dataset: Record) -> bool:
+    """Samples that had ids of their own are listed in the shuffled order."""
+    ids = dataset.get("sample_ids") or []
+    return bool(dataset.get("shuffled")) and ids == sorted(ids)
+
+
+def opening_digest(text: str) -> str:
+    """Of an input's first words, less its choices, which may be shuffled too."""
+    return digest(" ".join(_NO_PART_OF_IT.sub("", text).split())[:_OPENING], length=12)
+
+
+def digests(samples: list[Record], archive: Archive | None) -> dict[int, str]:
+    """By id. Samples that open alike have a second part, `OPENING.REST`, from all else that defines them."""
+    asked = {sample["id"]: sample for sample in reversed(samples) if sample["asked"]["text"]}
+    openings = {number: opening_digest(sample["asked"]["text"]) for number, sample in asked.items()}
+    uses = Counter(openings.values())
+    alike = {number: asked[number] for number in sorted(asked) if uses[openings[number]] > 1}
+    copies: Counter[str] = Counter()
+    for number, sample in _unabridged(alike, archive).items():
+        whole = digest([sample["asked"], sample.get("metadata") or {}])
+        copies[whole] += 1
+        openings[number] += f".{whole}" + f"-{copies[whole]}" * (copies[whole] > 1)
+    return openings
+
+
+def _unabridged(samples: dict[int, Record], archive: Archive | None) -> dict[int, Record]:
+    """A summary cuts a long input and leaves out images, so those are read whole, if they fit the budget."""
+    if archive is None:
+        return samples
+    sizes = {
+        number: size
+        for number, sample in samples.items()
+        if _ABRIDGED.search(sample["asked"]["text"]) and (size := archive.sample_size(sample))
+    }
+    if sum(sizes.values()) > inspect_samples.MOST_TEXT_BYTES:
+        return samples
+    return samples | {number: inspect_samples.figures(archive.sample(samples[number])) for number in sizes}

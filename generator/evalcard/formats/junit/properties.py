@@ -1,0 +1,60 @@
+"""Which of a report's properties become params and labels. Both are published, so only known names do."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from xml.etree.ElementTree import Element
+
+from evalcard.formats import metadata
+from evalcard.formats.source import Record
+from evalcard.support.formatting import listed
+
+_LABEL, _PARAM = "labels.", "params."
+
+
+def of(element: Element) -> dict[str, str]:
+    """Where a name repeats, the last value holds."""
+    return {
+        each.get("name", "").strip(): each.get("value", each.text or "").strip()
+        for group in element.findall("properties")
+        for each in group
+    }
+
+
+def is_label(name: str) -> bool:
+    """Whether the team asked for it to be one."""
+    return name.startswith(_LABEL) and name != _LABEL
+
+
+def params(suites: Sequence[Element], warn: Callable[[str], None]) -> dict[str, str]:
+    values: dict[str, set[str]] = defaultdict(set)
+    for suite in suites:
+        for name, value in of(suite).items():
+            values[name].add(value)
+    kept = {name for name in values if name.startswith(_PARAM) or metadata.is_setting(name)}
+    found = metadata.params(
+        {name.removeprefix(_PARAM): ", ".join(sorted(values[name])) for name in sorted(kept)}
+    )
+    _tell(values.keys() - kept - {"model"}, "suite", _PARAM, warn)
+    return found
+
+
+def add_labels(trials: Sequence[Record], warn: Callable[[str], None]) -> None:
+    """Takes from each trial its `texts`: those properties of its case that are no measurement."""
+    texts: list[dict[str, str]] = [trial.pop("texts", {}) for trial in trials]
+    known = ({name: text for name, text in each.items() if metadata.is_grouping(name)} for each in texts)
+    metadata.add_labels(trials, known)
+    for trial, each in zip(trials, texts, strict=True):
+        if chosen := {name.removeprefix(_LABEL): text for name, text in each.items() if is_label(name)}:
+            trial["labels"] = trial.get("labels", {}) | chosen
+    kept = {name for trial in trials for name in trial.get("labels", ())}
+    _tell({name for each in texts for name in each if not is_label(name)} - kept, "case", _LABEL, warn)
+
+
+def _tell(left_out: set[str], holder: str, prefix: str, warn: Callable[[str], None]) -> None:
+    if left_out:
+        # Surefire lists dozens of the machine's own, all with dots, which would crowd out the team's.
+        names = sorted(left_out, key=lambda name: ("." in name, name))
+        warn(
+            f"{holder} properties that are left out: {listed(list(map(repr, names)), 8)}; "
+            f"to publish one, record it as `{prefix}NAME`"
+        )

@@ -1,0 +1,309 @@
+"""Bring runs that an earlier version stored into line with today's readers, so that they keep their history.
+
+The files are never rewritten. A run that today's promptfoo, Inspect or JUnit reader made names its `reader`.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import permutations, product
+from pathlib import Path
+
+from evalcard.formats import metadata
+from evalcard.formats.faults import is_outage
+from evalcard.formats.inspect import questions
+from evalcard.formats.inspect import reader as inspect_ai
+from evalcard.formats.junit import reader as junit
+from evalcard.formats.names import digest, without_addresses
+from evalcard.formats.promptfoo import reader as promptfoo
+from evalcard.formats.promptfoo.names import split_label
+from evalcard.ingest.clean import rows_of
+from evalcard.ingest.spool import Spool, SpooledRun
+from evalcard.model.redaction import MARK, fingerprint
+from evalcard.model.run import Run
+
+# A redacted name ends in its fingerprint, and one that was cut for its length in a longer digest.
+_ENDING = re.compile(r"(?s)(.*) (#[0-9a-f]{6}|#[0-9a-f]{8})")
+_ORDINAL = re.compile(r" \(\d+\)$")
+_CUT_OR_FOLDER = re.compile(r"… #[0-9a-f]{8}$|[\w.-]+/")
+_FORMER_JUNIT_PARAM = re.compile(r"(?i)(prompt|judge|dataset|solver|revision|temperature|top_p|seed)(_\w+)?")
+
+
+def migrate_rows(run: Run) -> None:
+    """The steps that need only the run itself. Call it before the run's inputs are withheld."""
+    if not run.reader:
+        _drop_addresses(run)
+        if inspect_ai.has_made(run):
+            _add_input_digests(run)
+
+
+def migrated(parts: Sequence[SpooledRun], earlier: Sequence[SpooledRun]) -> list[SpooledRun]:
+    """The steps that learn from other runs. They also correct the headers of the `earlier` ones."""
+    runs = sorted((part.header for part in (*earlier, *parts)), key=lambda run: run.at)
+    _rename_prompts(runs)
+    tracks: dict[tuple[str, str], list[Run]] = defaultdict(list)
+    for run in runs:
+        if run.grain != "totals" and not run.confirms:
+            tracks[run.suite, run.candidate].append(run)
+    for track in tracks.values():
+        stored = [run for run in track if not run.reader]
+        if stored and (first := next((run for run in track if run.reader), None)):
+            _carry_params(stored, first)
+    return _without_former_readings(parts)
+
+
+# A run that was stored, and is now read from its log again
+
+
+def former_paths(run: Run, path: Path) -> list[Path]:
+    """The files in which an earlier version may have stored a run that belongs at `path`."""
+    if run.reader != promptfoo.NAME:
+        return [path] * path.exists()
+    if not run.stamped_from:
+        return sorted(path.parent.glob(f"{path.name.partition('.')[0]}.*.json"))
+    return sorted(
+        each for each in path.parent.glob("*.json") if run.stamped_from.encode() in each.read_bytes()
+    )
+
+
+def is_former_reading(stored: Run, fresh: Run) -> bool:
+    """Whether they are the same results, which an earlier version gave other names or fewer errors."""
+    if stored.reader or stored.suite != fresh.suite:
+        return False
+    if stored.candidate != fresh.candidate:
+        prompt = stored.params.get("prompt")
+        if prompt not in (None, fresh.params.get("prompt")) or not is_shortened(
+            stored.candidate, fresh.candidate
+        ):
+            return False
+    elif _results(stored) == _results(fresh):
+        return False
+    return _results(stored, as_today=True) == _results(fresh, as_today=True)
+
+
+def _results(run: Run, *, as_today: bool = False) -> Counter[tuple[object, ...]]:
+    found: Counter[tuple[object, ...]] = Counter()
+    for row in rows_of(run):
+        name, outcome = row["scenario"], row.get("outcome")
+        if as_today:
+            name = _ORDINAL.sub("", without_addresses(name))
+            outcome = (
+                "error" if outcome != "pass" and any(map(is_outage, row.get("notes") or ())) else outcome
+            )
+        found[name, outcome, row.get("passed"), row.get("score")] += 1
+    return found
+
+
+def _without_former_readings(parts: Sequence[SpooledRun]) -> list[SpooledRun]:
+    """Where a log lies among the inputs beside what it was stored as, and the two would not merge, the log is read."""
+    twins: dict[tuple[str, str], list[SpooledRun]] = defaultdict(list)
+    for part in parts:
+        twins[part.header.suite, part.header.key].append(part)
+    former = set()
+    for old, new in (pair for own in twins.values() for pair in permutations(own, 2)):
+        is_line = old.header.grain == "totals" and new.header.reader == promptfoo.NAME
+        if is_line and is_shortened(old.header.candidate, new.header.candidate):
+            former.add(id(old))
+        elif old.is_run_file and not new.is_run_file and is_former_reading(old.whole(), new.whole()):
+            former.add(id(old))
+            for key in ("commit", "url", "prices"):
+                setattr(new.header, key, getattr(new.header, key) or getattr(old.header, key))
+    return [part for part in parts if id(part) not in former]
+
+
+# Scenarios that were named by an address or a position
+
+
+def _drop_addresses(run: Run) -> None:
+    """Cases that differ only in an address keep it: a run file does not hold the order that tells them apart."""
+    names = {row["scenario"] for row in run.rows}
+    if without_addresses(every := "\n".join(names)) != every:
+        uses = Counter(map(without_addresses, names))
+        for row in run.rows:
+            if uses[name := without_addresses(row["scenario"])] == 1:
+                row["scenario"] = name
+
+
+def _add_input_digests(run: Run) -> None:
+    rows = rows_of(run)
+    names = {row["scenario"] for row in rows}
+    if names == {str(number) for number in range(1, len(names) + 1)}:
+        digests = {
+            row["scenario"]: questions.opening_digest(row["input"]) for row in rows if row.get("input")
+        }
+        uses = Counter(digests.values())
+        for row in rows:
+            if (own := digests.get(row["scenario"])) and uses[own] == 1:
+                row.setdefault("input_digest", own)
+
+
+# promptfoo's candidates, whose names quoted their prompts
+
+
+def is_shortened(former: str, name: str) -> bool:
+    """Whether a candidate's name is the former one less its prompt's text."""
+    was, now = (_CUT_OR_FOLDER.sub("", each) for each in (former, _ORDINAL.sub("", name)))
+    # A long label was cut before the text began.
+    is_cut_short = "… #" in former and (now.startswith(was) or was == f"{now}:")
+    return " / " in name and former != name and (is_cut_short or was.startswith((f"{now}: ", f"{now} - ")))
+
+
+def _rename_prompts(runs: Sequence[Run]) -> None:
+    """A file's only prompt is known by its label. Where it holds several, only a newer run shows their order."""
+    current = {(run.suite, run.candidate): run for run in reversed(runs) if run.reader == promptfoo.NAME}
+    evaluations: dict[tuple[str, str], list[Run]] = defaultdict(list)
+    for run in runs:
+        if not run.reader and " / " in run.candidate and (run.suite, run.candidate) not in current:
+            evaluations[run.suite, run.key].append(run)
+    renames: dict[tuple[str, str], str] = {}
+    for (suite, _), own in evaluations.items():
+        # A line of history has no params, and must go where the run that it describes goes.
+        by_name = {run.candidate: run for run in sorted(own, key=lambda run: len(run.params))}
+        stems = {name: _without_prompt(run) for name, run in by_name.items()}
+        uses = Counter(stems.values())
+        found = {name: stem for name, stem in stems.items() if stem != name and uses[stem] == 1}
+        newer = [run for run in current.values() if run.suite == suite]
+        # By their text first, and then one that was edited since by what remains.
+        for needs_same_text in (True, False):
+            left = [run for name, run in by_name.items() if name not in found]
+            free = [run for run in newer if run.candidate not in found.values()]
+            found |= _only_matches(left, free, needs_same_text=needs_same_text)
+        for run in own:
+            # A rerun holds one of the prompts, and takes the name that the evaluation before it got.
+            name = renames.get((suite, run.candidate)) if run.confirms else found.get(run.candidate)
+            renames[suite, run.candidate] = run.candidate = name or run.candidate
+
+
+def _only_matches(stored: list[Run], newer: list[Run], *, needs_same_text: bool) -> dict[str, str]:
+    pairs = [
+        (old.candidate, new.candidate)
+        for old, new in product(stored, newer)
+        if is_shortened(old.candidate, new.candidate)
+        and (old.params.get("prompt") == new.params.get("prompt") or not needs_same_text)
+    ]
+    uses = Counter(name for pair in pairs for name in pair)
+    return {old: new for old, new in pairs if uses[old] == uses[new] == 1}
+
+
+def _without_prompt(run: Run) -> str:
+    provider, mark, label = run.candidate.partition(" / ")
+    name, text = split_label(label)
+    if text is None:
+        return run.candidate
+    # A user's own label may look the same, but then it does not end in the prompt.
+    prompt, quoted = run.params.get("prompt"), (f"#{digest(text + ending)}" for ending in ("", "\n"))
+    return (
+        provider + mark + name if not prompt or prompt in quoted or _is_cut(text, prompt) else run.candidate
+    )
+
+
+def _is_cut(text: str, prompt: str) -> bool:
+    """A prompt with no label at all is cut too, but then the name ends in the prompt's own digest."""
+    return bool(text.endswith("...") or _ENDING.fullmatch(text)) and not text.endswith(prompt)
+
+
+# Params that were left out, or had another name
+
+
+def _carry_params(stored: Sequence[Run], first: Run) -> None:
+    """What the stored runs could not record is taken to have been as in the first newer run, so is no change."""
+    if first.reader == junit.NAME:
+        unread = {
+            name: value for name, value in first.params.items() if not _FORMER_JUNIT_PARAM.fullmatch(name)
+        }
+        for run in stored:
+            run.params = unread | run.params
+    elif first.reader == promptfoo.NAME:
+        for run in stored:
+            _name_the_judge(run, first)
+        was, now = stored[-1].params.get("judge", ""), first.params.get("judge", "")
+        # The digest of a judge's settings comes last, and decides where there is one.
+        if now and set(was.split()[-1:]) <= set(now.replace(",", "").split()):
+            for run in stored:
+                if run.params.get("judge", "") == was:
+                    run.params["judge"] = now
+
+
+def _name_the_judge(run: Run, first: Run) -> None:
+    """A test's options were stored as if they were the candidate's, with the judge as `provider`."""
+    params = run.params
+    if "provider" in params and "provider" not in first.params:
+        # A judge with no settings but its id was given a digest all the same.
+        judge, whole = params.get("judge"), params.pop("provider")
+        is_plain = judge and whole in (judge, metadata.params(judge={"id": judge})["judge"])
+        params["judge"] = judge if judge and is_plain else " ".join(filter(None, (judge, whole)))
+    if "rubricPrompt" in params:
+        params.setdefault("judge_prompt", params.pop("rubricPrompt"))
+
+
+# Names that were redacted by mistake
+
+
+def unmangled(parts: Sequence[SpooledRun], spool: Spool) -> list[SpooledRun]:
+    """True spellings come only from the other `parts`. Those are redacted too, so no secret comes back."""
+    marked = [place for place, part in enumerate(parts) if _is_marked(part)]
+    mangled = {name for place in marked for name in _names(parts[place].whole()) if MARK in name}
+    restored = list(parts)
+    if mangled and (true := _true_names(mangled, {name for part in parts for name in _names(part.whole())})):
+        for place in marked:
+            part = parts[place]
+            renamed = spool.add(_renamed(part.whole(), true), part.files)
+            restored[place] = replace(part, header=renamed.header, rows=renamed.rows)
+    return restored
+
+
+def _is_marked(part: SpooledRun) -> bool:
+    """Without parsing its rows, since most runs hold no mark."""
+    return MARK in part.header.model_dump_json() or MARK.encode() in part.rows.as_json()
+
+
+def _recorded(run: Run) -> list[list[str]]:
+    """The lists of scenarios on a line of history.jsonl."""
+    recorded = run.totals and run.totals.recorded
+    return [names for _, names in recorded or () if isinstance(names, list)]
+
+
+def _names(run: Run) -> Iterator[str]:
+    yield from (run.suite, run.candidate, run.id or "")
+    yield from (row["scenario"] for row in run.rows)
+    for names in _recorded(run):
+        yield from names
+
+
+def _true_names(mangled: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+    by_ending: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for name in names:
+        by_ending[fingerprint(name)].append((name, name))
+        if ended := _ENDING.fullmatch(name):
+            by_ending[ended[2]].append((name, ended[1]))
+    true = {}
+    for stored in filter(None, map(_ENDING.fullmatch, mangled)):
+        # The ending is short, so what the release left of the name must fit as well.
+        fitting = [
+            name
+            for name, stem in by_ending[stored[2]]
+            if stem.count(MARK) < stored[1].count(MARK) and _fits(stored[1], stem, is_cut=len(stored[2]) > 7)
+        ]
+        if len(fitting) == 1:
+            true[stored[0]] = fitting[0]
+    return true
+
+
+def _fits(stored: str, name: str, *, is_cut: bool) -> bool:
+    """A name that was cut after redaction ends in another place."""
+    first, *_, last = stored.split(MARK)
+    return name.startswith(first) and (is_cut or name.endswith(last))
+
+
+def _renamed(run: Run, true: Mapping[str, str]) -> Run:
+    run.suite, run.candidate = true.get(run.suite, run.suite), true.get(run.candidate, run.candidate)
+    run.id = run.id and true.get(run.id, run.id)
+    # A run that holds both spellings would otherwise hold one trial twice.
+    own = {row["scenario"] for row in run.rows}
+    for row in run.rows:
+        if (name := true.get(row["scenario"], row["scenario"])) not in own:
+            row["scenario"] = name
+    for names in _recorded(run):
+        names[:] = [true.get(name, name) for name in names]
+    return run
