@@ -1,8 +1,11 @@
 import pytest
 
+from evalcard.formats import read_file
+from evalcard.formats.source import Source
 from evalcard.ingest.collect import Inputs, collect
 from evalcard.ingest.spool import temporary_spool
 from evalcard.model.config import Config
+from tests.support import write
 
 
 @pytest.fixture
@@ -28,5 +31,17 @@ def refusal(evalcard, given):
         result = evalcard("validate")
         assert (result.status, result.stdout) == (1, "")
         return result.stderr
+
+    return call
+
+
+@pytest.fixture
+def directions(project):
+    """directions(DOCUMENT) returns those that its reader reports."""
+
+    def call(document):
+        source = Source(write("2026-03-01.json", document), Config.load())
+        read_file.read(source)
+        return source.directions
 
     return call

@@ -118,3 +118,21 @@ def test_the_hidden_latest_report_counts_only_where_it_is_dated_and_no_copy(eval
     assert len(runs("--at", "2026-03-01").json()) == 1
     write(f"work/{SAMPLE.name}", SAMPLE.read_bytes())
     assert len(runs("--at", "2026-03-01").json()) == 1
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "direction"),
+    [
+        ([(1, True)], "higher"),
+        ([(0.1, False)], "higher"),
+        ([(0, True), (0.9, False)], "lower"),
+        ([(0.5, True)], None),
+        ([(1, True), (0, True)], None),
+    ],
+)
+def test_a_direction_comes_from_threshold_and_verdict_not_from_the_name(directions, verdicts, direction):
+    metrics = [
+        {"name": "Toxicity", "threshold": 0.5, "score": score, "success": ok} for score, ok in verdicts
+    ]
+    found = directions({"testCases": [{"metricsData": [each]} for each in metrics], "testPassed": 0})
+    assert found == ({"Toxicity": direction, "score": direction} if direction else {})

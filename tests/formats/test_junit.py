@@ -46,10 +46,9 @@ def test_a_pytest_report_with_reruns(read):
     assert all(trial["notes"] for trial in run.trials if trial["outcome"] != "pass")
 
 
-def test_an_outage_in_a_test_body_is_an_error_once_a_pattern_names_it(read):
+def test_an_outage_in_a_test_body_is_an_error(read):
     put(suite(case(body='<failure type="java.net.ConnectException" message="refused"/>')))
-    assert outcomes(read()[0]) == ["fail"]
-    assert outcomes(read(config='[defaults]\nerror_patterns = ["ConnectException"]')[0]) == ["error"]
+    assert outcomes(read()[0]) == ["error"]
 
 
 @pytest.mark.parametrize("tests", ["2", "5", "0", ""])
@@ -319,3 +318,53 @@ def test_known_suite_properties_are_params(read):
 def test_one_name_in_two_files_is_two_tests(read):
     put(suite(case(file="a.js"), case(file="b.js"), case("u", file="a.js"), case("u", file="a.js")))
     assert {trial["scenario"] for trial in read()[0].trials} == {"a.js::c::t", "b.js::c::t", "c::u"}
+
+
+def test_only_known_or_chosen_properties_are_published_and_the_rest_is_said_once(evalcard, read):
+    private = [("customer", "Acme"), ("email", "a@b.example"), ("question", "why"), ("answer", "so")]
+    own = properties(*private, ("category", "billing"), ("labels.shelf", "7"))
+    settings = properties(("top_k", "5"), ("embeddingModel", "e1"), ("params.mode", "fast"), ("owner", "Ann"))
+    put(*(suite(settings, case("a", own), case("b", own), day=day) for day in ("01", "02")))
+    run = read()[0]
+    assert run.params == {"top_k": "5", "embeddingModel": "e1", "mode": "fast"}
+    assert (run.trials[0]["labels"], run.trials[0].get("metrics")) == (
+        {"category": "billing", "shelf": "7"},
+        None,
+    )
+    said = evalcard("validate").stderr
+    assert [said.count(repr(name)) for name in ("customer", "answer", "owner", "category")] == [1, 1, 1, 0]
+    assert "Acme" not in said
+    read(config='[[sources]]\nglob = "data"\nignore = ["customer", "email", "question", "answer", "owner"]')
+    assert evalcard("validate").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "lasting"),
+    [
+        ("t[&lt;Case object at 0x7f5d44480030&gt;]", "t[<Case object>]"),
+        ("t[&lt;function f at 0x0000021AB3C4D5E0&gt;]", "t[<function f>]"),
+        ("t[&lt;Mock id='140245123456789'&gt;]", "t[<Mock>]"),
+        ("[1] com.acme.Case@1b6d3586", "[1] com.acme.Case"),
+        ("[1] [Ljava.lang.String;@4554617c", "[1] [Ljava.lang.String;"),
+        ("[1] T$$Lambda$14/0x0000000800c03000@5e91993f", "[1] T$$Lambda$14"),
+        ("is #&lt;Case:0x000055d5c8a1b2c0 @n=1&gt;", "is #<Case @n=1>"),
+        ("TestAsk/(*main.Case)(0xc000123456)", "TestAsk/(*main.Case)()"),
+        *(
+            (name, name)
+            for name in ("t[0xdeadbeef]", "t[0xffffffffffffffff]", "t[Ann@facade.org]", "t[Pass@10]")
+        ),
+        ("t[Claude@20240229]", "t[Claude@20240229]"),
+    ],
+)
+def test_an_address_is_no_part_of_a_name(read, name, lasting):
+    put(suite(case(name)))
+    assert read()[0].trials[0]["scenario"] == f"c::{lasting}"
+
+
+def test_cases_that_differ_only_in_an_address_stay_apart_in_their_order(read):
+    def night(day, first, second):
+        return suite(case(f"t[Case at 0x7f{first}]", "<failure/>"), case(f"t[Case at 0x7f{second}]"), day=day)
+
+    put(night("01", "aa0000", "bb0000"), night("02", "ee0000", "cc0000"))
+    found = [[(trial["scenario"], trial["outcome"]) for trial in run.trials] for run in read()]
+    assert found == [[("c::t[Case]", "fail"), ("c::t[Case] (2)", "pass")]] * 2

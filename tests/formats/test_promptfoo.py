@@ -206,3 +206,97 @@ def test_an_edited_prompt_and_the_settings_are_params(read):
     before, after = params("Ask {{q}}"), params("Ask {{q}} politely")
     assert before.pop("prompt") != after.pop("prompt")
     assert before == after == {"temperature": "0.2", "judge": "acme:judge"}
+
+
+def evaluation(*prompts, night=1, rows=None, **config):
+    """One column for each label and template."""
+    columns = enumerate(prompts)
+    content = report(
+        *(
+            each | {"promptIdx": place, "prompt": each["prompt"] | {"label": label}}
+            for place, (label, _) in columns
+            for each in rows or [row()]
+        )
+    )
+    content["evalId"], content["results"]["timestamp"] = f"eval-{night}", at(night)
+    content["results"]["prompts"] = [{"label": label, "raw": raw} for label, raw in prompts]
+    content["config"] |= config
+    return content
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        ("main: prompts/a.txt: {text}", "main"),
+        ("v2: short: my prompts/a.txt: {text}", "v2: short"),
+        ("/home/me/a.txt: {text}", "a.txt"),
+        ("a.md: {text:.50}...", "a.md"),
+        ("a.j2: {text:.50}...", "a.j2"),
+        ("a.yaml: {text:.80}", "a.yaml"),
+        ("a.json: {text}", "a.json"),
+        ("a.py: {text}", "a.py"),
+        ("lines: {text}", "lines"),
+        ("Prompt 1 - {text}", "Prompt 1"),
+        ("a.py:build", "a.py:build"),
+        ("a.md: concise", "a.md: concise"),
+    ],
+)
+def test_a_prompt_in_a_file_stays_one_candidate_when_it_is_edited(read, label, name):
+    for night, opening in enumerate(("Note: cite it.", "Be brief."), start=1):
+        text = f"{opening}\nSee policy.md: {'and so on ' * 9}{{{{q}}}}"
+        write(f"data/runs/{night}.json", evaluation((label.format(text=text), text), night=night))
+    before, after = read()
+    assert before.candidate == after.candidate == f"acme:a / {name}"
+    assert before.params["prompt"] != after.params["prompt"]
+
+
+def test_the_prompts_of_one_file_go_by_their_order(evalcard, read):
+    write("data/runs/out.json", evaluation(("a.txt: Z", "Z"), ("a.txt: A", "A")))
+    assert [run.candidate for run in read()] == ["acme:a / a.txt", "acme:a / a.txt (2)"]
+    assert evalcard("validate").stderr == ""
+
+
+def judged(judge, place):
+    options = {"provider": judge} if place == "test" else {}
+    checks = [{"type": "assert-set", "assert": [{"type": "llm-rubric", "provider": judge}]}] * (not options)
+    return row(checks=checks, prompt={"config": options})
+
+
+@pytest.mark.parametrize("place", ["test", "assertion"])
+@pytest.mark.parametrize(
+    "judges",
+    [
+        ("acme:j1", "acme:j2"),
+        [{"id": "file://j.js", "config": {"model": model, "apiKey": "hunter2"}} for model in ("j1", "j2")],
+    ],
+)
+def test_a_changed_judge_is_the_param_judge(read, judges, place):
+    for night, judge in enumerate(judges, start=1):
+        write(f"data/runs/{night}.json", evaluation(("p", "P"), night=night, rows=[judged(judge, place)]))
+    before, after = (run.params for run in read())
+    assert {name for name in before | after if before[name] != after[name]} == {"judge"}
+    assert ("j2" in after["judge"], "hunter2" in after["judge"]) == (True, False)
+
+
+def test_derived_metrics_are_the_whole_run_s(read):
+    content = evaluation(("p", "P"), derivedMetrics=[{"name": "f1"}, {"name": "undefined"}])
+    content["results"]["prompts"][0]["metrics"] = {"namedScores": {"hits": 7, "f1": 0.8, "undefined": None}}
+    write("data/runs/out.json", content)
+    assert read()[0].metrics == {"f1": 0.8}
+
+
+def test_directions_come_from_verdicts(directions):
+    def graded(has_passed, **scores):
+        results = [
+            {"assertion": {"metric": name, "threshold": 900}, "pass": has_passed, "score": score}
+            for name, score in scores.items()
+        ]
+        return row(
+            success=has_passed,
+            score=has_passed,
+            namedScores=scores,
+            gradingResult={"componentResults": results},
+        )
+
+    found = directions(report(graded(True, fast=1, edits=2, alone=1), graded(False, fast=0, edits=9)))
+    assert found == {"score": "higher", "fast": "higher", "edits": "lower"}

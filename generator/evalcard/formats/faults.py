@@ -5,7 +5,8 @@ import re
 _STATUS = r"(?:40[1238]|429|5\d\d)\b"
 # Exceptions that mean an outage whatever they say, from any module.
 _OUTAGES = (
-    r"(?:API|Endpoint)?Connection(?:Refused|Reset|Aborted|Closed|Timeout)?Error|Connect(?:Error|Exception)"
+    r"(?:API|Endpoint|\w+\.)Connection(?:Timeout)?Error|Connection(?:Refused|Reset|Aborted|Closed)Error"
+    r"|Connect(?:Error|Exception)"
     r"|(?:API|Read|Connect|Write|Pool|Socket|Model|Gateway)Timeout(?:Error|Exception)?|ClientConnectorError"
     r"|(?:Proxy|RemoteProtocol|ServerDisconnected|MaxRetry|NoCredentials|DefaultCredentials)Error|gaierror"
     r"|(?:RateLimit|Throttling|Overloaded|InternalServer)(?:Error|Exception)"
@@ -20,9 +21,7 @@ _OF_CLIENTS = (
     r"|(?:Authentication|PermissionDenied)Error|google\.api_core\.exceptions\.\w+"
 )
 # What carries any other error: JavaScript's, a team's own re-raise, and promptfoo's wording.
-_WRAPPERS = (
-    r"(?i:error)|Exception|(?:Runtime|Timeout|OS)Error|API (?:call )?error|\w+Exception -|AI_RetryError"
-)
+_WRAPPERS = r"(?i:error)|Exception|(?:Runtime|Timeout|Connection|OS)Error|API (?:call )?error|\w+Exception -|(?:AI_)?RetryError"
 # How the clients word an outage where the class does not say it.
 _WORDINGS = (
     rf"(?:Error code: |HTTP Error |Request failed with status code |(?:Client|Server) error '|got status: ){_STATUS}"
@@ -38,6 +37,8 @@ _WORDINGS = (
     r"|The operation was aborted due to timeout|\[Errno \d+\] (?:Connection|Network)"
     r"|Missing credentials\. |The api_key client option must|TypeError: \"Could not resolve authentication"
     r"|ValueError: No API key was provided|Incorrect API key provided|invalid x-api-key"
+    # No client raises Python's own ConnectionError, so like a wrapper it goes by what it says.
+    rf"|ConnectionError: (?:(?:HTTP )?{_STATUS}|.*(?i:connect|refused|reset|timed out|unreachable|unavailable|rate limit))"
     r"|(?:Error code: )?400 .{,150}(?:Your credit balance is too low|API key not valid)"
 )
 _MODULE = r"(?:\w+\.){,6}"

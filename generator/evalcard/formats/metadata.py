@@ -20,13 +20,14 @@ _NO_GROUP = re.compile(
     r"(?i)answer|target|solution|expect|output|response|gold|truth|correct|^_|^(?:path|label)$"
 )
 _SETTING = re.compile(
-    r"(prompt|judge|dataset|solver|revision|temperature|top_p|seed)(_\w+)?"
-    r"|(\w+_)?(k|top_n|model|prompt|temperature|threshold|penalty|effort|provider|index|strategy|version|variant)"
-    r"|(embed|retriev|rerank|chunk|grader|max_|min_|num_)\w*"
+    r"(prompt|judge|grader|dataset|solver|revision|temperature|top_p|seed|embedding|retriever|reranker|chunk)(_\w+)?"
+    r"|(\w+_)?(model|prompt|temperature|threshold|penalty|effort|provider|strategy|version|variant|top_[kn])"
+    r"|k|rerank|index(_name)?|retrieval_(k|mode|method)"
+    r"|(max|num)_\w*(tokens|turns|steps|iterations|docs|documents|chunks|results|shots?|length)"
 )
 _GROUPING = re.compile(
-    r"(\w+_)?(category|subcategory|topic|area|domain|difficulty|intent|language|lang|locale|type|kind|group|tag"
-    r"|tier|level|priority|severity|feature|skill|capability|split|slice)"
+    r"((question|query|task|test|case|scenario)_)?(category|subcategory|topic|area|domain|difficulty|intent"
+    r"|language|lang|locale|type|kind|group|tag|tier|level|priority|severity|feature|skill|capability|split|slice)"
 )
 
 

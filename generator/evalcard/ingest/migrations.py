@@ -172,7 +172,8 @@ def _rename_prompts(runs: Sequence[Run]) -> None:
         for run in own:
             # A rerun holds one of the prompts, and takes the name that the evaluation before it got.
             name = renames.get((suite, run.candidate)) if run.confirms else found.get(run.candidate)
-            renames[suite, run.candidate] = run.candidate = name or run.candidate
+            if name:
+                renames[suite, run.candidate], run.candidate = name, name
 
 
 def _only_matches(stored: list[Run], newer: list[Run], *, needs_same_text: bool) -> dict[str, str]:
@@ -217,6 +218,10 @@ def _carry_params(stored: Sequence[Run], first: Run) -> None:
     elif first.reader == promptfoo.NAME:
         for run in stored:
             _name_the_judge(run, first)
+            # JSON Lines with no report beside them gave no prompt.
+            run.params = {
+                name: value for name, value in first.params.items() if name == "prompt"
+            } | run.params
         was, now = stored[-1].params.get("judge", ""), first.params.get("judge", "")
         # The digest of a judge's settings comes last, and decides where there is one.
         if now and set(was.split()[-1:]) <= set(now.replace(",", "").split()):

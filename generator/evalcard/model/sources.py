@@ -40,7 +40,7 @@ class SourceSettings(Section):
     fields: dict[str, str] = {}
     """evalcard's field = your column or dotted path."""
     ignore: list[str] = []
-    """Columns of a home-made table that are not to be read."""
+    """Columns of a home-made table, or properties of a JUnit report, that are not to be read."""
     repeats: Literal["trials", "runs"] | None = None
     """What it means in a table with no run id when a scenario comes again: another trial, or another run."""
 

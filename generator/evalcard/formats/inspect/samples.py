@@ -67,9 +67,10 @@ def figures(sample: Record) -> Record:
     """What was `asked` is only for telling samples apart: a summary cuts it, perhaps through a secret."""
     messages = given if isinstance(given := sample.get("input"), list) else ()
     parts = (part for each in messages if isinstance(each.get("content"), list) for part in each["content"])
+    media = (part.get(part["type"]) for part in parts if isinstance(part, dict) and part["type"] != "text")
     asked = {
         "text": _text(given, sample.get("attachments") or {}),
-        "media": [part.get(part["type"]) for part in parts if part["type"] != "text"],
+        "media": list(media),
         # Where choices are shuffled, the target is another letter every time.
         "answers": sorted(sample.get("choices") or ()) or sample.get("target"),
     }

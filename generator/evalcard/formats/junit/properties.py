@@ -1,7 +1,7 @@
 """Which of a report's properties become params and labels. Both are published, so only known names do."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from xml.etree.ElementTree import Element
 
 from evalcard.formats import metadata
@@ -20,6 +20,11 @@ def of(element: Element) -> dict[str, str]:
     }
 
 
+def drop(root: Element, ignored: Container[str]) -> None:
+    for group in root.iter("properties"):
+        group[:] = [each for each in group if each.get("name", "").strip() not in ignored]
+
+
 def is_label(name: str) -> bool:
     """Whether the team asked for it to be one."""
     return name.startswith(_LABEL) and name != _LABEL
@@ -30,11 +35,12 @@ def params(suites: Sequence[Element], warn: Callable[[str], None]) -> dict[str, 
     for suite in suites:
         for name, value in of(suite).items():
             values[name].add(value)
-    kept = {name for name in values if name.startswith(_PARAM) or metadata.is_setting(name)}
+    kept = {name for name in values if name.startswith(_PARAM) or metadata.is_setting(name)} - {"model"}
     found = metadata.params(
         {name.removeprefix(_PARAM): ", ".join(sorted(values[name])) for name in sorted(kept)}
     )
-    _tell(values.keys() - kept - {"model"}, "suite", _PARAM, warn)
+    left_out = {name for name in values if name.removeprefix(_PARAM) not in found and any(values[name])}
+    _tell(left_out - {"model"}, "suite", _PARAM, warn)
     return found
 
 
@@ -56,5 +62,5 @@ def _tell(left_out: set[str], holder: str, prefix: str, warn: Callable[[str], No
         names = sorted(left_out, key=lambda name: ("." in name, name))
         warn(
             f"{holder} properties that are left out: {listed(list(map(repr, names)), 8)}; "
-            f"to publish one, record it as `{prefix}NAME`"
+            f"record one as `{prefix}NAME` to publish it, or list it in `ignore` under [[sources]]"
         )

@@ -33,6 +33,7 @@ def read(source: Source) -> Iterator[Run]:
     root = safe_xml.parse(source.data)
     if root.tag in _SIDE_ROOTS:
         return
+    properties.drop(root, source.settings.ignore)
     suites = [root, *root.iterfind(".//testsuite")]
     placed = [(place, trial) for suite, place in groups.places(root) for trial in _trials(suite, source)]
     groups.tell_apart(placed)
