@@ -26,6 +26,7 @@ def traceback(raised):
         "litellm.exceptions.Timeout: litellm.Timeout: APITimeoutError - Request timed out.",
         "litellm.exceptions.APIError: litellm.APIError: APIError: OpenAIException - Overloaded",
         "botocore.exceptions.ClientError: An error occurred (ThrottlingException) when calling the Converse operation",
+        "botocore.errorfactory.AccessDeniedException: An error occurred (AccessDeniedException) when calling",
         "httpx.HTTPStatusError: Server error '503 Service Unavailable' for url",
         "httpx.ConnectError: [Errno 111] Connection refused",
         "requests.exceptions.HTTPError: 429 Client Error: Too Many Requests for url",

@@ -18,10 +18,13 @@ _OUTAGES = (
 # Exceptions of HTTP clients, whose status tells an outage from a bad request.
 _OF_CLIENTS = (
     r"(?:API|Api|APIStatus|AI_APICall|HTTP|HTTPStatus|URL|Axios|Client|ClientResponse|Server|OpenAI|BadRequest)Error"
-    r"|(?:Authentication|PermissionDenied)Error|google\.api_core\.exceptions\.\w+"
+    r"|(?:Authentication|PermissionDenied)Error|(?:google\.api_core\.exceptions|botocore\.errorfactory)\.\w+"
 )
 # What carries any other error: JavaScript's, a team's own re-raise, and promptfoo's wording.
-_WRAPPERS = r"(?i:error)|Exception|(?:Runtime|Timeout|Connection|OS)Error|API (?:call )?error|\w+Exception -|(?:AI_)?RetryError"
+_WRAPPERS = (
+    r"(?i:error)|Exception|(?:Runtime|Timeout|Connection|OS|Retry|AI_Retry)Error"
+    r"|API (?:call )?error|\w+Exception -"
+)
 # How the clients word an outage where the class does not say it.
 _WORDINGS = (
     rf"(?:Error code: |HTTP Error |Request failed with status code |(?:Client|Server) error '|got status: ){_STATUS}"
