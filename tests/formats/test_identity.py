@@ -2,6 +2,9 @@
 
 import pytest
 
+from evalcard.evidence.reruns.results import NoEvidenceError, Subject, read_batch
+from evalcard.ingest.outcomes import Scales
+from evalcard.model.config import Config
 from tests.formats.test_inspect import MODEL, archive, header, sample
 from tests.support import at, write
 
@@ -151,3 +154,15 @@ def test_archived_lines_keep_each_solver_s_name(evalcard, read, site):
     log(3, "ab", solver="notes")
     log(3.001, "ab")
     assert candidates(read()) == ["", " (notes)", " (notes)", "", " (notes)", ""]
+
+
+def test_a_rerun_is_evidence_about_its_own_solver_only(project):
+    log(9, "a", solver="notes", folder="out")
+
+    def rerun(candidate, other):
+        subject = Subject(suite="t", candidate=candidate, other_candidates=[other])
+        return read_batch(project / "out", subject, ["1"], Config.load(), lambda: Scales(Config.load()))
+
+    assert rerun(f"{MODEL} (notes)", MODEL).answered("1") == 1
+    with pytest.raises(NoEvidenceError, match="not the candidate"):
+        rerun(f"{MODEL} (tools)", MODEL)
