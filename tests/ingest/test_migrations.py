@@ -5,6 +5,7 @@ import json
 import pytest
 
 from evalcard.formats.names import digest
+from evalcard.ingest.undated import source_digest
 from evalcard.support.slugs import slug
 from tests.formats import test_identity as inspect_ai
 from tests.formats import test_junit as junit
@@ -248,3 +249,13 @@ def test_stored_solvers_are_apart_only_where_they_ran_side_by_side(query):
     )
     found = query("select candidate from runs order by run_at", *runs)
     assert [row["candidate"] for row in found] == [MODEL] * 3 + [f"{MODEL} (tools)"]
+
+
+def test_undated_lines_that_were_stored_under_a_former_name_are_not_added_again(evalcard, query):
+    path = write("rows.jsonl", json_lines(promptfoo.row(prompt={"label": "p.txt: Ask"})))
+    rows = trials(f"capital #{digest({'q': 'Peru'})}", "p", score=1)
+    stored(
+        1, rows, "old", suite="geography", candidate="acme:a / p.txt: Ask", stamped_from=source_digest([path])
+    )
+    add(evalcard, path)
+    assert query("select candidate from runs") == [{"candidate": "acme:a / p.txt"}]
