@@ -26,7 +26,14 @@ def add(
         str | None, typer.Option(metavar="NAME", help="Replace the candidate's name.")
     ] = None,
     into: Into = None,
-    no_text: Annotated[bool, typer.Option("--no-text", help="Keep no inputs or outputs.")] = False,
+    keep_text: Annotated[
+        bool | None,
+        typer.Option(
+            "--keep-text/--no-text",
+            help="Keep inputs and outputs, or none. Default: as `publish` says.",
+            show_default=False,
+        ),
+    ] = None,
     config: ConfigFile = None,
     at: Annotated[
         str | None, typer.Option(metavar="TIME", help="Dates files with no time or dated path. Default: now.")
@@ -63,10 +70,10 @@ def add(
     inputs = replace(inputs_from(files, config, at), suite=suite, candidate=candidate)
     folder = into or inputs.config.runs_folder
     if from_git:
-        print_report(add_from_git(inputs, folder, keep_text=not no_text), is_from_git=True)
+        print_report(add_from_git(inputs, folder, keep_text=keep_text), is_from_git=True)
     else:
         job, now = current_job(os.environ), datetime.now(UTC)
-        print_report(adding.add(inputs, folder, keep_text=not no_text, job=job, now=now, commit=commit))
+        print_report(adding.add(inputs, folder, keep_text=keep_text, job=job, now=now, commit=commit))
 
 
 def print_report(report: "AddReport", *, is_from_git: bool = False) -> None:

@@ -19,7 +19,7 @@ _MOST_LINES = 5
 # From least to most.
 _SHOWN = {
     "numbers": "names, pass rates, cost and latency",
-    "notes": "names, pass rates, cost, latency and failure notes, but no inputs or outputs",
+    "notes": "names, pass rates, cost, latency and failure notes, but no inputs or outputs. A note can quote an answer",
     "text": "names, pass rates, cost, latency, failure notes, inputs and outputs",
 }
 
@@ -121,6 +121,7 @@ def _print_files(started: "Started") -> None:
 
 
 def _print_understanding(found: "Survey") -> None:
+    from evalcard.formats.asking import as_toml
     from evalcard.model.redaction import Redactor
     from evalcard.starter.suggestions import usual
 
@@ -143,5 +144,8 @@ def _print_understanding(found: "Survey") -> None:
         for kind in ("metrics", "labels", "params")
         if (names := found.names(kind))
     ]
+    if unread := list(dict.fromkeys(name for group in found.groups if group.runs for name in group.unread)):
+        example = f"labels = {as_toml(unread[:1])}"
+        lines.append(f"not published: {listed(unread, 12)}; to add one, set {example} under [[sources]]")
     for line in lines:
         print(f"  {one_line(redactor.text(line))}")

@@ -36,15 +36,17 @@ def read(source: Source) -> Iterator[Run]:
     scoring = source.scoring(suite)
     metrics = [metric for case in cases for metric in _metrics(case)]
     scorer = scoring.deciding(list(dict.fromkeys(metric["name"] for metric in metrics)))
-    source.directions = directions(_rankings(metrics), scorer)
-    lower_is_better = source.directions.get("score") == "lower"
+    source.reading.directions = directions(_rankings(metrics), scorer)
+    lower_is_better = source.reading.directions.get("score") == "lower"
     settings = {key.lower(): value for key, value in (report.get("hyperparameters") or {}).items()}
     model = portable(as_text(settings.get("model")) or "") or None
     trials = [
         {"scenario": name} | _trial(case, scorer, scoring, lower_is_better)
         for name, case in zip(_names(cases), cases, strict=True)
     ]
-    metadata.add_labels(trials, (case.get("metadata") or case.get("additionalMetadata") for case in cases))
+    metadata.add_labels(
+        trials, (case.get("metadata") or case.get("additionalMetadata") for case in cases), source
+    )
     params = metadata.params(
         {key: value for key, value in settings.items() if key != "model"},
         judge=", ".join(sorted({each["evaluationModel"] for each in metrics if each.get("evaluationModel")})),

@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from evalcard.formats.known_names import is_grouping
 from evalcard.formats.names import digest, portable
-from evalcard.formats.source import Record
+from evalcard.formats.source import Record, Source
 
 _LONGEST = 60
 _MOST_GROUPS = 60
@@ -15,20 +16,6 @@ _PRIVATE = re.compile(
 )
 _PROSE = re.compile(r"(?i)prompt|template|message|instruction|rubric|system")
 _NAMES_A_TEXT = re.compile(r"(?i)(?:version|name|id)$")
-# `path` is ours: it splits the cost page.
-_NO_GROUP = re.compile(
-    r"(?i)answer|target|solution|expect|output|response|gold|truth|correct|^_|^(?:path|label)$"
-)
-_SETTING = re.compile(
-    r"(prompt|judge|grader|dataset|solver|revision|temperature|top_p|seed|embedding|retriever|reranker|chunk)(_\w+)?"
-    r"|(\w+_)?(model|prompt|temperature|threshold|penalty|effort|provider|strategy|version|variant|top_[kn])"
-    r"|k|rerank|index(_name)?|retrieval_(k|mode|method)"
-    r"|(max|num)_\w*(tokens|turns|steps|iterations|docs|documents|chunks|results|shots?|length)"
-)
-_GROUPING = re.compile(
-    r"((question|query|task|test|case|scenario)_)?(category|subcategory|topic|area|domain|difficulty|intent"
-    r"|language|lang|locale|type|kind|group|tag|tier|level|priority|severity|feature|skill|capability|split|slice)"
-)
 
 
 def params(*groups: object, **named: object) -> dict[str, str]:
@@ -47,20 +34,6 @@ def is_private(name: str) -> bool:
     return any(map(_PRIVATE.search, name.split(".")))
 
 
-def is_setting(name: str) -> bool:
-    """Named like one of the usual settings of an evaluation, such as top_k or embeddingModel."""
-    return bool(_SETTING.fullmatch(_snake_case(name)))
-
-
-def is_grouping(name: str) -> bool:
-    """Named like one of the usual ways to sort questions, such as category."""
-    return bool(_GROUPING.fullmatch(_snake_case(name)))
-
-
-def _snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", name).lower()
-
-
 def is_judge(role: str) -> bool:
     return bool(re.search("grade|judge|score", role))
 
@@ -72,8 +45,8 @@ def _param(name: str, value: object) -> str:
     return text if _is_short(text) and not (is_prose or "{" in text or "://" in text) else f"#{digest(text)}"
 
 
-def add_labels(trials: Sequence[Record], metadata: Iterable[object]) -> None:
-    """Only what sorts scenarios into a few lasting groups is a label; the rest may be anybody's data."""
+def add_labels(trials: Sequence[Record], metadata: Iterable[object], source: Source) -> None:
+    """A key is a label if `labels` lists it, or if its name is a known one and it sorts scenarios into a few groups."""
     values: dict[str, dict[object, set[str]]] = defaultdict(lambda: defaultdict(set))
     for trial, each in zip(trials, metadata, strict=True):
         for name, value in each.items() if isinstance(each, dict) else ():
@@ -81,15 +54,14 @@ def add_labels(trials: Sequence[Record], metadata: Iterable[object]) -> None:
                 values[name][trial["scenario"]].add(_label(value))
     for name, by_scenario in values.items():
         groups = set().union(*by_scenario.values())
-        if (
-            len(groups) < min(len(by_scenario), _MOST_GROUPS + 1)
-            and "" not in groups
-            and all(len(own) == 1 for own in by_scenario.values())
-            and not (_NO_GROUP.search(name) or is_private(name) or _PROSE.search(name))
-        ):
+        is_few = len(groups) < min(len(by_scenario), _MOST_GROUPS + 1)
+        is_wanted = name in source.settings.labels or (is_grouping(name) and is_few)
+        if is_wanted and "" not in groups and all(len(own) == 1 for own in by_scenario.values()):
             for trial in trials:
                 for label in by_scenario.get(trial["scenario"], ()):
                     trial["labels"] = {name: label} | (trial.get("labels") or {})
+        elif name not in (*source.reading.unread, *source.settings.ignore):
+            source.reading.unread.append(name)
 
 
 def _label(value: object) -> str:

@@ -50,7 +50,7 @@ def read(source: Source) -> list[Run]:
         trial["notes"] = [*(trial["notes"] or ()), *explanations(reasons, trial["output"]), *expected] or None
     failures = report.get("failures") or []
     trials += (_identity(each) | {"outcome": "error", "notes": [each["error_message"]]} for each in failures)
-    metadata.add_labels(trials, (case.get("metadata") for case in report["cases"] + failures))
+    metadata.add_labels(trials, (case.get("metadata") for case in report["cases"] + failures), source)
     settings = dict(report.get("experiment_metadata") or {})
     given = settings.pop("model", None) or settings.pop("model_name", None)
     model = without_folders(given) if isinstance(given, str) else None

@@ -1,9 +1,10 @@
 """What a reader made of a file's columns, for `preview` and `init` to show."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from evalcard.formats.asking import Choice, source_lines
+from evalcard.formats.scoring import Direction
 
 
 class Proposal(NamedTuple):
@@ -24,7 +25,7 @@ class Reading:
     unread: list[str] = field(default_factory=list)
     proposal: Proposal | None = None
     """For a table that was not read."""
-    directions: dict[str, Literal["higher", "lower"]] = field(default_factory=dict)
+    directions: dict[str, Direction] = field(default_factory=dict)
     """Which way is good for each metric, as the harness's own thresholds and verdicts show."""
     is_in_place_of_results: bool = False
     """It is a workbook, or holds only an error."""

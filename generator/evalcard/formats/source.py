@@ -13,7 +13,7 @@ from pydantic_core import from_json
 
 from evalcard.formats import limits, stand_ins
 from evalcard.formats.reading import Reading
-from evalcard.formats.scoring import Direction, Said, Scoring
+from evalcard.formats.scoring import Said, Scoring
 from evalcard.model.config import Config
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError
@@ -67,8 +67,6 @@ class Source:
         """The id that its run would have, if another input holds those results as part of a larger run."""
         self.former_time: datetime | None = None
         """The time that history.jsonl may know its runs by, from a release that did not find their own."""
-        self.directions: dict[str, Direction] = {}
-        """Which way is good for each metric and for `score`, where the harness's own verdicts show it."""
         self.origins = [path]
         """The files that its runs were made from, by which `add` knows an undated run again."""
         self._fallback_time = fallback_time

@@ -60,21 +60,25 @@ def add(
     inputs: Inputs,
     into: Path,
     *,
-    keep_text: bool,
+    keep_text: bool | None,
     job: Job,
     now: datetime,
     commit: str | None = None,
     attempt: Attempt | None = None,
     is_from_git: bool = False,
 ) -> AddReport:
-    """Everything is read and checked before anything is written.
+    """Everything is read and checked before anything is written. With no `keep_text`, `publish` decides.
 
     `commit` is the user's word for runs that state none, so unlike the job's it also corrects stored ones.
     """
     stamp = None if inputs.at else now.replace(microsecond=0)
     with temporary_spool() as spool:
         reading = replace(
-            inputs, at=inputs.at or stamp, shows="text" if keep_text else "notes", longest_text=LONGEST_TEXT
+            inputs,
+            at=inputs.at or stamp,
+            shows="notes" if keep_text is False else "text",
+            follows_publish=not keep_text,
+            longest_text=LONGEST_TEXT,
         )
         # A job's results and old commits cannot be corrected, so they are kept for a build to refuse.
         scales = Scales(inputs.config, defers=bool(attempt) or is_from_git)
@@ -278,7 +282,7 @@ def _runs_in(path: Path, inputs: Inputs) -> list[Run]:
         raise EvalcardError(f"{path}: {error}") from None
 
 
-def _amended(addition: Addition, inputs: Inputs, keep_text: bool, commit: str | None) -> Addition:
+def _amended(addition: Addition, inputs: Inputs, keep_text: bool | None, commit: str | None) -> Addition:
     """Adding again is how someone gives a run its commit, or takes back text that is now ruled out."""
     if addition.action == "added" or len(_runs_in(addition.path, inputs)) != 1:
         return addition
@@ -286,7 +290,7 @@ def _amended(addition: Addition, inputs: Inputs, keep_text: bool, commit: str | 
     before = run_text(run)
     run.commit = commit or run.commit
     redact(run, Redactor(inputs.config.redact))
-    withhold_text(run, "text" if keep_text else "notes")
+    withhold_text(run, "notes" if keep_text is False else "text")
     return addition if run_text(run) == before else Addition(addition.path, run, "updated")
 
 

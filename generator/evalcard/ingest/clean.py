@@ -8,6 +8,8 @@ from typing import Any, cast
 
 from evalcard.formats.source import Record
 from evalcard.formats.texts import is_quotation
+from evalcard.ingest import input_names
+from evalcard.model.config import Settings
 from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError
@@ -34,10 +36,14 @@ def _column(rows: list[Record], key: str) -> Iterator[Any]:
     return map(dict.get, rows, repeat(key))
 
 
-def rename_scenarios(run: Run, aliases: dict[str, str]) -> None:
+def rename_scenarios(run: Run, settings: Settings) -> None:
+    """Apply `aliases`, and hide the names that are inputs unless those are published."""
+    aliases = {input_names.hidden(old): new for old, new in settings.aliases.items()} | settings.aliases
     if aliases and not aliases.keys().isdisjoint(_column(rows_of(run), "scenario")):
         for row in run.rows:
             row["scenario"] = aliases.get(row["scenario"], row["scenario"])
+    if settings.publish != "text":
+        input_names.hide(run)
 
 
 def trim_long_texts(run: Run, longest_text: int | None) -> None:
@@ -66,6 +72,9 @@ def withhold_text(run: Run, publish: str) -> None:
     if publish == "notes":
         for row in compress(rows, _column(rows, "notes")):
             drop_quotations(row)
+            # Only failure notes are published, and a pass's may be anybody's comment.
+            if row.get("outcome") == "pass":
+                del row["notes"]
 
 
 def drop_quotations(row: Record) -> None:

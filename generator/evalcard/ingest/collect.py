@@ -56,6 +56,8 @@ class Inputs:
     candidate: str | None = None
     shows: Literal["numbers", "notes", "text"] = "text"
     """The most that the command can show. Text beyond it is dropped before redaction, which is slow."""
+    follows_publish: bool = False
+    """Even where runs are collected as written, text that `publish` rules out is dropped."""
     longest_text: int | None = None
     """The caller cuts inputs and outputs to this length, so their far ends need not be redacted."""
     earlier: Sequence[SpooledRun] = ()
@@ -176,6 +178,7 @@ class _Collector:
             spool=spool,
             waiting=waiting,
             as_written=as_written,
+            follows_publish=inputs.follows_publish or not as_written,
             shows=inputs.shows,
             longest_text=inputs.longest_text,
         )

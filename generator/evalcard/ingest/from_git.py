@@ -28,7 +28,7 @@ class _Version(NamedTuple):
     """From the repository's root, as it was then."""
 
 
-def add_from_git(inputs: Inputs, into: Path, *, keep_text: bool) -> AddReport:
+def add_from_git(inputs: Inputs, into: Path, *, keep_text: bool | None) -> AddReport:
     """A version that cannot be read is named and passed over, since history cannot be corrected."""
     histories = {file: _versions(file, inputs) for file in inputs.paths}
     times = {version.at for versions in histories.values() for version in versions}

@@ -10,10 +10,10 @@ from evalcard.formats.junit import reader as junit
 from evalcard.formats.reading import Reading
 from evalcard.formats.source import FolderFacts, Source
 from evalcard.ingest import clean as cleaning
-from evalcard.ingest import migrations, outcomes
+from evalcard.ingest import input_names, migrations, outcomes
 from evalcard.ingest.discover import Found
 from evalcard.ingest.spool import Spool, SpooledRun
-from evalcard.model.config import Config
+from evalcard.model.config import Config, Settings
 from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError, InputFile
@@ -55,6 +55,7 @@ class Preparer:
     waiting: Spool
     """Holds runs as they were read, until they are joined, their suite is known and their outcomes decided."""
     as_written: bool
+    follows_publish: bool
     shows: str
     longest_text: int | None
 
@@ -72,7 +73,7 @@ class Preparer:
             is_named=found.is_named,
             names=self.names | ({"suite": suite} if suite else {}),
             inputs=self._real_paths,
-            keeps_text=lambda suite: self._text_level(suite) == "text",
+            keeps_text=lambda suite: self._text_level(self.config.settings(suite)) == "text",
             folder_facts=self._folder_facts,
         )
 
@@ -126,8 +127,10 @@ class Preparer:
         if not self.as_written:
             if is_run_file:
                 migrations.migrate_rows(run)
-            cleaning.rename_scenarios(run, settings.aliases)
-        cleaning.withhold_text(run, self._text_level(run.suite))
+            cleaning.rename_scenarios(run, settings)
+        elif not is_run_file and settings.publish != "text":
+            input_names.hide(run)
+        cleaning.withhold_text(run, self._text_level(settings))
         cleaning.trim_long_texts(run, self.longest_text)
         cleaning.redact(run, self.redactor)
         cleaning.shorten_notes(run)
@@ -161,9 +164,8 @@ class Preparer:
         self, part: SpooledRun, run: Run, scale: outcomes.Scale | None
     ) -> tuple[SpooledRun, list[str]]:
         notices = outcomes.decide(run, scale, part.origins, self.config, as_written=self.as_written)
-        # A rule writes notes of its own.
-        if not self.as_written and outcomes.settings_of(run, self.config).publish == "numbers":
-            cleaning.withhold_text(run, "numbers")
+        # A rule writes notes of its own, and only now are all the passes known.
+        cleaning.withhold_text(run, self._text_level(outcomes.settings_of(run, self.config)))
         spooled = self.spool.add(run, part.files)
         part = replace(part, header=spooled.header, rows=spooled.rows)
         if self.as_written:
@@ -179,8 +181,8 @@ class Preparer:
         """Redact a name or message without adding to the count of secrets found in results."""
         return text if self.redactor.is_clean(text) else Redactor(self.config.redact).text(text)
 
-    def _text_level(self, suite: str) -> str:
-        published = "text" if self.as_written else self.config.settings(suite).publish
+    def _text_level(self, settings: Settings) -> str:
+        published = settings.publish if self.follows_publish else "text"
         return min(self.shows, published, key=cleaning.TEXT_LEVELS.index)
 
     def _set_aside(self, run: Run, file: InputFile, source: Source) -> SpooledRun:

@@ -5,7 +5,7 @@ The files are never rewritten. A run that today's promptfoo, Inspect or JUnit re
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations, product
 from pathlib import Path
@@ -18,6 +18,7 @@ from evalcard.formats.junit import reader as junit
 from evalcard.formats.names import digest, without_addresses
 from evalcard.formats.promptfoo import reader as promptfoo
 from evalcard.formats.promptfoo.names import split_label
+from evalcard.ingest import input_names
 from evalcard.ingest.clean import rows_of
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.redaction import MARK, fingerprint
@@ -87,7 +88,7 @@ def _results(run: Run, *, as_today: bool = False) -> Counter[tuple[object, ...]]
     for row in rows_of(run):
         name, outcome = row["scenario"], row.get("outcome")
         if as_today:
-            name = _ORDINAL.sub("", without_addresses(name))
+            name = input_names.hidden(_ORDINAL.sub("", without_addresses(name)))
             outcome = (
                 "error" if outcome != "pass" and any(map(is_outage, row.get("notes") or ())) else outcome
             )
@@ -242,13 +243,13 @@ def _name_the_judge(run: Run, first: Run) -> None:
         params.setdefault("judge_prompt", params.pop("rubricPrompt"))
 
 
-# Names that were redacted by mistake
+# Names that were redacted by mistake, or hidden while inputs were not published
 
 
 def unmangled(parts: Sequence[SpooledRun], spool: Spool) -> list[SpooledRun]:
     """True spellings come only from the other `parts`. Those are redacted too, so no secret comes back."""
     marked = [place for place, part in enumerate(parts) if _is_marked(part)]
-    mangled = {name for place in marked for name in _names(parts[place].whole()) if MARK in name}
+    mangled = {name for place in marked for name in _names(parts[place].whole()) if _is_hidden(name)}
     restored = list(parts)
     if mangled and (true := _true_names(mangled, {name for part in parts for name in _names(part.whole())})):
         for place in marked:
@@ -260,7 +261,12 @@ def unmangled(parts: Sequence[SpooledRun], spool: Spool) -> list[SpooledRun]:
 
 def _is_marked(part: SpooledRun) -> bool:
     """Without parsing its rows, since most runs hold no mark."""
-    return MARK in part.header.model_dump_json() or MARK.encode() in part.rows.as_json()
+    text = part.header.model_dump_json().encode() + part.rows.as_json()
+    return MARK.encode() in text or f'"{input_names.HIDDEN}'.encode() in text
+
+
+def _is_hidden(name: str) -> bool:
+    return MARK in name or name.startswith(input_names.HIDDEN)
 
 
 def _recorded(run: Run) -> list[list[str]]:
@@ -276,13 +282,16 @@ def _names(run: Run) -> Iterator[str]:
         yield from names
 
 
-def _true_names(mangled: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+def _true_names(mangled: set[str], names: set[str]) -> dict[str, str]:
     by_ending: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for name in names:
         by_ending[fingerprint(name)].append((name, name))
         if ended := _ENDING.fullmatch(name):
             by_ending[ended[2]].append((name, ended[1]))
-    true = {}
+    # Once inputs are published, the runs that were stored before get the names that show them.
+    true = {
+        hidden: name for name in names if (hidden := input_names.hidden(name)) != name and hidden in mangled
+    }
     for stored in filter(None, map(_ENDING.fullmatch, mangled)):
         # The ending is short, so what the release left of the name must fit as well.
         fitting = [

@@ -39,6 +39,8 @@ class SourceSettings(Section):
     """Where the rows are in a home-made JSON file, as a dotted path."""
     fields: dict[str, str] = {}
     """evalcard's field = your column or dotted path."""
+    labels: list[str] = []
+    """Further columns, or keys of a harness's metadata, to publish as labels."""
     ignore: list[str] = []
     """Columns of a home-made table, or properties of a JUnit report, that are not to be read."""
     repeats: Literal["trials", "runs"] | None = None
@@ -46,7 +48,9 @@ class SourceSettings(Section):
 
     @model_validator(mode="after")
     def _check_one_way(self) -> Self:
-        if self.sql and (others := self.model_fields_set & {"records", "fields", "ignore", "repeats"}):
+        if self.sql and (
+            others := self.model_fields_set & {"records", "fields", "labels", "ignore", "repeats"}
+        ):
             raise ValueError(f"`sql` says all that `{min(others)}` could; keep one of them")
         return self
 

@@ -81,7 +81,7 @@ def read_batch(
     decided: list[Record] = []
     for run in runs:
         run.suite = subject.suite
-        clean.rename_scenarios(run, settings.aliases)
+        clean.rename_scenarios(run, settings)
         clean.withhold_text(run, "notes")
         clean.redact(run, Redactor(config.redact))
         rows = clean.rows_of(run)

@@ -73,7 +73,7 @@ def read(source: Source) -> Iterator[Run]:
             candidate=candidate,
             at=at,
             complete=len(rows) >= (metadata.get("planned_test_count") or 0),
-            trials=trials.convert(group, source.scoring(suite)),
+            trials=trials.convert(group, source.scoring(suite), source),
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evalcard.formats import metadata
 from evalcard.formats.scoring import Said, Scoring
-from evalcard.formats.source import Record
+from evalcard.formats.source import Record, Source
 from evalcard.formats.texts import as_text, explanations
 
 ATTEMPT_LISTS = ("attempts", "trials", "samples")
@@ -27,14 +27,14 @@ _PLAIN_GRADERS = (
 )
 
 
-def convert(rows: list[Record], scoring: Scoring) -> list[Record]:
+def convert(rows: list[Record], scoring: Scoring, source: Source) -> list[Record]:
     attempts = [attempt for row in rows for attempt in _attempts(row)]
     graders = dict.fromkeys(name for attempt in attempts for name in _grades(attempt))
     # In an outage no grader ran, which is no reason to doubt the configured name.
     is_graded = not all(map(_is_fault, attempts))
     scorer = (scoring.deciding([_HEADLINE, *graders]) if is_graded else None) or _HEADLINE
     trials = [_trial(attempt, scorer) for attempt in attempts]
-    metadata.add_labels(trials, (attempt.get("metadata") for attempt in attempts))
+    metadata.add_labels(trials, (attempt.get("metadata") for attempt in attempts), source)
     return trials
 
 

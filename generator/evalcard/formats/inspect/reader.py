@@ -98,7 +98,7 @@ def _run(source: Source, header: Record, samples: list[Record], archive: Archive
     totals = None if samples else scores.totals(header, scoring)
     deciding = scoring.deciding(scores.names(header, samples))
     trials = _trials(source, header, samples, deciding)
-    metadata.add_labels(trials, (sample.get("metadata") for sample in samples))
+    metadata.add_labels(trials, (sample.get("metadata") for sample in samples), source)
     dataset = spec.get("dataset") or {}
     ids = [*(dataset.get("sample_ids") or ()), *(sample["id"] for sample in samples)]
     if is_numbered := questions.are_positions(ids, dataset.get("samples") or len(samples)):

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 from pydantic import TypeAdapter, ValidationError
 
 from evalcard.formats.junit import properties
+from evalcard.formats.known_names import is_measure
 from evalcard.formats.source import Record
 from evalcard.model.run import Measurements, Run, Trial
 from evalcard.support.errors import quoted
@@ -85,11 +86,13 @@ def _measurements(values: dict[str, str], warn: Callable[[str], None]) -> Record
                     f"the property {name} is ignored where it is {quoted(text)}, which is not a valid {field}"
                 )
         elif (number := _BOOLEANS.get(text.lower(), _number(text))) is None or (
-            field in _NO_METRICS or properties.is_label(name)
+            field in _NO_METRICS
+            or properties.is_label(name)
+            or not (name.startswith("metrics.") or is_measure(name, [number]))
         ):
             found.setdefault("texts", {})[name] = text
         else:
-            found.setdefault("metrics", {})[name] = number
+            found.setdefault("metrics", {})[name.removeprefix("metrics.")] = number
     return found
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Container, Sequence
 from xml.etree.ElementTree import Element
 
 from evalcard.formats import metadata
-from evalcard.formats.source import Record
+from evalcard.formats.known_names import is_setting
+from evalcard.formats.source import Record, Source
 from evalcard.support.formatting import listed
 
 _LABEL, _PARAM = "labels.", "params."
@@ -35,7 +36,9 @@ def params(suites: Sequence[Element], warn: Callable[[str], None]) -> dict[str, 
     for suite in suites:
         for name, value in of(suite).items():
             values[name].add(value)
-    kept = {name for name in values if name.startswith(_PARAM) or metadata.is_setting(name)} - {"model"}
+    kept = {name for name in values if name.startswith(_PARAM) or (is_setting(name) and "." not in name)} - {
+        "model"
+    }
     found = metadata.params(
         {name.removeprefix(_PARAM): ", ".join(sorted(values[name])) for name in sorted(kept)}
     )
@@ -44,16 +47,16 @@ def params(suites: Sequence[Element], warn: Callable[[str], None]) -> dict[str, 
     return found
 
 
-def add_labels(trials: Sequence[Record], warn: Callable[[str], None]) -> None:
+def add_labels(trials: Sequence[Record], source: Source) -> None:
     """Takes from each trial its `texts`: those properties of its case that are no measurement."""
     texts: list[dict[str, str]] = [trial.pop("texts", {}) for trial in trials]
-    known = ({name: text for name, text in each.items() if metadata.is_grouping(name)} for each in texts)
-    metadata.add_labels(trials, known)
+    metadata.add_labels(
+        trials, ({name: each[name] for name in each if not is_label(name)} for each in texts), source
+    )
     for trial, each in zip(trials, texts, strict=True):
         if chosen := {name.removeprefix(_LABEL): text for name, text in each.items() if is_label(name)}:
             trial["labels"] = trial.get("labels", {}) | chosen
-    kept = {name for trial in trials for name in trial.get("labels", ())}
-    _tell({name for each in texts for name in each if not is_label(name)} - kept, "case", _LABEL, warn)
+    _tell(set(source.reading.unread), "case", _LABEL, source.warn)
 
 
 def _tell(left_out: set[str], holder: str, prefix: str, warn: Callable[[str], None]) -> None:

@@ -39,7 +39,7 @@ def read(source: Source) -> Iterator[Run]:
     groups.tell_apart(placed)
     trials = [trial for _, trial in placed]
     _name_for_good(trials)
-    properties.add_labels(trials, source.warn)
+    properties.add_labels(trials, source)
     models = {properties.of(suite).get("model") for suite in suites} - {None, ""}
     yield source.run(
         suite=_suite_name(root),

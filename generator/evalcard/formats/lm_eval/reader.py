@@ -39,7 +39,7 @@ def read(source: Source) -> list[Run]:
     source.warn("its results file is missing, so the model and the number of items are unknown")
     task = Task.from_lines(name["task"], source.records)
     try:
-        trials, scorer = lm_eval_samples.trials(task, source.records, source.scoring(task.name))
+        trials, scorer = lm_eval_samples.trials(task, source.records, source)
     except NoPassRateError as error:
         return _pass_over(source, [str(error)])
     return [source.run(suite=task.name, params={"scorer": scorer}, trials=trials)]
@@ -96,7 +96,7 @@ def _figures(source: Source, task: Task, lines: list[Record]) -> Record:
     scoring = source.scoring(task.name)
     if not lines:
         return {"totals": task.totals(scoring, source.settings.total)}
-    trials, scorer = lm_eval_samples.trials(task, lines, scoring)
+    trials, scorer = lm_eval_samples.trials(task, lines, source)
     if task.size is None or len(trials) >= task.size:
         return {"trials": trials, "scorer": scorer}
     shortfall = f"the samples file of {task.name} holds only {len(trials):,} of {task.size:,} items"

@@ -6,15 +6,14 @@ from typing import Any
 
 from evalcard.formats import metadata
 from evalcard.formats.lm_eval.task import NO_FILTER, Metric, Task, number
-from evalcard.formats.scoring import Said, Scoring
-from evalcard.formats.source import Record
+from evalcard.formats.scoring import Said
+from evalcard.formats.source import Record, Source
 from evalcard.formats.texts import target
 
 # The rest of a document is the question itself.
-_GROUPINGS = ("subject", "category", "topic", "domain", "level", "difficulty", "type", "language")
 
 
-def trials(task: Task, lines: list[Record], scoring: Scoring) -> tuple[list[Record], str]:
+def trials(task: Task, lines: list[Record], source: Source) -> tuple[list[Record], str]:
     """With the name of the metric that decided them."""
     items = _by_item(task, lines)
     # Metrics that are computed over the whole task leave a pair on each line, not a score.
@@ -23,13 +22,13 @@ def trials(task: Task, lines: list[Record], scoring: Scoring) -> tuple[list[Reco
         for metric in task.metrics
         if any(isinstance(_value(item, metric), int | float) for item in items.values())
     ]
-    deciding = task.deciding(scores, scoring)
+    deciding = task.deciding(scores, source.scoring(task.name))
     # A line's "perplexity" is really a log-likelihood.
     others = [metric for metric in scores if metric != deciding and metric.name != "perplexity"]
     graded = [item for item in items.values() if deciding.filter in item]
     found = [_trial(item, deciding, others) for item in graded]
     documents = (item[deciding.filter].get("doc") or {} for item in graded)
-    metadata.add_labels(found, ({key: each[key] for key in _GROUPINGS if key in each} for each in documents))
+    metadata.add_labels(found, documents, source)
     return found, str(deciding)
 
 

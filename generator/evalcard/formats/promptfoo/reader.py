@@ -64,11 +64,11 @@ def read(source: Source) -> Iterator[Run]:
     prompts = dict(enumerate(summary.get("prompts") or ()))
     templates = {place: prompt["raw"] for place, prompt in prompts.items() if prompt.get("raw")}
     candidates = promptfoo_names.candidates(rows, templates, redactor, source.warn)
-    source.directions = directions(promptfoo_trials.rankings(rows), scoring.scorer)
+    source.reading.directions = directions(promptfoo_trials.rankings(rows), scoring.scorer)
     trials = [
         each | trial for each, trial in zip(scenarios, promptfoo_trials.trials(rows, scoring), strict=True)
     ]
-    metadata.add_labels(trials, ((row.get("testCase") or {}).get("metadata") for row in rows))
+    metadata.add_labels(trials, ((row.get("testCase") or {}).get("metadata") for row in rows), source)
     columns: dict[tuple[str, str], list[int]] = defaultdict(list)
     for place, candidate in enumerate(candidates):
         columns[candidate].append(place)

@@ -1,10 +1,11 @@
-"""The columns that no field took: numbers become metrics, and short texts params or labels."""
+"""The columns that no field took. Those that evalcard knows become metrics, params or labels; the rest stay unread."""
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from evalcard.formats import metadata
+from evalcard.formats.known_names import is_grouping, is_measure, is_setting
 from evalcard.formats.names import portable
 from evalcard.formats.source import Record
 from evalcard.formats.table.cells import (
@@ -17,8 +18,8 @@ from evalcard.formats.table.cells import (
     is_uuid,
     leaves,
 )
-from evalcard.formats.table.names import NAMES, fold, is_setting, words
-from evalcard.formats.table.numbers import is_number, read_numbers
+from evalcard.formats.table.names import NAMES, fold, is_numeric_setting, words
+from evalcard.formats.table.numbers import as_measure, is_number, read_numbers
 from evalcard.formats.table.runs import Runs
 from evalcard.support.errors import FormatError
 from evalcard.support.formatting import listed
@@ -26,7 +27,6 @@ from evalcard.support.formatting import listed
 _LONGEST_TEXT = 80
 _MOST_LABELS = 30
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T _-]\d")
-_NOT_MEASURES = {"id", "idx", "index", "unnamed", "timestamp", "date", "year"}
 # What the task or the answer says, or who asked, is not for publishing unless the user maps it.
 _PRIVATE = words(
     "expected gold target targets truth reference answer response output predicted prediction "
@@ -37,9 +37,17 @@ _RESULTS = {"status", "result", "verdict", "reason", "failure", "error", "grade"
 
 
 def add_extras(
-    table: Table, columns: Columns, rows: list[Record], runs: Runs, settled: Collection[str]
+    table: Table,
+    columns: Columns,
+    rows: list[Record],
+    runs: Runs,
+    settled: Collection[str],
+    wanted: Collection[str],
 ) -> list[str]:
-    """Returns the names of the columns that are left unread. `settled` holds the fields that the user mapped."""
+    """Returns the names of the columns that are left unread.
+
+    `settled` holds the fields that the user mapped, and `wanted` the folded names of the metrics that they named.
+    """
     for field, column in columns.items():
         if field.startswith("params."):
             _add_param(field.removeprefix("params."), column.each(as_text), runs)
@@ -51,14 +59,14 @@ def add_extras(
             continue
         try:
             column = table.column(name)
-            if column.known and not _place(table, column, rows, runs, settled):
+            if column.known and not _place(table, column, rows, runs, settled, fold(name) in wanted):
                 unread.append(name)
         except FormatError as fault:
             table.warnings.append(f"{fault}. Until then, the column is not read")
     for name in () if "params" in settled else leaves(table.outer_names):
         column = table.outer_column(name)
-        is_fit = is_setting(name) or not any(map(_is_measure, column.known[:1]))
-        if name not in used and is_fit and (texts := _short_texts(column)):
+        is_fit = is_numeric_setting(name) or not any(map(_is_measure, column.known[:1]))
+        if name not in used and is_fit and is_setting(name) and (texts := _short_texts(column)):
             _add_setting(name, texts, runs)
     return unread
 
@@ -77,12 +85,17 @@ def _is_measure(cell: object) -> bool:
     return is_number(cell) or (as_outcome(cell) in ("pass", "fail") and as_text(cell).lower() != "ok")
 
 
-def _place(table: Table, column: Column, rows: list[Record], runs: Runs, settled: Collection[str]) -> bool:
+def _place(
+    table: Table, column: Column, rows: list[Record], runs: Runs, settled: Collection[str], is_named: bool
+) -> bool:
     name, own = column.name, words(column.name)
     has_scenarios = "scenario" in rows[0]
-    if not is_setting(name) and 2 * sum(map(_is_measure, column.known[:200])) > len(column.known[:200]):
-        is_given = own & _NOT_MEASURES or own <= _PRIVATE | _RESULTS | {"ground"} or "expected" in own
-        if (own and is_given) or "metrics" in settled:
+    if not is_numeric_setting(name) and 2 * sum(map(_is_measure, column.known[:200])) > len(
+        column.known[:200]
+    ):
+        is_given = own and own <= _PRIVATE | _RESULTS | {"ground"}
+        is_known = not is_given and is_measure(name, filter(None, map(as_measure, column.known)))
+        if not (is_named or is_known) or "metrics" in settled:
             return False
         cells = [cell if _is_measure(cell) else None for cell in column.cells]
         rest = zip(column.places, column.cells, cells, strict=True)
@@ -93,9 +106,9 @@ def _place(table: Table, column: Column, rows: list[Record], runs: Runs, settled
     if not (texts := _short_texts(column)):
         return False
     is_constant = all(len({texts[row] for row in own}) == 1 for _, own in runs)
-    if is_constant and (len(rows) > len(runs) or not has_scenarios or is_setting(name)):
+    if is_constant and (is_setting(name) or is_numeric_setting(name)):
         return "params" not in settled and _add_setting(name, texts, runs)
-    if "labels" in settled or not has_scenarios:
+    if "labels" in settled or not has_scenarios or not is_grouping(name):
         return False
     pairs = {(row["scenario"], text) for row, text in zip(rows, texts, strict=True) if text}
     scenarios, kinds = (len(set(side)) for side in zip(*pairs, strict=True))

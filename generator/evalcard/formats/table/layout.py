@@ -126,7 +126,8 @@ def _layout(source: Source, table: Table, records: str | None) -> Layout:
         names[:] = [name for name in names if ignored.isdisjoint({fold(name), fold(name.partition(".")[0])})]
     if checked_fields(settings.fields).keys().isdisjoint({"outcome", "score", "failed"}):
         table = with_fractions_split(table)
-    fields, bare = checked_fields(settings.fields), replace(table, warnings=list(table.warnings))
+    labels = {f"labels.{column.name}": column.name for column in table.named(map(fold, settings.labels))}
+    fields, bare = labels | checked_fields(settings.fields), replace(table, warnings=list(table.warnings))
     columns = choose_columns(table, _with_scorer(fields, table, source))
     if fields.keys().isdisjoint({"score", "outcome"}) and (wide := by_trial(bare, columns)):
         table, columns = wide, choose_columns(wide, _with_scorer(fields, wide, source))
@@ -177,13 +178,18 @@ def _are_measured_runs(source: Source, table: Table, columns: Columns) -> bool:
 
 def _holds_scores(source: Source, table: Table, columns: Columns) -> bool:
     """Any list of things has numbers; it takes a known score, or one that the configuration names."""
-    named = {*map(fold, source.config.metrics), *named_in_rules(source)}
+    named = named_metrics(source)
     if any(field.startswith("metrics.") for field in columns) or named.intersection(map(fold, table.names)):
         return True
     has_scores = any(any(map(is_number, table.cells(name))) for name in table.names if better(name))
     # MLflow's judges answer yes or no.
     has_scores |= any(name.endswith("/value") for name in table.names)
     return has_scores and not outcomes_in(table, in_words=True)
+
+
+def named_metrics(source: Source) -> set[str]:
+    """Folded, from `[metrics]` and the pass rules."""
+    return {*map(fold, source.config.metrics), *named_in_rules(source)}
 
 
 def named_in_rules(source: Source) -> set[str]:

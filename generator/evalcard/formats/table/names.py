@@ -93,7 +93,7 @@ NAMES: dict[str, tuple[str, ...]] = {
     "cost_usd": _names("cost_usd total_cost_usd cost total_cost usd usage.cost"),
     "error": _names("error error_message error_msg exception err is_error errored"),
     "crash": _names("crash crashed traceback timed_out"),
-    "notes": _names("notes note failure_reason reason comment comments explanation feedback message"),
+    "notes": _names("notes note failure_reason reason comment comments explanation"),
     "input": _names("input prompt question query user_input inputs request"),
     "output": _names(
         "output response completion actual actual_output prediction model_output answer outputs"
@@ -101,7 +101,7 @@ NAMES: dict[str, tuple[str, ...]] = {
     "trial": _names("trial attempt repeat repetition epoch", "- number no index"),
     "gated": _names("gated"),
     "version": _names("scenario_version"),
-    "url": _names("url trace_url link"),
+    "url": _names("url trace_url"),
     "suite": _names("suite test_suite benchmark dataset", "- name"),
     "candidate": _names("candidate agent variant", "- name"),
     "model": (*_names("model", "- name id"), *_names("llm metadata.model config.model")),
@@ -128,7 +128,8 @@ def better(name: str) -> str | None:
     return "lower" if any(map(_LOWER.match, own)) else "higher" if any(map(_HIGHER.match, own)) else None
 
 
-def is_setting(name: str) -> bool:
+def is_numeric_setting(name: str) -> bool:
+    """Numbers under this name say how the run was made, and measure nothing."""
     return bool(_SETTING.search(fold(name)))
 
 

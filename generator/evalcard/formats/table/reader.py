@@ -11,7 +11,13 @@ from evalcard.formats.table.cells import as_outcome
 from evalcard.formats.table.columns import checked_fields
 from evalcard.formats.table.counts import as_totals, assumed_trials, finish_counts
 from evalcard.formats.table.extras import add_extras, keep_as_metrics
-from evalcard.formats.table.layout import PERHAPS_DELIMITED, Layout, find_layout, named_in_rules
+from evalcard.formats.table.layout import (
+    PERHAPS_DELIMITED,
+    Layout,
+    find_layout,
+    named_in_rules,
+    named_metrics,
+)
 from evalcard.formats.table.names import OTHER_TIMES, fold, is_check
 from evalcard.formats.table.numbers import is_number
 from evalcard.formats.table.repeats import check_repeats
@@ -75,7 +81,7 @@ def _runs(source: Source, layout: Layout) -> Iterator[Run]:
         source.former_time = source.outside_time
     fields, rows = checked_fields(source.settings.fields), read_rows(table, columns)
     runs = split_runs(table, columns, rows, source.settings)
-    unread = add_extras(table, columns, rows, runs, fields)
+    unread = add_extras(table, columns, rows, runs, fields, named_metrics(source))
     if "scenario" in columns and not source.settings.repeats:
         longest = max((own for _, own in runs), key=len)
         check_repeats(columns, list(map(table.column, unread)), longest, lambda name: _as_query(source, name))
@@ -100,7 +106,9 @@ def _runs(source: Source, layout: Layout) -> Iterator[Run]:
     source.reading.unread, source.reading.totals = unread, table.totals
     if unread:
         names = listed(list(map(repr, unread)), 12)
-        table.warnings.append(f"not read: {names}; map them under `fields`, or list them under `ignore`")
+        table.warnings.append(
+            f"not read: {names}; list them under `ignore`, or publish one with `labels` or `fields`"
+        )
     for warning in table.warnings:
         source.warn(warning)
 

@@ -20,7 +20,7 @@ from evalcard.formats.table.names import (
     VERDICTS,
     better,
     fold,
-    is_setting,
+    is_numeric_setting,
 )
 from evalcard.formats.table.numbers import as_measure, is_number
 
@@ -147,7 +147,7 @@ def _scores(table: Table, columns: Columns) -> list[Column]:
         fold(columns["outcome"].name).endswith("status"),
         {each.name for field, each in columns.items() if "." not in field},
     )
-    names = (name for name in table.leaves if name not in taken and not is_setting(name))
+    names = (name for name in table.leaves if name not in taken and not is_numeric_setting(name))
     return [
         column
         for column in map(table.column, names)

@@ -48,6 +48,11 @@ class Group:
         return self.files[0].format
 
     @property
+    def unread(self) -> list[str]:
+        """The columns, or keys of a harness's metadata, that are not published."""
+        return list(dict.fromkeys(name for each in self.files for name in each.reading.unread))
+
+    @property
     def is_read(self) -> bool:
         return _is_read(self.files[0])
 

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from evalcard.formats import run_file
-from evalcard.formats.asking import settings_lines, source_lines
+from evalcard.formats.asking import Choice, settings_lines, source_lines
 from evalcard.formats.drafts import BLANK, draft
 from evalcard.formats.source import Source
 from evalcard.formats.structure import Level, examples
@@ -75,7 +75,7 @@ def _group(group: Group, config: Config) -> Iterator[str]:
         yield f"  {'Refused':<11} {message}"
     if any(part.header.at == UNDATED for each in group.files for part in each.parts):
         yield "  A build needs a time: put a date in each path, or store each run with `evalcard add`."
-    if group.files[0].reading.unread and group.runs:
+    if group.unread and group.runs:
         yield from _unread(group, glob, config)
     if not (group.is_read or any("\n\n" in problem.message for problem in group.problems)):
         yield from _draft(group, glob, Source(group.files[-1].found.path, config))
@@ -158,12 +158,18 @@ def _totals(group: Group, config: Config) -> str:
 
 
 def _unread(group: Group, glob: str, config: Config) -> Iterator[str]:
-    names = list(dict.fromkeys(name for each in group.files for name in each.reading.unread))
+    names = group.unread[:_MOST_COLUMNS]
+    yield f"  {'Not read':<11} {listed(list(map(repr, group.unread)), _MOST_COLUMNS)}"
+    yield "\nEach stays off the site unless you ask for it:\n"
+    yield from source_lines(glob, {"ignore": names})
+    yield "# To publish one, move it to `labels`" + ", or map it under `fields`:" * bool(
+        group.files[0].reading.columns
+    )
     fields = Source(group.files[0].found.path, config).settings.fields
-    yield f"  {'Not read':<11} {listed(list(map(repr, names)), _MOST_COLUMNS)}"
-    yield "\nTo publish one as a label, a param or a metric, or to hear no more of them:\n"
-    yield from source_lines(glob, {"ignore": names[:_MOST_COLUMNS]})
-    yield from (f"# {line}" for line in settings_lines({"fields": fields | {f"labels.{names[0]}": names[0]}}))
+    choices: list[Choice] = [{"labels": names}]
+    if group.files[0].reading.columns:
+        choices += ({"fields": fields | {f"{kind}.{names[0]}": names[0]}} for kind in ("metrics", "params"))
+    yield from (f"# {line}" for choice in choices for line in settings_lines(choice))
 
 
 def _draft(group: Group, glob: str, source: Source) -> Iterator[str]:
