@@ -149,6 +149,14 @@
     }
   }
 
+  function figures(runs) {
+    const [old, now] = runs.map((run) => new Map(run.figures));
+    const written = (own, name) => (own.has(name) ? figure(own.get(name)) : "not recorded");
+    const names = [...new Set([...now.keys(), ...old.keys()])];
+    const facts = names.flatMap((name) => [make("dt", {}, name), make("dd", {}, `${written(old, name)} → ${written(now, name)}`)]);
+    return facts.length ? [card("Metrics of the whole run", make("dl", { className: "facts" }, ...facts))] : [];
+  }
+
   function draw(runs) {
     const [old, now] = runs.map((run) => run.rows);
     const groups = new Map(KINDS.map((kind) => [kind, []]));
@@ -161,11 +169,12 @@
     const lists = [...groups].filter(([, entries]) => entries.length).map(([kind, entries]) => listing(`${kind} (${count(entries.length)})`, entries, runs));
     lists.push(...measures(runs));
     const links = runs.map((run) => make("a", { href: `runs/${run.key}.html` }, run.label));
-    const remark = !isComparable ? " One of them names no scenario." : !lists.length && " No result differs.";
+    const whole = figures(runs);
+    const remark = !whole.length && (!isComparable ? " One of them names no scenario." : !lists.length && " No result differs.");
     outcome.replaceChildren(links[1], " against ", links[0], `.${remark || ""}`);
     const command = `evalcard compare --suite ${index.suite} -- ${runs[0].selector} ${runs[1].selector}`;
     const lead = make("p", { className: "lead" }, "Some results differ between any two runs. This tests them together:");
-    picked.replaceChildren(...setup(runs), ...lists, ...(lists.length ? [card("Is it more than luck?", lead, make("pre", {}, command))] : []));
+    picked.replaceChildren(...setup(runs), ...whole, ...lists, ...(lists.length ? [card("Is it more than luck?", lead, make("pre", {}, command))] : []));
   }
 
   async function follow() {

@@ -114,7 +114,7 @@ def _print(judgement: "Judgement") -> None:
     if (run := judgement.run) and not judgement.failures:
         counted = f"{run.gated_passed} of {run.gated_scored} gated scenarios passed."
         print(
-            f"  {counted if run.gated else 'No score has fallen.' if run.measured else 'No scenario is gated.'}"
+            f"  {counted if run.gated else 'No scenario is gated.' if run.scored else 'No score has fallen.'}"
         )
         # A pass under this policy must not read as a clean bill of health.
         if (reading := judgement.reading) and reading.state != "healthy":

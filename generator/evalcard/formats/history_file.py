@@ -19,12 +19,15 @@ def read(source: Source) -> list[Run]:
 
 def run_from_line(line: Record) -> Run:
     identity = ("suite", "candidate", "at", "model", "commit", "url", "evidence", "stage")
+    metrics, own = line.get("metrics") or {}, line.get("own_metrics") or ()
+    means = {name: value for name, value in metrics.items() if name not in own}
     run = Run.model_validate(
         {key: line[key] for key in identity if key in line}
         | {
             "id": line.get("run"),
+            "metrics": {name: value for name, value in metrics.items() if name in own},
             "usage": _fields_of(Usage, line),
-            "totals": _fields_of(Totals, line) | {"recorded": _fields_of(Recorded, line)},
+            "totals": _fields_of(Totals, line) | {"recorded": _fields_of(Recorded, line) | {"means": means}},
         }
     )
     if run.id == format_time(run.at):

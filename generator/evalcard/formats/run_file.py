@@ -36,11 +36,21 @@ def recognise(source: Source) -> bool:
         return True
     # A mistyped key must be an error: were the file skipped, the gate would judge an older run.
     is_mapped = source.settings.records is not None or bool(source.settings.fields)
+    if not is_mapped and _has_only_metrics(first, source.records):
+        return True
     return (
         not is_mapped
         and any(_holds_results(first[key]) and get_close_matches(key, _GRAINS, 1, 0.7) for key in lists)
         and sum(bool(get_close_matches(key, first, 1, 0.75)) for key in _IDENTITY) >= 2
     )
+
+
+def _has_only_metrics(first: Record, records: list[Record]) -> bool:
+    """A table's rows may have metrics too, but they name a scenario, or have ids that share one time."""
+    if not (isinstance(first.get("metrics"), dict) and {*_IDENTITY} <= first.keys() <= _RUN_KEYS):
+        return False
+    runs = {repr([record.get(key) for key in _IDENTITY]) for record in records}
+    return len(runs) >= len({repr(record.get("id")) for record in records})
 
 
 def _holds_results(value: Any) -> bool:
@@ -55,6 +65,11 @@ def read(source: Source) -> list[Run]:
 def _run(record: Record, source: Source) -> Run:
     [run] = _with_known_keys([record], _RUN_KEYS | {"$schema"}, "", source)
     run.pop("$schema", None)
+    # Its metrics alone would make a valid run, and its trials would be lost.
+    if run.get("metrics") and run.keys().isdisjoint(_GRAINS):
+        for key in record:
+            if plain_key(key) not in _RUN_KEYS and _holds_results(record[key]):
+                raise FormatError(unknown_key(key, _GRAINS))
     if (schema := str(run.pop("schema", _SCHEMA)).strip().lower()) != _SCHEMA:
         raise FormatError(
             f"schema: this evalcard reads {_SCHEMA}, not {schema}; correct it or upgrade evalcard"

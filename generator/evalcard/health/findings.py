@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from evalcard.health.kinds import Kind
 from evalcard.health.tracking.level import Level
+from evalcard.history.measures import Measure
 from evalcard.history.records import RunSummary
 
 Ending = Literal["accepted", "recovered", "withdrawn"]
@@ -47,6 +48,8 @@ class Finding:
     label: str | None = None
     measure: str | None = None
     """A score or metric; None for passes."""
+    is_own: bool = False
+    """The measure is a metric of the whole run, and no mean of its trials."""
     is_directed: bool = True
     """False for a metric of which nobody has said which way is better."""
     is_advisory: bool = False
@@ -88,6 +91,9 @@ class Finding:
         if self.kind.is_slow or self.kind.topic == "coverage":
             return None if self.losses else self.measure or "pass_rate"
         return self.scenario or self.label or self.measure
+
+    def is_about(self, measure: Measure) -> bool:
+        return (self.measure, self.is_own) == measure
 
     def lies_within(self, scenarios: Collection[str]) -> bool:
         """Whether nothing would be left of it without these scenarios."""

@@ -140,7 +140,7 @@ def _judge_track(
     if policy.regressions and run.status != "error":
         failures += _lack_of_evidence(health)
     # Scores with no pass rule have no threshold, so a fall is all that a gate can hold them to.
-    is_held = policy.regressions or (bool(run.measured) and not run.scored)
+    is_held = policy.regressions or not run.scored
     if is_held and run.status != "error":
         failures += _regressions(health)
     note = notes_for(health, proposed_at) if is_held and health.blocking else None
@@ -171,7 +171,8 @@ def _regressions(health: Health) -> Iterator[Check]:
             yield Check("standing_break", _subject(part[0]), "fixed or acknowledged", _still(part, health))
     earlier = len(health.track.comparable) - 1
     for each in health.watched if earlier < SETTLED_AFTER else ():
-        if each.is_of_a_mean and not each.measure and each.noticed_by is run and not each.confirmed_by:
+        is_main = each.is_directed if each.is_own else not each.measure
+        if each.is_of_a_mean and is_main and each.noticed_by is run and not each.confirmed_by:
             message = (
                 f"{wording.title([each])}, and {plural(earlier, 'earlier run')} cannot rule out a regression."
             )
@@ -207,7 +208,8 @@ def _lack_of_evidence(health: Health) -> Iterator[Check]:
         message = "The run has only totals, which cannot show a break; give its trials or tallies."
         yield Check("evidence", "totals", "trials or tallies", message)
     elif health.news[run.run_id].verdict == "unknown":
-        message = "No earlier run scored the same scenarios, so a regression cannot be ruled out."
+        same = "has the same metrics" if run.grain == "metrics" else "scored the same scenarios"
+        message = f"No earlier run {same}, so a regression cannot be ruled out."
         if any(each.grain == "totals" for each in health.track.runs):
             message += " Totals, such as those in history.jsonl, name no scenarios."
         yield Check("baseline", None, "an earlier run", message)

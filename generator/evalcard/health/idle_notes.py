@@ -34,7 +34,7 @@ def _faults(note: Note, suites: Sequence[Suite]) -> Iterator[str]:
     elif note.acknowledge:
         names = {name for suite, run in covered for name in suite.results[run.run_id]}
         for pattern in note.acknowledge:
-            if not any(map(wildcard_matcher(pattern), names)):
+            if pattern != "*" and not any(map(wildcard_matcher(pattern), names)):
                 yield f"acknowledges “{pattern}”, which matches no scenario"
 
 

@@ -43,6 +43,7 @@ LOST = Kind("coverage", _LOST, "coverage")
 LOST_ONE = LOST._replace(is_single=True)
 WORN = LOST._replace(is_slow=True)
 UNMEASURED = Kind("coverage", "{subject} is no longer recorded for {count}", "coverage")
+UNRECORDED = UNMEASURED._replace(sentence="{subject} is no longer recorded")
 COST = Kind(
     "cost",
     "The cost of a trial rose from {before} to {after}",
@@ -61,5 +62,5 @@ ARCHIVED = Kind("archived", "A regression that began in the archived runs is not
 
 MOST_TELLING_FIRST = (
     *(LABEL, SCENARIO, COLLAPSE, REPLACEMENT, SCORE, METRIC, STEADY, SUITE, DECLINE, REFERENCE),
-    *(LOST, LOST_ONE, WORN, UNMEASURED, COST, LATENCY, ARCHIVED),
+    *(LOST, LOST_ONE, WORN, UNMEASURED, UNRECORDED, COST, LATENCY, ARCHIVED),
 )

@@ -11,7 +11,7 @@ from evalcard.health.project import SuiteHealth, assess
 from evalcard.health.state import Health
 from evalcard.ingest.collect import Inputs, RunKey, collect, run_key
 from evalcard.ingest.discover import Found
-from evalcard.ingest.merge import fineness
+from evalcard.ingest.merge import disputed, fineness
 from evalcard.ingest.outcomes import Scales
 from evalcard.ingest.spool import Spool, SpooledRun, temporary_spool
 from evalcard.model.config import Config
@@ -104,6 +104,8 @@ def _is_among(run: SpooledRun, known: dict[RunKey, SpooledRun]) -> bool:
     """A file that a pull request overwrites can keep its id, or its inferred time, and still be a new run."""
     twin = known.get(run_key(run.header))
     if twin is None or twin.header.at != run.header.at:
+        return False
+    if disputed(twin.header, run.header) and not (twin.header.is_history_line or run.header.is_history_line):
         return False
     if fineness(twin.header) != fineness(run.header):
         return True

@@ -19,11 +19,13 @@ _ONE_OR_MANY = re.compile(r"\[(\w+)\|(\w+)]")
 
 def told_together(findings: Sequence[Finding]) -> list[list[Finding]]:
     """The findings of each sentence, the most telling first. No scenario's fall is told twice."""
-    groups: dict[tuple[str, str | None], list[Finding]] = {}
+    groups: dict[tuple[str, str | None, bool], list[Finding]] = {}
     for each in sorted(
         findings, key=lambda each: (MOST_TELLING_FIRST.index(each.kind), each.first_bad.run_id)
     ):
-        groups.setdefault((each.kind.name, None if each.scenario else each.subject), []).append(each)
+        groups.setdefault((each.kind.name, None if each.scenario else each.subject, each.is_own), []).append(
+            each
+        )
     broke = {name for name, each in broken_scenarios(findings).items() if each.confirmed_by}
 
     def is_named(group: list[Finding]) -> bool:
@@ -153,7 +155,10 @@ def what_changed(found: Changes, opening: str = "Changed with it") -> str:
 def result(run: RunSummary) -> str:
     if run.scored:
         return f"{run.passed:,} of {show.plural(run.scored, 'scenario')} passed."
-    return f"{show.plural(run.measured, 'scenario')} scored." if run.measured else "Nothing was scored."
+    if run.measured:
+        return f"{show.plural(run.measured, 'scenario')} scored."
+    count = len(run.own_metrics) + len(run.recorded_means)
+    return f"{show.plural(count, 'metric')} recorded." if count else "Nothing was scored."
 
 
 def day(run: RunSummary) -> str:

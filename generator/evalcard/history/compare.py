@@ -1,5 +1,6 @@
 """Two runs on the scenarios that both scored."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from evalcard.history.records import RunSummary, ScenarioResult, has_changed
 from evalcard.history.suite import Suite
 from evalcard.history.track import Track
 from evalcard.stats import paired
+from evalcard.stats.falls.alarm import DUST, Smallest
 from evalcard.stats.paired import Paired
 
 Pair = tuple[ScenarioResult, ScenarioResult]
@@ -27,6 +29,16 @@ class Measured(NamedTuple):
         return self.shift.direction * (1 if self.shift.after > self.shift.before else -1)
 
 
+class Gap(NamedTuple):
+    """A metric of two whole runs. One figure from each says nothing of luck, so it is not tested."""
+
+    name: str
+    before: float
+    after: float
+    lead: int | None
+    """1 if it is better by at least the smallest change, -1 if it is worse, and None if its direction is unknown."""
+
+
 @dataclass(frozen=True)
 class Comparison:
     baseline: RunSummary
@@ -37,6 +49,7 @@ class Comparison:
     test: Paired | None
     """Of the passes; None when the two share none."""
     measures: list[Measured]
+    gaps: list[Gap]
 
     @property
     def is_too_few(self) -> bool:
@@ -91,7 +104,25 @@ def compare(suite: Suite, baseline: RunSummary, run: RunSummary) -> Comparison:
     moved = shifts(suite, baseline, run)
     tests = max(1, bool(test) + sum(bool(shift.direction) for shift in moved))
     measures = [Measured(each, min(1, tests * paired.shift_p(list(each.moves.values())))) for each in moved]
-    return Comparison(baseline, run, pairs, redefined + len(both) - len(pairs), test, measures)
+    return Comparison(
+        baseline,
+        run,
+        pairs,
+        redefined + len(both) - len(pairs),
+        test,
+        measures,
+        list(_gaps(suite, baseline, run)),
+    )
+
+
+def _gaps(suite: Suite, baseline: RunSummary, run: RunSummary) -> Iterator[Gap]:
+    config = suite.warehouse.config
+    for name in sorted(baseline.own_metrics.keys() & run.own_metrics.keys()):
+        before, after = baseline.own_metrics[name], run.own_metrics[name]
+        smallest = Smallest(config.smallest_change(suite.name, name, max(1, abs(before)))).at(before)
+        move = (1 if after > before else -1) * (abs(after - before) >= smallest * (1 - DUST))
+        direction = config.direction(suite.name, name)
+        yield Gap(name, before, after, direction * move if direction else None)
 
 
 def newest_scored(suite: Suite) -> dict[str, RunSummary]:

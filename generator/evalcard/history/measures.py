@@ -11,11 +11,19 @@ from evalcard.stats import rates
 from evalcard.stats.rates import Interval, Reliability, wilson
 
 
+class Measure(NamedTuple):
+    """A run's own F1 and the mean of its trials' F1s are different measures, though they share a name."""
+
+    name: str
+    is_own: bool
+
+
 class Mean(NamedTuple):
     """Every scenario weighs the same, as it does in the tests for a fall."""
 
     mean: float
     scenarios: int
+    """0 where the figure came as it is, with no scenarios behind it."""
     interval: Interval | None = None
     """Of a rate. Each scenario counts as a single observation, which errs on the wide side."""
 
@@ -28,13 +36,28 @@ def scenario_values(suite: Suite, run: RunSummary, measure: str | None) -> dict[
     return {name: each.trials_passed / each.trials_scored for name, each in results if each.trials_scored}
 
 
-def metrics(suite: Suite, runs: Sequence[RunSummary]) -> dict[str, dict[int, Mean]]:
-    """By metric, the score first, then by run."""
-    found: dict[str, dict[int, Mean]] = defaultdict(dict)
+def of_run(suite: Suite, run: RunSummary | None) -> dict[Measure, Mean]:
+    """The means of its scores and metrics, and its own metrics."""
+    if run is None:
+        return {}
+    found = {Measure(name, False): Mean(*mean) for name, mean in suite.signals.means(run).items()}
+    found |= {Measure(name, False): Mean(mean, 0) for name, mean in run.recorded_means.items()}
+    return found | {Measure(name, True): Mean(value, 0) for name, value in run.own_metrics.items()}
+
+
+def telling(suite: Suite, run: RunSummary) -> list[Measure]:
+    """Its measures, less any that only repeat its passes."""
+    names = {*suite.signals.telling_measures(run), *run.recorded_means}
+    return [each for each in of_run(suite, run) if each.is_own or each.name in names]
+
+
+def metrics(suite: Suite, runs: Sequence[RunSummary]) -> dict[Measure, dict[int, Mean]]:
+    """By measure, then by run."""
+    found: dict[Measure, dict[int, Mean]] = defaultdict(dict)
     for run in runs:
-        for metric, (mean, scenarios) in suite.signals.means(run).items():
-            found[metric][run.run_id] = Mean(mean, scenarios)
-    return {metric: found[metric] for metric in sorted(found, key=lambda name: (name != "score", name))}
+        for measure, mean in of_run(suite, run).items():
+            found[measure][run.run_id] = mean
+    return found
 
 
 def by_label(

@@ -49,6 +49,10 @@ class RunSummary:
     """Scenarios that have scores, but no rule that makes a pass of them."""
     pass_rate: float | None
     trial_pass_rate: float | None
+    own_metrics: dict[str, float]
+    """Figures of the whole run, such as F1. An outage has none."""
+    recorded_means: dict[str, float]
+    """Of its trials' scores and metrics, where only history.jsonl still has them."""
     gated: int
     gated_passed: int
     gated_scored: int
@@ -91,7 +95,7 @@ class RunSummary:
     @property
     def is_whole(self) -> bool:
         """A run that was cut short says nothing about whether a scenario still exists."""
-        return bool(self.scored or self.measured) and not {"complete", "shards"} & set(self.gaps)
+        return self.status != "error" and not {"complete", "shards"} & set(self.gaps)
 
     @property
     def size(self) -> int:
@@ -100,7 +104,7 @@ class RunSummary:
 
     @property
     def is_comparable(self) -> bool:
-        """It names scenarios, and some were answered."""
+        """Some of it was answered, and totals hide none of its results."""
         return self.grain != "totals" and not self.is_outage
 
     @property

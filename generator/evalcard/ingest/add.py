@@ -13,7 +13,7 @@ from evalcard.ingest import undated
 from evalcard.ingest.ci import Job
 from evalcard.ingest.clean import drop_quotations, redact, rows_of, withhold_text
 from evalcard.ingest.collect import Collection, Inputs, collect, no_results, rerun_id
-from evalcard.ingest.enrich import enriched
+from evalcard.ingest.enrich import enriched, finer_of
 from evalcard.ingest.list_prices import lacks_only_a_price, list_prices
 from evalcard.ingest.merge import fineness
 from evalcard.ingest.migrations import former_paths, is_former_reading
@@ -237,12 +237,13 @@ def _place(run: Run, into: Path, inputs: Inputs, attempt: Attempt | None) -> Add
         if attempt and existing.url != run.url and existing.at != run.at:
             # Another night under the same id. Shards agree on the new one, whichever try they are on.
             return _place(_renamed(run, attempt.pipeline), into, inputs, attempt)
-        if fineness(existing) > fineness(run):
-            return Addition(path, existing, "unchanged")
-        if fineness(existing) < fineness(run) or (run.complete and not existing.complete):
+        if fineness(existing) != fineness(run):
+            if finer := finer_of(existing, run):
+                return _completed(path, existing, finer)
+        elif run.complete and not existing.complete:
             return Addition(path, run, "updated")
         # An attempt's other scenarios get a file of their own, which parallel jobs cannot both change.
-        if fuller := enriched(existing, run, may_grow=not (attempt or run.shards)):
+        elif fuller := enriched(existing, run, may_grow=not (attempt or run.shards)):
             return _completed(path, existing, fuller if len(held) == 1 else existing)
     if attempt and run.shards:
         if any(existing.url != run.url for existing in held):

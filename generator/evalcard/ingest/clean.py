@@ -80,8 +80,10 @@ def redact(run: Run, redactor: Redactor) -> None:
         if value := getattr(run, key):
             setattr(run, key, redactor.text(value))
     run.params = {redactor.name(name): redactor.text(value) for name, value in run.params.items()}
-    if run.totals and run.totals.recorded:
-        for _, names in run.totals.recorded:
+    run.metrics = {redactor.name(name): value for name, value in run.metrics.items()}
+    if run.totals and (recorded := run.totals.recorded):
+        recorded.means = {redactor.name(name): value for name, value in recorded.means.items()}
+        for _, names in recorded:
             if isinstance(names, list):
                 names[:] = map(redactor.name, names)
     rows = rows_of(run)

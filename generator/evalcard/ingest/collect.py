@@ -17,7 +17,7 @@ from evalcard.ingest import identity, migrations, series, sittings
 from evalcard.ingest.discover import Found, find_files, passed_over
 from evalcard.ingest.load_file import Prepared, Preparer
 from evalcard.ingest.load_query import with_queries_run
-from evalcard.ingest.merge import ConflictError, merge
+from evalcard.ingest.merge import ConflictError, merge, uncombined
 from evalcard.ingest.outcomes import Scales, has_bare_scores
 from evalcard.ingest.spool import Spool, SpooledRun, temporary_spool
 from evalcard.ingest.warning_groups import grouped
@@ -237,6 +237,7 @@ class _Collector:
             except FormatError as error:
                 self._report(Problem(run.files, str(error)))
             else:
+                notices += uncombined(run)
                 self._take_notices(run.files[0], {(run.header.suite, each) for each in notices})
         return [decided[id(run)] for run in runs if id(run) in decided]
 

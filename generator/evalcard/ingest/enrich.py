@@ -3,13 +3,21 @@
 from collections import Counter
 
 from evalcard.ingest.clean import TEXT_FIELDS, rows_of, withhold_text
-from evalcard.ingest.merge import fill, joined_header
+from evalcard.ingest.merge import disputed, fill, fineness, joined_header, with_summary
 from evalcard.model.run import Run
+
+
+def finer_of(held: Run, run: Run) -> Run | None:
+    """Of two readings of unlike detail, the finer, with the metrics of both; None if they disagree about one."""
+    coarser, finer = sorted((held, run), key=fineness)
+    if coarser.is_history_line or finer.is_history_line or not coarser.metrics:
+        return finer
+    return None if disputed(held, run) else with_summary(finer, coarser)
 
 
 def enriched(held: Run, run: Run, *, may_grow: bool) -> Run | None:
     """`held` with what only `run` has, or None if they disagree. With `may_grow`, that includes scenarios."""
-    if (held.totals, held.complete) != (run.totals, run.complete):
+    if (held.totals, held.complete) != (run.totals, run.complete) or disputed(held, run):
         return None
     old, new = (Counter(row["scenario"] for row in each.rows) for each in (held, run))
     if any(old[name] != new[name] for name in old & new) or (old != new and not (may_grow and old and new)):
@@ -35,6 +43,7 @@ def enriched(held: Run, run: Run, *, may_grow: bool) -> Run | None:
         return joined_header([fuller, run])
     # The commit and the link stay: they are those of the job that ran it, not of the one that adds it again.
     fuller.params, fuller.model = run.params | held.params, held.model or run.model
+    fuller.metrics = {**run.metrics, **held.metrics, **run.known_metrics}
     if new.keys() >= old.keys():
         fuller.usage = (held.usage or run.usage) if old == new else run.usage
     return fuller

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
+from typing import Any, get_args
 
 from evalcard.formats.source import Record
 from evalcard.ingest.clean import describe_row, rows_of
 from evalcard.ingest.outcomes import Origin
 from evalcard.ingest.spool import Spool, SpooledRun
-from evalcard.model.run import Run, Totals, Usage
+from evalcard.model.run import Grain, Run, Totals, Usage
 from evalcard.support.errors import InputFile, Problem
 from evalcard.support.formatting import listed
 
@@ -21,6 +21,7 @@ FIGURES = frozenset(
     | {"metrics", "version"}
 )
 _REMEDY = "remove one, or give each run its own `id`"
+_REMEDY_FOR_UNDATED = "put a date and a time of day in each name, or give each its own suite or candidate"
 
 
 class ConflictError(Exception):
@@ -31,7 +32,66 @@ class ConflictError(Exception):
 def merge(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
     """`parts` share a suite, a candidate and a key."""
     lines = (part.header.totals.recorded for part in parts if part.header.totals)
-    return replace(_merged(_finest(parts), spool), archived=next(filter(None, lines), None))
+    parts = _sharing_metrics(parts)
+    finest = _finest(parts)
+    run = _merged(finest, spool)
+    # Finer results do not make up for the metrics of a coarser file.
+    for part in parts:
+        if part.header.metrics and not part.header.is_history_line and part not in finest:
+            run = _with_coarser(run, part)
+    return replace(run, archived=next(filter(None, lines), None))
+
+
+def _sharing_metrics(parts: Sequence[SpooledRun]) -> list[SpooledRun]:
+    """Give each file the metrics of all that describe the same shard, or the whole run."""
+    files = [part for part in parts if part.header.metrics and not part.header.is_history_line]
+    for first, second in combinations(files, 2):
+        if first.header.shard == second.header.shard and (name := disputed(first.header, second.header)):
+            values = " and ".join(repr(part.header.metrics[name]) for part in (first, second))
+            remedy = _REMEDY_FOR_UNDATED if first.time_is_inferred and second.time_is_inferred else _REMEDY
+            raise ConflictError((first, second), f"they give one run's {name!r} as {values}; {remedy}")
+    pooled: dict[int | None, dict[str, float | None]] = defaultdict(dict)
+    for header in (part.header for part in files):
+        pooled[header.shard] = {**header.metrics, **pooled[header.shard], **header.known_metrics}
+    return [
+        replace(part, header=part.header.model_copy(update={"metrics": pooled[part.header.shard]}))
+        if part.header.shard in pooled and not part.header.is_history_line
+        else part
+        for part in parts
+    ]
+
+
+def disputed(first: Run, second: Run) -> str | None:
+    """A metric to which the two give different values."""
+    theirs = second.known_metrics
+    return next((name for name, own in first.known_metrics.items() if theirs.get(name, own) != own), None)
+
+
+def _with_coarser(run: SpooledRun, part: SpooledRun) -> SpooledRun:
+    run = replace(run, files=files_of([run, part]))
+    if part.header.shard is not None:
+        return run
+    is_undated = run.time_is_inferred and part.time_is_inferred and not run.header.id
+    return replace(
+        run,
+        header=with_summary(run.header, part.header),
+        shard_parts=run.shard_parts and (*run.shard_parts, part),
+        undated_parts=(*(run.undated_parts or [run]), part) if is_undated else (),
+    )
+
+
+def with_summary(run: Run, summary: Run) -> Run:
+    """Complete a run from a file that gives the metrics of the whole of it. A line of history has them already."""
+    if run.is_history_line:
+        return run
+    update: Record = {
+        "metrics": {**summary.metrics, **run.metrics, **summary.known_metrics},
+        "params": summary.params | run.params,
+        "complete": run.complete and summary.complete,
+    }
+    for key in ("model", "commit", "url", "usage", "prices"):
+        update[key] = getattr(run, key) or getattr(summary, key)
+    return run.model_copy(update=update)
 
 
 def _merged(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
@@ -44,8 +104,7 @@ def _merged(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
         if first.whole() != second.whole():
             raise ConflictError(
                 (first, second),
-                "they hold no time of their own, and nothing says which came first; "
-                "put a date and a time of day in each name, or give each its own suite or candidate",
+                f"they hold no time of their own, and nothing says which came first; {_REMEDY_FOR_UNDATED}",
             )
     present = {part.header.shard for part in parts}
     if 0 in present and declared & present:
@@ -63,7 +122,8 @@ def _merged(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
 
 
 def fineness(run: Run) -> int:
-    return 0 if run.totals and run.totals.recorded else {"totals": 1, "tallies": 2, "trials": 3}[run.grain]
+    """By grain. A line of history comes just under the files of its grain."""
+    return 2 * get_args(Grain).index(run.grain) + (not run.is_history_line)
 
 
 def _finest(parts: Sequence[SpooledRun]) -> list[SpooledRun]:
@@ -92,12 +152,17 @@ def _combine(parts: Sequence[SpooledRun]) -> Run:
         "evidence": all(header.evidence for header in headers),
         "all_must_pass": any(header.all_must_pass for header in headers),
         "usage": _sum_usage(_one_per_shard(parts, "usage")),
+        "metrics": _agreed_metrics(
+            [each for each in headers if each.shard is None and each.metrics] or headers
+        ),
         "params": _all_params(headers),
     }
     for key in ("id", "model", "commit", "url", "prices", "stage"):
         update[key] = next(filter(None, (getattr(header, key) for header in headers)), None)
-    grain = headers[0].grain
-    update[grain] = _sum_totals(_one_per_shard(parts, "totals")) if grain == "totals" else _union_rows(parts)
+    if headers[0].has_rows:
+        update[headers[0].grain] = _union_rows(parts)
+    elif headers[0].grain == "totals":
+        update["totals"] = _sum_totals(_one_per_shard(parts, "totals"))
     return headers[0].model_copy(update=update)
 
 
@@ -109,11 +174,33 @@ def joined_header(headers: Sequence[Run]) -> Run:
         "complete": all(header.complete for header in headers),
         "all_must_pass": any(header.all_must_pass for header in headers),
         "usage": _sum_usage([header.usage for header in headers]),
+        "metrics": _agreed_metrics(headers),
         "params": _all_params(headers),
     }
     for key in ("commit", "url", "prices"):
         update[key] = next(filter(None, (getattr(header, key) for header in headers)), None)
     return headers[0].model_copy(update=update)
+
+
+def _agreed_metrics(headers: Sequence[Run]) -> dict[str, float | None]:
+    """The F1 of the whole does not follow from those of its parts, so a metric on which they differ is unknown."""
+    values: dict[str, set[float | None]] = defaultdict(set)
+    for header in headers:
+        for name, value in header.metrics.items():
+            values[name].add(value)
+    return {name: own.pop() if len(own) == 1 else None for name, own in values.items()}
+
+
+def uncombined(run: SpooledRun) -> list[str]:
+    """What the user must be told of metrics that a run's shards or parts have, and the run has not."""
+    parts = (*run.shard_parts, *run.joined_from, *run.undated_parts)
+    given = {name for part in parts for name in part.header.known_metrics}
+    if not (names := sorted(name for name in given if run.header.metrics.get(name, 0) is None)):
+        return []
+    return [
+        f"The shards or parts of a run each give their own {listed(names)}, so the whole run's is unknown. "
+        "Work it out over all of them, and write it in a run file that has only `metrics` and no `shard`."
+    ]
 
 
 def _all_params(headers: Sequence[Run]) -> dict[str, str]:

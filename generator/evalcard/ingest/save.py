@@ -45,7 +45,9 @@ def run_text(run: Run) -> str:
     listed = {"trials", "tallies"}
     header = {"schema": run.format} | run.model_dump(mode="json", exclude_defaults=True, exclude=listed)
     header = {key: value for key, value in header.items() if value != {}}
-    if run.grain not in listed:
+    if run.metrics:
+        header["metrics"] = _plain(run.metrics)
+    if not run.has_rows:
         return _compact(header) + "\n"
     rows = sorted(clean.rows_of(run), key=lambda row: (row["scenario"], row.get("trial") or 0))
     lines = ",\n".join(_compact(_tidy(row)) for row in rows)

@@ -1,16 +1,18 @@
-"""One evaluation in several files: runs of one candidate that start within an hour and share no scenario."""
+"""One evaluation in several files: runs of one candidate that start within an hour and share no result."""
 
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
 from evalcard.formats.junit.reader import UNNAMED_SUITE
-from evalcard.ingest.merge import files_of, joined_header, origins_of
+from evalcard.ingest.merge import disputed, files_of, joined_header, origins_of, with_summary
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.config import Config
+from evalcard.model.run import Run
 
 LONGEST_SITTING = timedelta(hours=1)
 
@@ -33,20 +35,71 @@ class _Part:
 def join_runs(runs: Sequence[SpooledRun], config: Config, spool: Spool) -> list[SpooledRun]:
     """A joined run keeps the id and time of its first part."""
 
-    def kind(run: SpooledRun) -> Hashable:
+    def series(run: SpooledRun) -> Hashable:
         header = run.header
-        # An empty run is an outage that a neighbour must not hide; shards say for themselves what is whole.
-        if not run.first_scenario or header.confirms or run.shard_parts:
-            return id(run)
         is_void = any(note.voids(header) for note in config.notes)
-        return header.suite, header.candidate, header.grain, header.evidence, header.stage, is_void
+        return (
+            id(run)
+            if header.confirms
+            else (header.suite, header.candidate, header.evidence, header.stage, is_void)
+        )
+
+    def kind(run: SpooledRun) -> Hashable:
+        # An empty run is an outage that a neighbour must not hide; shards say for themselves what is whole.
+        return (series(run), run.header.grain) if run.first_scenario and not run.shard_parts else id(run)
 
     place = {id(run): number for number, run in enumerate(runs)}
     sittings = sorted(_sittings(runs, kind), key=lambda parts: place[id(parts[0])])
-    return [
+    joined = [
         parts[0] if len(parts) == 1 else replace(_as_one(parts, spool), joined_from=tuple(parts))
         for parts in sittings
     ]
+    return _with_summaries(joined, series)
+
+
+def _with_summaries(runs: list[SpooledRun], series: Callable[[SpooledRun], Hashable]) -> list[SpooledRun]:
+    """A run of only metrics joins the last run of the hour before it that lacks them, or else the next one.
+
+    The run that it joins keeps its id and time.
+    """
+    found = dict(enumerate(runs))
+    hosts: dict[Hashable, list[int]] = defaultdict(list)
+    summaries: list[int] = []
+
+    def start(place: int) -> datetime:
+        return runs[place].header.at
+
+    for place in sorted(found, key=lambda place: (start(place), runs[place].header.key)):
+        run = runs[place]
+        # One that has a line of its own in the history is known to be a run.
+        is_summary = run.header.grain == "metrics" and not (run.archived or run.missing_shards)
+        (summaries if is_summary else hosts[series(run)]).append(place)
+    for place in summaries:
+        summary, at, others = runs[place], start(place), hosts[series(runs[place])]
+        first = bisect_left(others, at - LONGEST_SITTING, key=start)
+        now, last = (bisect_right(others, moment, key=start) for moment in (at, at + LONGEST_SITTING))
+        near = (*reversed(others[first:now]), *others[now:last])
+        home = next((each for each in near if _may_summarise(summary.header, found[each].header)), None)
+        if home is None:
+            insort(others, place, key=start)
+            continue
+        host = found[home]
+        found[home] = replace(
+            host,
+            header=with_summary(host.header, found.pop(place).header),
+            files=files_of([host, summary]),
+            joined_from=tuple(
+                part for each in (host, summary) for part in each.shard_parts or each.joined_from or [each]
+            ),
+            shard_parts=(),
+        )
+    return list(found.values())
+
+
+def _may_summarise(summary: Run, run: Run) -> bool:
+    if run.grain == "metrics":
+        return run.metrics.keys().isdisjoint(summary.metrics)
+    return run.is_history_line or not disputed(summary, run)
 
 
 def join_junit_files(runs: Sequence[SpooledRun], spool: Spool) -> Iterator[SpooledRun]:

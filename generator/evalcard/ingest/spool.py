@@ -56,7 +56,7 @@ class SpooledRun:
     """The runs that turned out to be parts of this one."""
 
     def whole(self) -> Run:
-        if self.header.grain == "totals":
+        if not self.header.has_rows:
             return self.header.model_copy()
         return self.header.model_copy(update={self.header.grain: orjson.loads(self.rows.as_json())})
 
@@ -72,7 +72,7 @@ class Spool:
             start = file.tell()
             lines = _opening(start).join([b"", *(orjson.dumps(row)[1:] for row in run.rows)])
             rows = Rows(path, start, file.write(lines))
-        header = run if run.grain == "totals" else run.model_copy(update={run.grain: []})
+        header = run.model_copy(update={run.grain: []}) if run.has_rows else run
         first = run.rows[0]["scenario"] if run.rows else None
         return SpooledRun(header=header, rows=rows, files=files, first_scenario=first)
 

@@ -14,6 +14,7 @@ from evalcard.model.values import (
     MaybeNumber,
     MaybeShare,
     Name,
+    Number,
     Outcome,
     Texts,
 )
@@ -23,7 +24,8 @@ RunStatus = Literal["pass", "fail", "partial", "error"]
 Verdict = Literal["regression", "improvement", "dip", "steady", "unknown"]
 State = Literal["regressed", "failing", "incomplete", "stale", "watch", "healthy", "retired"]
 CostBasis = Literal["reported", "estimated", "list price"]
-Grain = Literal["trials", "tallies", "totals"]
+Grain = Literal["metrics", "totals", "tallies", "trials"]
+"""The most detail that a run has, coarsest first."""
 
 _FILE = ConfigDict(extra="forbid", coerce_numbers_to_str=True, use_attribute_docstrings=True)
 
@@ -111,6 +113,8 @@ class Recorded(FileModel):
     regressed: list[str] | None = None
     improved: list[str] | None = None
     state: State | None = None
+    means: dict[str, Number] = {}
+    """Of the trials' scores and metrics."""
 
 
 class Totals(FileModel):
@@ -140,6 +144,11 @@ class Totals(FileModel):
         if self.passed + (self.flaky or 0) > self.scored:
             raise ValueError(f"more scenarios passed or were flaky than the {self.scored} scored")
         return self
+
+    @property
+    def is_empty(self) -> bool:
+        """Nothing shows that the run had scenarios."""
+        return not (self.scored or self.errored or self.skipped or (self.recorded and self.recorded.means))
 
 
 class Usage(FileModel):
@@ -198,7 +207,7 @@ class RunPrices(Prices):
 
 
 class Run(FileModel):
-    """One candidate taking one suite. It holds exactly one of trials, tallies and totals."""
+    """One candidate taking one suite. It holds one of trials, tallies and totals, or only metrics."""
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
@@ -251,10 +260,11 @@ class Run(FileModel):
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
-        if self.metrics and self.trials is None and self.tallies is None:
-            self.totals = self.totals or Totals(passed=0, scored=0)
-        if sum(grain is not None for grain in (self.trials, self.tallies, self.totals)) != 1:
-            raise ValueError("a run needs exactly one of trials, tallies and totals")
+        if self.metrics and not self.rows:
+            self.trials = self.tallies = None
+        given = sum(grain is not None for grain in (self.trials, self.tallies, self.totals))
+        if given > 1 or not (given or self.metrics):
+            raise ValueError("a run needs exactly one of trials, tallies and totals, or only metrics")
         if (self.shard is None) != (self.shards is None):
             raise ValueError("shard and shards go together: give both or neither")
         if self.shard and self.shards and self.shard > self.shards:
@@ -271,7 +281,22 @@ class Run(FileModel):
 
     @property
     def grain(self) -> Grain:
-        return "trials" if self.trials is not None else "tallies" if self.tallies is not None else "totals"
+        if self.has_rows:
+            return "tallies" if self.trials is None else "trials"
+        return "totals" if self.totals and not (self.metrics and self.totals.is_empty) else "metrics"
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether it has a list of trials or tallies, though that may be empty."""
+        return self.trials is not None or self.tallies is not None
+
+    @property
+    def is_history_line(self) -> bool:
+        return bool(self.totals and self.totals.recorded)
+
+    @property
+    def known_metrics(self) -> dict[str, float]:
+        return {name: value for name, value in sorted(self.metrics.items()) if value is not None}
 
     @property
     def rows(self) -> list[Trial] | list[Tally]:

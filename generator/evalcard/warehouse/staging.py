@@ -58,6 +58,7 @@ def run_rows(runs: Sequence[SpooledRun], config: Config) -> Iterator[Row]:
             "run": run.key,
             "run_at": run.at.replace(tzinfo=None).isoformat(),
             "grain": run.grain,
+            "known_metrics": run.known_metrics,
             "rows_file": files.index(spooled.rows.file),
             "rows_start": spooled.rows.start if spooled.rows.size else None,
             "missing_shards": spooled.missing_shards,

@@ -74,7 +74,7 @@ def read_batch(
     found = list(_read(out, subject, config))
     runs, settings = _own([run for run, _, _ in found], subject), config.settings(subject.suite)
     sources = {id(run): (name, origins) for run, name, origins in found}
-    if any(run.grain == "totals" for run in runs):
+    if not all(run.has_rows for run in runs):
         raise NoEvidenceError("it wrote only totals, which name no scenario")
     if not all(run.complete and run.evidence for run in runs):
         raise NoEvidenceError("its results say that the run did not finish, or is a probe")

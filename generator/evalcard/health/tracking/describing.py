@@ -36,6 +36,7 @@ def describe(
         noticed_by=night.run,
         label=label,
         measure=signal.measure,
+        is_own=signal.is_own,
         is_directed=signal.is_directed,
         is_advisory=kind.budget is not None and not getattr(suite.settings, kind.budget),
         chance=alarm.evidence.chance or None,
@@ -48,9 +49,9 @@ def describe(
         finding.scenarios = _slowed(suite.signals.night(finding.last_good), night, suite.signals.names)
     if kind.topic == "coverage":
         lost = ids[window.values[-1] == 0]
-        finding.scenarios = [suite.signals.names[each] for each in lost.tolist()]
+        finding.scenarios = [suite.signals.names[each] for each in lost.tolist() if each >= 0]
         finding.before, finding.after = signal.values.sum() + len(lost), signal.values.sum()
-        finding.losses, finding.is_broad = () if kind is kinds.UNMEASURED else _losses(lost, night), False
+        finding.losses, finding.is_broad = _losses(lost, night) if signal.kind is kinds.LOST else (), False
     elif kind.is_single:
         finding.before, finding.after = sign * level.means[0], sign * (level.means[0] - level.shortfall[0])
     elif kind in (kinds.REPLACEMENT, kinds.REFERENCE):

@@ -9,7 +9,7 @@ from evalcard.health.tracking.signal import Raised, Rerun, Tonight
 from evalcard.stats.falls.alarm import Alarm, Evidence
 from evalcard.stats.falls.collapses import collapses
 from evalcard.stats.falls.dating import Onset
-from evalcard.stats.falls.figures import figure_alarms, replacement_alarms
+from evalcard.stats.falls.figures import early_alarms, figure_alarms, replacement_alarms
 from evalcard.stats.falls.groups import STEADY_ONES, WHOLE, Drift, GroupTests, Labels, against_reference
 from evalcard.stats.falls.limits import (
     LEAST_NOISE,
@@ -131,6 +131,12 @@ def of_figure(tonight: Tonight) -> Iterator[Raised]:
     for is_rise in (False, True) if signal.kind.topic == "answers" else (False,):
         for alarm in figure_alarms(window.mirrored() if is_rise else window, signal.budget, signal.smallest):
             yield Raised(signal.kind, alarm, is_rise)
+
+
+def of_early_figure(tonight: Tonight) -> Iterator[Raised]:
+    """A run's own metric has no scenarios whose fall would show in its first runs."""
+    signal = tonight.signal
+    return (Raised(signal.kind, alarm) for alarm in early_alarms(tonight.window, signal.smallest))
 
 
 def of_absences(tonight: Tonight) -> Iterator[Raised]:

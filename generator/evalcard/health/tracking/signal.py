@@ -38,13 +38,14 @@ class Signal:
     """Where the values are shares of trials: how many."""
     sign: int = 1
     measure: str | None = None
+    is_own: bool = False
     is_directed: bool = True
     scale: float = 1
     """The range of its values."""
     patience: int = 1
     """How many nights a fall must last to be confirmed."""
     run_size: int | None = None
-    """Set for a figure of the whole run, which is compared only between runs of about one size."""
+    """Set for a figure of the whole run, which is compared only between runs of about one size. 0 is any."""
     has_vote: Mask | None = None
     weights: Floats | float = 1
     """How much the loss of each scenario counts."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from math import inf, log
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,6 +44,14 @@ WHOLE_RUN = np.array([-1])
 _BEFORE_NEXT_NIGHT = 0.9 * SAME_NIGHT
 
 
+class _Budgets(NamedTuple):
+    """The chance of a false alert that each signal of a kind is allowed."""
+
+    passes: float
+    directed: float
+    undirected: float
+
+
 class Sources:
     """Remembers what that takes: which scenarios are expected, the labels, the scale of each score and the reference."""
 
@@ -50,6 +59,7 @@ class Sources:
         self._suite, self._settings = suite, suite.settings
         self._attendance: dict[str, Attendance] = defaultdict(partial(Attendance, slots))
         self._directed: dict[str | None, None] = {}
+        self._directed_own: dict[str, None] = {}
         self._telling: set[str] = set()
         self._ranges: dict[str, deque[float]] = defaultdict(partial(deque, maxlen=SETTLED_AFTER))
         self._swaps: deque[Swap | None] = deque(maxlen=LONGEST_SPAN)
@@ -76,8 +86,11 @@ class Sources:
         is_all_new = bool(is_known.sum() <= MANY_LOST * (len(full.ids) if full else 0))
         found = [*answers, *self._of_cost(night)]
         found += self._of_whole_run(night, answers, is_all_new=is_all_new) if is_whole else ()
+        found += self._of_own_metrics(night, self._budgets(night)) if is_whole else ()
+        # Totals do not say which scenarios ran, but a run of only metrics shows that none did.
+        if (len(night.ids) or run.grain == "metrics") and not is_extra:
+            found += self._of_coverage(night, 1 if is_whole or is_proposed else PATIENCE)
         if len(night.ids):
-            found += () if is_extra else self._of_coverage(night, 1 if is_whole or is_proposed else PATIENCE)
             self._last, self._last_full = night, night if is_full else full
         return found
 
@@ -141,10 +154,7 @@ class Sources:
         tested = {name: way for name, way in directions.items() if name is None or name in self._telling}
         directed = [name for name, way in tested.items() if way]
         self._directed |= dict.fromkeys(directed)
-        # Passes take half of the budget, and the other measures share the rest.
-        shares = {
-            is_passes: sum((name is None) == is_passes for name in directed) for is_passes in (True, False)
-        }
+        budgets = self._budgets(night)
         for name, direction in directions.items():
             sign, (ids, values) = direction or 1, _values(night, name)
             places, scale = np.searchsorted(night.ids, ids), self._scale(name, values) if name else 1
@@ -165,7 +175,7 @@ class Sources:
                 turnover=turnover,
             )
             if name in directed:
-                signal.budget = BUDGET / shares[name is None] / sum(map(bool, shares.values()))
+                signal.budget = budgets.directed if name else budgets.passes
                 signal.tests = [
                     detectors.of_collapses if name else detectors.of_counts,
                     detectors.of_groups,
@@ -182,11 +192,15 @@ class Sources:
                 )
                 signal.reference = self._pinned(night, name, sign)
             elif name in tested:
-                signal.budget, signal.tests = (
-                    SIDE_BUDGET / (len(tested) - len(directed)),
-                    [detectors.of_groups],
-                )
+                signal.budget, signal.tests = budgets.undirected, [detectors.of_groups]
             yield signal
+
+    def _budgets(self, night: Night) -> _Budgets:
+        """Passes take half of the budget, and the other measures of known direction share the rest."""
+        names = [*(name for name in night.measures if name in self._telling), *night.run.own_metrics]
+        directed = sum(bool(self._suite.warehouse.config.direction(self._suite.name, name)) for name in names)
+        share = BUDGET / (2 if directed and night.scored.any() else 1)
+        return _Budgets(share, share / max(directed, 1), SIDE_BUDGET / max(len(names) - directed, 1))
 
     def _scale(self, name: str, values: Floats) -> float:
         """The range from zero to the largest score, and at least 1. One odd cell does not change it."""
@@ -227,6 +241,35 @@ class Sources:
                 is_directed=each.is_directed,
             )
         yield from self._of_latency(night)
+
+    def _of_own_metrics(self, night: Night, budgets: _Budgets) -> Iterator[Signal]:
+        """Each metric of the whole run, and whether those of known direction are still recorded."""
+        run, config = night.run, self._suite.warehouse.config
+        for name, value in run.own_metrics.items():
+            if direction := config.direction(run.suite, name):
+                self._directed_own[name] = None
+            sign, scale = direction or 1, self._scale(_own(name), np.array([value]))
+            yield Signal(
+                name=_own(name),
+                kind=kinds.SCORE if name == "score" else kinds.METRIC,
+                ids=WHOLE_RUN,
+                run_size=run.size,
+                values=np.array([sign * value]),
+                tests=[detectors.of_figure, detectors.of_early_figure],
+                budget=budgets.directed if direction else budgets.undirected,
+                smallest=Smallest(config.smallest_change(run.suite, name, scale)),
+                sign=sign,
+                measure=name,
+                is_own=True,
+                is_directed=bool(direction),
+            )
+        for name in self._directed_own:
+            key, ids = f"{COVERAGE} of {_own(name)}", WHOLE_RUN[: name in run.own_metrics]
+            if key not in self._attendance:
+                self._attendance[key] = Attendance(Slots(WHOLE_RUN))
+            absent = self._attendance[key].see(ids)
+            for signal in _attendance(key, kinds.UNRECORDED, ids, absent, UNMEASURED, 1, name):
+                yield replace(signal, run_size=0, is_own=True)
 
     def _of_latency(self, night: Night) -> Iterator[Signal]:
         """Its p95. Tallies hold only each scenario's median, so that of those stands in."""
@@ -288,13 +331,17 @@ class Sources:
         if not night.run.is_whole:
             return
         absent = self._attendance[COVERAGE].see(night.ids)
-        yield _attendance(COVERAGE, kinds.LOST, night.ids, absent, MANY_LOST, patience)
+        yield from _attendance(COVERAGE, kinds.LOST, night.ids, absent, MANY_LOST, patience)
         answered = night.ids[night.is_answered]
         for measure in self._directed:
             name, ids = f"{COVERAGE} of {measure or PASSES}", _values(night, measure).ids
             absent = self._attendance[name].see(ids, among=answered)
-            if len(ids) or len(absent.ids):
-                yield _attendance(name, kinds.UNMEASURED, ids, absent, UNMEASURED, patience, measure)
+            yield from _attendance(name, kinds.UNMEASURED, ids, absent, UNMEASURED, patience, measure)
+
+
+def _own(metric: str) -> str:
+    """The name of its signal. The metric's alone may be that of another, such as the trials' mean."""
+    return f"metrics.{metric}"
 
 
 def _values(night: Night, measure: str | None) -> Values:
@@ -312,16 +359,17 @@ def _attendance(
     smallest: float,
     patience: int,
     measure: str | None = None,
-) -> Signal:
+) -> Iterator[Signal]:
     """1 for each scenario that is there, and 0 for each that is overdue."""
     signal = Signal(
         name=name, kind=kind, ids=present, values=np.ones(len(present)), tests=(), measure=measure
     )
     if not len(absent.ids):
-        return signal
+        yield from [signal] * bool(len(present))
+        return
     order = np.argsort(ids := np.concatenate((present, absent.ids)))
     weights = np.concatenate((np.zeros(len(present)), absent.unreplaced))[order]
-    return replace(
+    yield replace(
         signal,
         ids=ids[order],
         values=(weights == 0) * 1.0,

@@ -220,15 +220,14 @@ class Tracker:
             self._close(each, "withdrawn")
 
     def _of_like_size(self, window: Window, size: int) -> Window:
-        """A window of one column, without the nights of much larger or smaller runs."""
+        """A window of one column, without the nights of much larger or smaller runs. A size of 0 is unknown."""
         nights = window.nights[:, 0]
         recent = self._sizes[nights[nights >= 0][0] :]
-        if max(recent) < ALIKE * min(recent):
+        if not size or max(recent) < ALIKE * min(recent):
             return window
         sizes = np.array(self._sizes)[nights]
-        return window.only(
-            ((nights >= 0) & (sizes < ALIKE * size) & (size < ALIKE * sizes))[:, None]
-        ).packed()
+        is_alike = (sizes == 0) | ((sizes < ALIKE * size) & (size < ALIKE * sizes))
+        return window.only(((nights >= 0) & is_alike)[:, None]).packed()
 
     def _close(self, each: Followed, ending: Ending) -> None:
         self._standing.remove(each)

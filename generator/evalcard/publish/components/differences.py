@@ -69,7 +69,9 @@ def sections(context: SuiteContext, before: RunSummary, run: RunSummary) -> Iter
     suite, everything = context.suite, picker_page(run.suite, before, run)
     facts = setup(context, changes(suite, before, run, ()))
     found, lead = differences(suite, before, run), ""
-    if len(found.get("Added", ())) == len(suite.results[run.run_id]):
+    if run.grain == "metrics":
+        found = {}
+    elif len(found.get("Added", ())) == len(suite.results[run.run_id]):
         found, lead = {}, " The two share no scenario."
     for kind, names in found.items():
         listed = context.names(names, _MOST_NAMES, everything)
@@ -92,8 +94,9 @@ def sections(context: SuiteContext, before: RunSummary, run: RunSummary) -> Iter
             )
         )
     whose = "the" if before.candidate == run.candidate else f"{before.candidate}'s"
+    same = "Nothing recorded differs" if before.own_metrics == run.own_metrics else "Only its metrics differ"
     yield Section(
-        title="What differs" if facts or lead else "Nothing recorded differs",
+        title="What differs" if facts or lead else same,
         anchor="differences",
         lead=[f"Held against {whose} run of ", context.run_links[before.run_id], f".{lead}"],
         facts=facts,

@@ -1,67 +1,142 @@
 """Scores, metrics and labels over time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from evalcard.health.findings import Finding
 from evalcard.health.state import Health
-from evalcard.history.measures import Mean, by_label, metrics
+from evalcard.history.measures import Mean, Measure, by_label, metrics, telling
 from evalcard.history.records import RunSummary
+from evalcard.history.suite import Suite
 from evalcard.publish.charts.model import LINE_COLOURS, Line, TimeChart
 from evalcard.publish.components import timeline, wording
-from evalcard.publish.components.blocks import Cell, Column, Section, Table, hint
+from evalcard.publish.components.blocks import Cell, Column, Section, Table, first_of, hint
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.site.addresses import scenarios_with
 from evalcard.support import formatting as show
 
-_MOST_METRICS = 12
+_MOST_METRICS = 24
+_MOST_ROWS = 200
 _MOST_LABELS = 4
 _MOST_SLICES = 6
 _CHARTED_RUNS = 180
 
 
+def in_order(suite: Suite, measures: Iterable[Measure], health: Health | None) -> list[Measure]:
+    """Any that has fallen, then the score, then those of known direction."""
+
+    def rank(measure: Measure) -> tuple[object, ...]:
+        is_directed = suite.warehouse.config.direction(suite.name, measure.name)
+        return not _has_fallen(measure, health), measure.name != "score", not is_directed, measure
+
+    return sorted(measures, key=rank)
+
+
+def _has_fallen(measure: Measure, health: Health | None) -> bool:
+    return health is not None and any(each.is_about(measure) for each in health.standing)
+
+
+def leading(suite: Suite, run: RunSummary, health: Health | None) -> list[Measure]:
+    """The run's measures that say how good it was, the most telling first."""
+    every = in_order(suite, telling(suite, run), health)
+    chosen = [
+        each
+        for each in every
+        if _has_fallen(each, health) or suite.warehouse.config.direction(suite.name, each.name)
+    ]
+    # With no passes and no direction, any measure is better than none.
+    return [each for each in every if each in chosen or each.is_own or not (chosen or run.scored)]
+
+
 def leading_measures(context: SuiteContext, run: RunSummary, health: Health | None) -> list[str]:
-    """The run's scores and metrics that say how good it was: any that has fallen, then the score, then the rest."""
-    suite = context.suite
-    fallen = {each.measure for each in health.standing} if health else set()
-    names = suite.signals.telling_measures(run)
-    directed = [name for name in names if name in fallen or context.config.direction(suite.name, name)]
-    return sorted(
-        directed or names * (not run.scored), key=lambda name: (name not in fallen, name != "score", name)
+    """Those of them that each scenario has."""
+    return [each.name for each in leading(context.suite, run, health) if not each.is_own]
+
+
+def stated(measure: Measure, mean: Mean) -> str:
+    return (
+        f"{show.shorten(measure.name, 40)} {'is' if measure.is_own else 'averages'} {show.number(mean.mean)}"
     )
 
 
 def sections(context: SuiteContext, health: Health) -> Iterator[Section]:
     runs = health.track.runs[-_CHARTED_RUNS:]
     measured = metrics(context.suite, runs)
-    for name, means in list(measured.items())[:_MOST_METRICS]:
-        yield metric_chart(context, health, name, runs, means)
+    ordered = in_order(context.suite, measured, health)
+    for each in ordered[:_MOST_METRICS]:
+        yield metric_chart(context, health, each, runs, measured[each])
     measure = _sliced_measure(context, health)
     labels = by_label(context.suite, runs, measure)
     for label, values in list(labels.items())[:_MOST_LABELS]:
         yield _label_chart(label, values, runs, measure)
-    if rest := [*list(measured)[_MOST_METRICS:], *list(labels)[_MOST_LABELS:]]:
+    if rest := [*(each.name for each in ordered[_MOST_METRICS:]), *list(labels)[_MOST_LABELS:]]:
         yield Section(
             title="Not charted", lead=[f"{show.listed(rest, 30)}. ", *hint("`evalcard query` has them all.")]
         )
 
 
 def metric_chart(
-    context: SuiteContext, health: Health, name: str, runs: Sequence[RunSummary], means: dict[int, Mean]
+    context: SuiteContext,
+    health: Health,
+    measure: Measure,
+    runs: Sequence[RunSummary],
+    means: dict[int, Mean],
 ) -> Section:
     known = [run for run in runs if run.run_id in means]
-    before_falls = (each.last_good for each in health.standing if each.measure == name)
+    before_falls = (
+        each.last_good for each in health.standing if each.is_about(measure) and each.is_of_a_mean
+    )
     first = next((run for run in before_falls if run and run.run_id in means), known[0])
     last = means[known[-1].run_id]
     then = f", from {show.number(means[first.run_id].mean)} on {context.day(first)}" * (len(known) > 1)
+    lead = "A figure of the whole run." if measure.is_own else "Each run's mean."
+    lead += f" The last is over {show.plural(last.scenarios, 'scenario')}." * bool(last.scenarios)
+    lead += f" Last recorded on {context.day(known[-1])}." * (known[-1] is not runs[-1])
     return Section(
-        title=f"{name} averages {show.number(last.mean)}{then}",
-        lead=[f"Each run's mean. The last is over {show.plural(last.scenarios, 'scenario')}."],
+        title=stated(measure, last) + then,
+        lead=[lead],
         chart=TimeChart(
             unit="number",
-            lines=[line(name, means, runs, name)],
+            lines=[line(measure.name, means, runs, measure.name)],
             events=timeline.events(context, health, runs),
         ),
         is_half=True,
     )
+
+
+def own_table(context: SuiteContext, run: RunSummary, health: Health | None = None) -> Iterator[Section]:
+    """Every metric of the whole run. With `health`, it marks those that have a finding."""
+    previous = context.suite.previous(run)
+    before = previous.own_metrics if previous else {}
+
+    def row(measure: Measure) -> list[Cell]:
+        found = next((each for each in health.standing if each.is_about(measure)), None) if health else None
+        values = (own.get(measure.name) for own in (before, run.own_metrics))
+        cells = (Cell(show.number(value), sort=value) for value in values)
+        return [Cell(show.shorten(measure.name, 60)), _change_cell(context, found), *cells]
+
+    ordered = in_order(context.suite, (Measure(name, True) for name in run.own_metrics), health)
+    columns = [
+        Column("Metric", "name"),
+        Column("Change", "status"),
+        Column("Run before", "number"),
+        Column("Latest" if health else "This run", "number"),
+    ]
+    if rows := list(map(row, ordered[:_MOST_ROWS])):
+        yield Section(
+            title=f"{show.plural(len(ordered), 'metric')} of the whole run",
+            anchor="metrics",
+            table=Table(columns, rows).without_empty_columns(),
+            footer=first_of(len(rows), len(ordered)),
+        )
+
+
+def _change_cell(context: SuiteContext, found: Finding | None) -> Cell:
+    if found is None:
+        return Cell()
+    day = context.day(found.first_bad)
+    if found.confirmed_by:
+        return Cell(f"Worse since {day}", is_loud=True)
+    return Cell(f"{'Dipped' if found.is_directed else 'Moved'} on {day}")
 
 
 def slice_tables(context: SuiteContext, health: Health) -> Iterator[Section]:
@@ -84,19 +159,13 @@ def slice_tables(context: SuiteContext, health: Health) -> Iterator[Section]:
     slices.sort(key=lambda each: (each[0] not in fallen, sign * each[3].mean, each[0]))
     is_one_label = len({label for _, label, _, _ in slices}) == 1
 
-    def change(name: str) -> Cell:
-        if not (found := fallen.get(name)):
-            return Cell()
-        day = context.day(found.first_bad)
-        return Cell(f"Worse since {day}", is_loud=True) if found.confirmed_by else Cell(f"Dipped on {day}")
-
     rows = [
         [
             Cell(
                 value if is_one_label else f"{label}: {value}",
                 context.track_file(health, scenarios_with(name)),
             ),
-            change(name),
+            _change_cell(context, fallen.get(name)),
             Cell(f"{mean.scenarios:,}"),
             Cell(write(mean.mean)),
         ]
@@ -127,7 +196,8 @@ def line(name: str, means: dict[int, Mean], runs: Sequence[RunSummary], measure:
         if (found := means.get(run.run_id)) is None:
             return ""
         bounds = f" ({wording.interval(found.interval)})" if found.interval else ""
-        return f"{name} {write(found.mean)}{bounds} over {show.plural(found.scenarios, 'scenario')}"
+        over = f" over {show.plural(found.scenarios, 'scenario')}" * bool(found.scenarios)
+        return f"{name} {write(found.mean)}{bounds}{over}"
 
     return timeline.line(name, runs, lambda run: means[run.run_id].mean if run.run_id in means else None, tip)
 
@@ -136,7 +206,7 @@ def _sliced_measure(context: SuiteContext, health: Health) -> str | None:
     """Passes, unless the suite has none or it is a score that has fallen."""
     if (run := health.track.last_answered) is None:
         return None
-    fallen = [each.measure for each in health.standing if each.is_of_a_mean]
+    fallen = [each.measure for each in health.standing if each.is_of_a_mean and not each.is_own]
     if run.scored and (not fallen or None in fallen):
         return None
     return next(iter(leading_measures(context, run, health)), None)

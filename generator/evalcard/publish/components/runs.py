@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from itertools import chain
 
+from evalcard.health import wording as finding_words
 from evalcard.health.run_checks import status_failures
 from evalcard.health.state import Health
+from evalcard.history.measures import of_run
 from evalcard.history.records import RunSummary
 from evalcard.history.spending import known_cost
 from evalcard.publish.components import wording
 from evalcard.publish.components.blocks import Cell, Column, Figure, Link, Section, Table, Text
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.findings import verdict_cell
-from evalcard.publish.components.measures import leading_measures
+from evalcard.publish.components.measures import leading, stated
 from evalcard.publish.components.states import run_pill
 from evalcard.publish.site.addresses import web_address
 from evalcard.support import formatting as show
@@ -21,8 +23,8 @@ _ESTIMATES = {"estimated": "estimated", "list price": "estimated at list price"}
 
 
 def headline(run: RunSummary, verb: str = "pass") -> str:
-    if run.measured and not run.scored:
-        return f"{show.plural(run.measured, 'scenario')} scored"
+    if not (run.scored or run.is_outage):
+        return finding_words.result(run).removesuffix(".")
     if not run.scored:
         return "No result: the run hit an outage" if run.errored else "No result: nothing was scored"
     verb = "passes" if verb == "pass" and run.scored == 1 else verb
@@ -30,12 +32,13 @@ def headline(run: RunSummary, verb: str = "pass") -> str:
     return f"Partial run: {count}" if run.status == "partial" else count
 
 
-def main_score(context: SuiteContext, run: RunSummary) -> str | None:
+def main_score(context: SuiteContext, run: RunSummary, health: Health | None = None) -> str | None:
     """How a run that has no pass rule did."""
-    if not (names := leading_measures(context, run, None)):
+    if not (measures := leading(context.suite, run, health)):
         return None
-    mean = show.number(context.suite.signals.means(run)[names[0]][0])
-    return f"{'Partial run: ' * (run.status == 'partial')}{show.shorten(names[0], 40)} averages {mean}"
+    return "Partial run: " * (run.status == "partial") + stated(
+        measures[0], of_run(context.suite, run)[measures[0]]
+    )
 
 
 def gate_summary(context: SuiteContext, run: RunSummary) -> Text:
@@ -124,13 +127,14 @@ def figures(context: SuiteContext, run: RunSummary, health: Health | None = None
         note += f" · {latency_note(context, run)}" * bool(context.settings.latency_budget_ms or not health)
         note += partial
         spending.append(Figure("Slowest answers", show.duration(run.p95_ms), note, link("cost.html")))
-    means, previous = context.suite.signals.means(run), context.suite.previous(run)
-    before = context.suite.signals.means(previous) if previous else {}
-    for name in leading_measures(context, run, health)[: max(1, _MOST_FIGURES - len(found) - len(spending))]:
-        note = f"mean of {show.plural(means[name][1], 'scenario')}"
-        note += f" · {show.number(before[name][0])} the run before" if name in before and not health else ""
-        note += partial
-        found.append(Figure(show.shorten(name, 40), show.number(means[name][0]), note, link("history.html")))
+    means, before = (of_run(context.suite, each) for each in (run, context.suite.previous(run)))
+    for each in leading(context.suite, run, health)[: max(1, _MOST_FIGURES - len(found) - len(spending))]:
+        mean, scenarios, _ = means[each]
+        notes = [f"mean of {show.plural(scenarios, 'scenario')}"] * bool(scenarios)
+        if each in before and not (health and scenarios):
+            notes.append(f"{show.number(before[each].mean)} the run before")
+        note = (" · ".join(notes) or "of the whole run") + partial
+        found.append(Figure(show.shorten(each.name, 40), show.number(mean), note, link("history.html")))
     results = context.suite.results[run.run_id].values()
     if any(result.confidence is not None for result in results):
         wrong = f"{sum(result.is_confidently_wrong for result in results):,}"
@@ -157,7 +161,8 @@ def run_cell(context: SuiteContext, run: RunSummary) -> Cell:
 def runs_table(context: SuiteContext, runs: Sequence[RunSummary]) -> Table:
     """Newest first."""
     answered = next((run for run in reversed(runs) if not run.is_outage), None)
-    measure = next(iter(leading_measures(context, answered, None)), "") if answered else ""
+    # A run with no scenarios has room for more.
+    measures = leading(context.suite, answered, None)[: 1 if answered.size else 3] if answered else []
     is_mixed = len({run.candidate for run in runs}) > 1
     columns = [
         Column("Run (UTC)", "name"),
@@ -166,13 +171,13 @@ def runs_table(context: SuiteContext, runs: Sequence[RunSummary]) -> Table:
         Column("Change", "status"),
         Column("Passed", "number"),
         Column("Rate", "number"),
-        Column(show.shorten(measure, 30), "number"),
+        *(Column(show.shorten(each.name, 30), "number") for each in measures),
         Column("Cost", "number"),
         Column("Slowest 5%", "number"),
     ]
 
     def row(run: RunSummary) -> list[Cell]:
-        mean = context.suite.signals.means(run).get(measure, (None, 0))[0]
+        means = of_run(context.suite, run)
         p95 = None if run.is_outage else run.p95_ms
         return [
             run_cell(context, run),
@@ -181,7 +186,7 @@ def runs_table(context: SuiteContext, runs: Sequence[RunSummary]) -> Table:
             verdict_cell(context, run),
             Cell(f"{run.passed:,}/{run.scored:,}" if run.scored else show.UNKNOWN, sort=run.pass_rate),
             Cell(show.percent(run.pass_rate)),
-            Cell(show.number(mean)),
+            *(Cell(show.number(means[each].mean if each in means else None)) for each in measures),
             Cell(cost_text(run)),
             Cell(show.duration(p95), sort=p95),
         ]

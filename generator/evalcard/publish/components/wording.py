@@ -7,6 +7,8 @@ from evalcard.history.records import RunSummary
 from evalcard.stats.rates import Interval
 from evalcard.support import formatting as show
 
+LEADS = {1: "Ahead", -1: "Behind", 0: "Level", None: "No verdict"}
+
 
 def verdict(health: Health | None, run: RunSummary) -> str:
     """What this run brought."""
@@ -55,12 +57,20 @@ def difference(comparison: Comparison) -> str:
     return f"{points(test.difference)} points (95% interval {points(test.interval.low)} to {points(test.interval.high)})"
 
 
+def standing(comparison: Comparison) -> str:
+    """In the metrics of the whole runs. These words claim no test, as Better and Worse would."""
+    leads = {each.lead for each in comparison.gaps} - {None}
+    return "Mixed" if {1, -1} <= leads else LEADS[max(leads, key=bool, default=None)]
+
+
 def outcome(comparison: Comparison) -> str:
     """Of the compared run, against the baseline."""
     if comparison.winner:
         return "Better" if comparison.winner is comparison.run else "Worse"
     if comparison.gains:
         return "Mixed"
+    if comparison.test is None and not comparison.measures and comparison.gaps:
+        return standing(comparison)
     if comparison.test is None and not comparison.measures:
         return "Nothing shared"
     if comparison.test is None and not any(each.shift.direction for each in comparison.measures):

@@ -49,6 +49,11 @@ _METHOD = (
         "A break",
         "One scenario is named when its trials in one run, its misses over several runs, or fresh reruns rule out luck.",
     ),
+    (
+        "A metric of the whole run",
+        "A figure such as F1 is held against its own earlier values in the same way. It takes "
+        f"{limits.SHORTEST_RECORD} of them to confirm a fall.",
+    ),
     ("Watch", "A fall that may be luck, or is real but shallow, is watched and blocks nothing."),
     (
         "Replacements",
@@ -101,6 +106,8 @@ def page(context: SuiteContext) -> Page:
         )
     all_must_pass = bool(context.front and context.front.track.latest.all_must_pass)
     rules = [(name, [text]) for name, text in _rules(context.settings, all_must_pass=all_must_pass)]
+    if all(run.grain == "metrics" for run in context.suite.runs):
+        rules = [rule for rule in rules if rule[0] in ("Smallest change", "Headline", "Cost", "Published")]
     sections += [
         Section(
             title="Rules in force", anchor="rules", lead=["Generated from the configuration."], facts=rules
@@ -208,7 +215,10 @@ def _unfilled(context: SuiteContext, *, has_intro: bool) -> Iterator[Section]:
     results = suite.results[latest.run_id].values()
     advice = {
         "Set `intro` in the configuration to say what a scenario is, and what the number does not mean.": has_intro,
-        "Give `trials` or `tallies` in place of `totals` to see each scenario.": suite.by_scenario,
+        "Give runs `trials` or `tallies` to see each scenario.": suite.by_scenario,
+        "Set `better` under `[metrics.NAME]` for each metric, so that its fall is a regression.": all(
+            context.config.direction(suite.name, name) for name in latest.own_metrics
+        ),
         "Set `pass_when` to make a pass or a fail of each score.": latest.scored or not latest.measured,
         "Give trials `labels`, such as a topic, to see slices.": suite.signals.slices(latest),
         "Give runs `params`, such as the prompt and the judge, to see what changed with a break.": latest.params,

@@ -17,6 +17,7 @@ from evalcard.publish.components.blocks import (
     Table,
     Tone,
     and_more,
+    first_of,
     hint,
 )
 from evalcard.publish.components.context import SuiteContext
@@ -29,9 +30,16 @@ from evalcard.support import formatting as show
 _TITLE = "Compare"
 _MOST_SCENARIOS = 25
 _MOST_MEASURES = 3
+_MOST_GAPS = 200
 _MOST_ANSWERS = 4
 _MOST_UNFOLDED = 3
-_TONES: dict[str, Tone] = {"Better": "pass", "Worse": "fail", "Mixed": "flaky"}
+_TONES: dict[str, Tone] = {
+    "Better": "pass",
+    "Worse": "fail",
+    "Mixed": "flaky",
+    "Ahead": "info",
+    "Behind": "info",
+}
 
 
 def page(context: SuiteContext) -> Page:
@@ -53,6 +61,7 @@ def page(context: SuiteContext) -> Page:
         )
     comparisons.sort(key=lambda each: -each.test.difference if each.test else 2)
     runs = [baseline, *(each.run for each in comparisons)]
+    shared = "metrics" if baseline.grain == "metrics" else "scenarios"
     return Page(
         kind="compare",
         path=path,
@@ -60,7 +69,7 @@ def page(context: SuiteContext) -> Page:
         heading=_heading(baseline, comparisons),
         eyebrow=[f"Baseline {baseline.candidate}, run of ", context.run_links[baseline.run_id]],
         summary=[
-            "Each candidate's latest run, on the scenarios that it shares with the baseline. ",
+            f"Each candidate's latest run, on the {shared} that it shares with the baseline. ",
             context.method_link(),
             ". ",
             Link("Compare any two runs", picker_page(context.suite.name)),
@@ -69,6 +78,7 @@ def page(context: SuiteContext) -> Page:
         sections=[
             _candidates(context, baseline, comparisons),
             *_measures(comparisons),
+            *_gaps(comparisons),
             *_trade_off(runs, "cost", "cost per trial", "usd", _cost_per_trial, show.money),
             *_trade_off(
                 runs,
@@ -92,6 +102,8 @@ def _heading(baseline: RunSummary, comparisons: Sequence[Comparison]) -> str:
         return f"{show.listed(better, 3)} {'beats' if len(better) == 1 else 'beat'} the baseline"
     if worse := [each.run.candidate for each in comparisons if each.winner is baseline]:
         return f"{baseline.candidate}, the baseline, beats {show.listed(worse, 3)}"
+    if ahead := [each.run.candidate for each in comparisons if wording.outcome(each) == wording.LEADS[1]]:
+        return f"{show.listed(ahead, 3)} {'is' if len(ahead) == 1 else 'are'} ahead of the baseline"
     return "No candidate is shown to beat the baseline"
 
 
@@ -173,6 +185,29 @@ def _measures(comparisons: Sequence[Comparison]) -> Iterator[Section]:
         numbers = (Column(title, "number") for title in ("Baseline", "Candidate", "p"))
         table = Table([Column("Mean of", "name"), Column("Result", "status"), *numbers], rows, stacks=True)
         yield Section(title="Scores and metrics", anchor="measures", table=table.without_empty_columns())
+
+
+def _gaps(comparisons: Sequence[Comparison]) -> Iterator[Section]:
+    rows = [
+        [
+            Cell(show.shorten(name, 60), note=found.run.candidate if len(comparisons) > 1 else None),
+            Cell() if lead is None else Cell(pill=Pill("info" if lead else "skip", wording.LEADS[lead])),
+            *(Cell(show.number(value), sort=value) for value in (before, after)),
+        ]
+        for found in comparisons
+        for name, before, after, lead in sorted(found.gaps, key=lambda gap: gap.lead is None)
+    ]
+    if rows:
+        whose = show.shorten(comparisons[0].run.candidate, 30) if len(comparisons) == 1 else "Candidate"
+        numbers = (Column(title, "number") for title in ("Baseline", whose))
+        columns = [Column("Metric", "name"), Column("Result", "status"), *numbers]
+        yield Section(
+            title="Metrics of the whole run",
+            anchor="metrics",
+            lead=["Each run gives one figure, so a lead is not tested and may be luck."],
+            table=Table(columns, rows[:_MOST_GAPS]).without_empty_columns(),
+            footer=first_of(_MOST_GAPS, len(rows)),
+        )
 
 
 def _trade_off(

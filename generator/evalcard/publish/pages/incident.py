@@ -150,13 +150,16 @@ def _what_changed(context: SuiteContext, incident: Incident, everything: str) ->
 
 
 def _chart(context: SuiteContext, health: Health, incident: Incident) -> Iterator[Section]:
-    """Of the scenarios that the leading finding is about."""
+    """Of the scenarios, or the metric of the run, that the leading finding is about."""
     suite, finding, runs = context.suite, incident.lead, health.track.comparable
-    if finding.kind.topic != "answers" or not finding.scenarios:
+    if not (finding.is_own or (finding.kind.topic == "answers" and finding.scenarios)):
         return
+    runs = health.track.runs if finding.is_own else runs
     measure, among = finding.measure, None
     subject = show.shorten(measure or "Trials passed", 40)
-    if finding.scenario:
+    if finding.is_own:
+        among = [measure or ""]
+    elif finding.scenario:
         among = list(broken_scenarios(incident.findings))
         subject += (
             f" in {show.shorten(among[0], 40) if len(among) == 1 else f'the {len(among):,} that broke'}"
@@ -167,7 +170,7 @@ def _chart(context: SuiteContext, health: Health, incident: Incident) -> Iterato
     first, last = runs.index(finding.first_bad), runs.index(incident.announced_by)
     points, write = [], show.number if measure else show.percent
     for run in runs[max(0, first - _RUNS_AROUND) : last + _RUNS_AROUND]:
-        values = scenario_values(suite, run, measure)
+        values = run.own_metrics if finding.is_own else scenario_values(suite, run, measure)
         known = [values[name] for name in among or values if name in values]
         mean = fmean(known) if known else None
         points.append(Point(run.run_at, mean, f"{wording.day(run)}: {write(mean)}"))
@@ -185,7 +188,9 @@ def _scenarios(
     if not (affected := incidents.affected(incident)):
         return
     suite = context.suite
-    fallen = list(dict.fromkeys(filter(None, (each.measure for each in incident.findings))))
+    fallen = list(
+        dict.fromkeys(filter(None, (each.measure for each in incident.findings if not each.is_own)))
+    )
     measures = fallen[:_MOST_MEASURES] or leading_measures(context, incident.first_bad, None)[:1]
     spent = list(dict.fromkeys(each.kind for each in incident.findings if each.kind.topic == "spending"))
     latest = suite.results[health.track.latest.run_id]

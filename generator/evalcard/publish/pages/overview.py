@@ -19,6 +19,7 @@ def page(context: SuiteContext, health: Health) -> Page:
     heading, summary = _answer(context, health)
     figures = runs.figures(context, latest, health)
     slices = list(measures.slice_tables(context, health))
+    is_all_shown = latest.own_metrics.keys() <= {each.label for each in figures}
     return Page(
         kind="overview",
         path=context.track_file(health, "index.html"),
@@ -29,7 +30,12 @@ def page(context: SuiteContext, health: Health) -> Page:
         notices=[*notices.notices(context, health, heading), *notices.upkeep([context])],
         # A pass rate alone would only repeat the lines above it.
         figures=figures if len(figures) > 1 else (),
-        sections=[*_charts(context, health)[: 2 - len(slices)], *slices, *worst_scenarios(context, health)],
+        sections=[
+            *_charts(context, health)[: 2 - len(slices)],
+            *slices,
+            *(() if is_all_shown else measures.own_table(context, latest, health)),
+            *worst_scenarios(context, health),
+        ],
     )
 
 
@@ -52,7 +58,9 @@ def _answer(context: SuiteContext, health: Health) -> tuple[str, Text]:
     """The heading, and the sentence under it."""
     (state, summary, since), latest = health.reading, health.track.latest
     result = (
-        runs.headline(latest) if latest.scored else runs.main_score(context, latest) or runs.headline(latest)
+        runs.headline(latest)
+        if latest.scored
+        else runs.main_score(context, latest, health) or runs.headline(latest)
     )
     gate = runs.gate_summary(context, latest)
     if state == "regressed" and since:
@@ -86,7 +94,7 @@ def _charts(context: SuiteContext, health: Health) -> list[Section]:
     charted, answered = health.track.runs[-_CHARTED_RUNS:], health.track.last_answered
     if len(charted) < 2:
         return []
-    names = measures.leading_measures(context, answered, health) if answered and answered in charted else []
+    names = measures.leading(context.suite, answered, health) if answered and answered in charted else []
     means = metrics(context.suite, charted) if names else {}
     scores = [measures.metric_chart(context, health, name, charted, means[name]) for name in names[:2]]
     passes = list(timeline.pass_rate(context, health, charted))

@@ -93,6 +93,7 @@ def _run_file(context: SuiteContext, run: RunSummary) -> tuple[str, str]:
         "params": list(run.params.items()),
         "measures": measures,
     }
+    columns["figures"] = list(run.own_metrics.items())
     data |= {name: column for name, column in columns.items() if any(column)}
     return context.file(f"runs/{run_in_picker(run)}.js"), _script("addRun", data)
 

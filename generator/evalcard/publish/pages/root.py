@@ -125,7 +125,7 @@ def _row(context: SuiteContext) -> list[Cell]:
     recent = [(each, track_pill(health, each)) for each in health.track.runs[-_STRIP_RUNS:]]
     marks = [Mark(pill.tone, f"{show.day(each.run_at)}: {pill.word}") for each, pill in recent]
     healthy = sum(mark.tone == "pass" for mark in marks)
-    result = f"{run.passed:,} of {run.scored:,} pass" if run.scored else runs.main_score(context, run)
+    result = f"{run.passed:,} of {run.scored:,} pass" if run.scored else runs.main_score(context, run, health)
     return [
         name,
         state,

@@ -10,7 +10,7 @@ from evalcard.publish.components import differences, reasons, runs, wording
 from evalcard.publish.components.blocks import Cell, Link, Notice, Page, Section, Text, and_more, joined
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.findings import incident_text
-from evalcard.publish.components.measures import leading_measures
+from evalcard.publish.components.measures import leading_measures, own_table
 from evalcard.publish.components.scenarios import scenario_table, trial_table, worst_first
 from evalcard.publish.components.states import run_pill
 from evalcard.publish.components.trials import that_fit
@@ -26,6 +26,7 @@ def page(context: SuiteContext, run: RunSummary) -> Page:
     details = filter(None, (when, run.candidate, runs.trials_each(context, run)))
     health = context.health.of(run)
     history = context.track_file(context.health.tracks.get(run.candidate), "history.html")
+    figures = runs.figures(context, run)
     return Page(
         kind="run",
         path=run_page(run),
@@ -38,8 +39,9 @@ def page(context: SuiteContext, run: RunSummary) -> Page:
             *runs.gate_summary(context, run),
         ],
         notices=list(_notices(context, run)),
-        figures=runs.figures(context, run),
+        figures=figures,
         sections=[
+            *(() if run.own_metrics.keys() <= {each.label for each in figures} else own_table(context, run)),
             *_differences(context, run),
             *reasons.sections(context, shared_reasons(context.suite, run)),
             *_scenarios(context, run),
@@ -78,6 +80,8 @@ def _differences(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
 
 def _scenarios(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
     """Those that passed are listed by name alone."""
+    if run.grain == "metrics":
+        return
     results = worst_first(context.suite.results[run.run_id].values())
     if not results:
         reason = (

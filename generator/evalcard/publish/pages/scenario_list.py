@@ -21,7 +21,7 @@ from evalcard.support.slugs import slug
 _FILE = "scenarios.html"
 _WORST, _MOST_ROWS, _NAMES_A_PAGE = 6, 300, 1000
 _STRIP_RUNS = 14
-_NAMELESS = "No run names its scenarios. Give `trials` or `tallies` in place of `totals` to see each one."
+_NAMELESS = "No run names its scenarios. Give runs `trials` or `tallies` to see each one."
 
 
 class Ranking(NamedTuple):

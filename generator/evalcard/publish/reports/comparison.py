@@ -12,6 +12,7 @@ from evalcard.support import formatting as show
 
 _MOST_LISTED = 30
 _MOST_MOVED = 5
+_NOT_JUDGED = "not judged: set `better` under [metrics]"
 
 
 def as_data(comparison: Comparison) -> dict[str, object]:
@@ -39,6 +40,10 @@ def as_data(comparison: Comparison) -> dict[str, object]:
                 "moved": list(each.shift.moves),
             }
             for each in comparison.measures
+        ]
+        + [
+            {"name": name, "before": before, "after": after, "shared": None, "p": None, "moved": []}
+            for name, before, after, _ in comparison.gaps
         ],
     }
 
@@ -65,6 +70,11 @@ def as_text(comparison: Comparison, *asked: str) -> str:
     if len(differing) > _MOST_LISTED:
         lines.append(f"  and {len(differing) - _MOST_LISTED:,} more; --json lists all")
     lines += (line for each in comparison.measures for line in _measure(each))
+    for metric, before, after, lead in comparison.gaps:
+        word = _NOT_JUDGED if lead is None else f"{wording.LEADS[lead].lower()}, not tested for luck"
+        lines.append(
+            f"{show.one_line(metric)}: {show.number(before)} -> {show.number(after)} for the whole run; {word}"
+        )
     if changed := [each for each in changed_settings(baseline, run) if each.name != "candidate"]:
         lines.append(what_changed(Changes(changed, [], None), "Made differently"))
     return "\n".join(lines)
@@ -79,7 +89,7 @@ def _fault(run: RunSummary) -> str | None:
 def _measure(found: Measured) -> Iterator[str]:
     shift, moved = found.shift, list(found.shift.moves)
     word = {1: "better", -1: "worse", 0: "no clear difference"}[found.gain]
-    verdict = f"{word}, p = {found.p:.3g}" if shift.direction else "not judged: set `better` under [metrics]"
+    verdict = f"{word}, p = {found.p:.3g}" if shift.direction else _NOT_JUDGED
     means = f"{show.number(shift.before)} -> {show.number(shift.after)}"
     yield f"{show.one_line(shift.name)}: {means} over {show.plural(len(shift.values), 'scenario')}; {verdict}"
     for name in moved[:_MOST_MOVED]:

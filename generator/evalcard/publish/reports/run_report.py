@@ -12,11 +12,12 @@ from evalcard.health.run_checks import status_failures
 from evalcard.health.state import Health
 from evalcard.history.changes import Changes, Flip, changes, flips, usual_flips
 from evalcard.history.differences import differences
-from evalcard.history.measures import scenario_values
+from evalcard.history.measures import of_run, scenario_values, telling
 from evalcard.history.reasons import shared_reasons
 from evalcard.publish.components import wording
 from evalcard.publish.components.findings import ownership
 from evalcard.publish.components.markdown import escape, link_target
+from evalcard.publish.components.measures import in_order
 from evalcard.publish.components.states import track_pill
 from evalcard.publish.site.addresses import incident_page, published
 from evalcard.support import formatting as show
@@ -47,6 +48,7 @@ class RunReport:
             "passed": run.passed,
             "scored": run.scored,
             "pass_rate": run.pass_rate,
+            "metrics": run.own_metrics,
             "baseline": previous
             and {"candidate": previous.candidate, "run": previous.run, "pass_rate": previous.pass_rate},
             "fallen_since": fall and fall.first_bad.run,
@@ -199,26 +201,27 @@ class RunReport:
         return incident_page(self._found.parts_with(incident)[0].incident.announced_by)
 
     def _measures(self) -> Iterator[str]:
-        signals, previous = self._suite.signals, self._previous
-        now, before = signals.means(self._run), signals.means(previous) if previous else {}
-        fallen = {each.measure: each for each in reversed(self._health.standing) if each.is_of_a_mean}
-        names = sorted(
-            signals.telling_measures(self._run),
-            key=lambda name: (name not in fallen, name != "score", name),
-        )
+        suite, fallen = self._suite, [each for each in self._health.standing if each.is_of_a_mean]
+        now, before = of_run(suite, self._run), of_run(suite, self._previous)
         lead = next((each.lead for each in reversed(self._health.incidents) if each.standing), None)
         rows = []
-        for name in names:
-            was, finding = before[name][0] if name in before else None, fallen.get(name)
+        for measure in in_order(suite, telling(suite, self._run), self._health):
+            was = before[measure].mean if measure in before else None
+            finding = next((each for each in fallen if each.is_about(measure)), None)
             if finding and finding.last_good and not finding.label:
                 was = finding.before
             elif not finding and lead and lead.last_good:
-                was = signals.means(lead.last_good).get(name, (was,))[0]
-            cells = ["" if was is None else show.number(was), show.number(now[name][0])]
-            rows.append([_name(name), *cells, self._moved_most(name, finding or lead)])
+                was = of_run(suite, lead.last_good).get(measure, (was,))[0]
+            cells = ["" if was is None else show.number(was), show.number(now[measure].mean)]
+            moved = "" if measure.is_own else self._moved_most(measure.name, finding or lead)
+            name = _name(measure.name) + " of the whole run" * (measure.is_own and self._run.size > 0)
+            rows.append([name, *cells, moved])
         if rows:
             width = 4 if any(row[3] for row in rows) else 3
-            yield _table(["Mean", "Before", "Now", "Moved most"][:width], [row[:width] for row in rows])
+            yield _table(
+                ["Metric" if self._run.own_metrics else "Mean", "Before", "Now", "Moved most"][:width],
+                [row[:width] for row in rows],
+            )
 
     def _moved_most(self, measure: str, finding: Finding | None) -> str:
         """Since the last good run. A finding about this measure has ranked its own scenarios."""

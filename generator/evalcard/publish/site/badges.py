@@ -5,7 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 
 from evalcard.health.project import ProjectHealth, SuiteHealth
+from evalcard.history.measures import of_run
 from evalcard.publish.components.blocks import Tone
+from evalcard.publish.components.measures import leading
 from evalcard.publish.components.states import NO_GATE, PILLS, suite_pill
 from evalcard.support.formatting import number, one_line, shorten
 
@@ -56,8 +58,10 @@ def suite_badge(found: SuiteHealth) -> Badge:
         return Badge(label, "outage" if run and run.errored else "no result", colour)
     message = f"{run.passed}/{run.scored} pass"
     if not run.scored:
-        means = found.suite.signals.means(run)
-        message = f"score {number(means['score'][0])}" if "score" in means else f"{run.measured} scored"
+        measures = leading(found.suite, run, found.deciding[0])
+        main = next((each for each in measures if each.name == "score" or not run.measured), None)
+        value = main and f"{shorten(one_line(main.name), 20)} {number(of_run(found.suite, run)[main].mean)}"
+        message = value or f"{run.measured} scored"
     elif 0 < run.gated_scored < run.scored:
         message = f"{run.gated_passed}/{run.gated_scored} gated pass"
     word = "partial" if found.state == "incomplete" and run.status == "partial" else found.state

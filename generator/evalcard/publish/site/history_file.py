@@ -97,7 +97,12 @@ def current_lines(warehouse: Warehouse, project: ProjectHealth) -> Lines:
 def _compact(column: str, value: object) -> object:
     if isinstance(value, float):
         return round(value, _DIGITS.get(column, 4))
-    return value[:_MOST_NAMES] if isinstance(value, list) else value
+    if isinstance(value, dict):
+        # Four places, or four digits of a figure too small for that.
+        return {
+            name: round(each, 4) if abs(each) >= 0.1 else float(f"{each:.4g}") for name, each in value.items()
+        }
+    return value[:_MOST_NAMES] if isinstance(value, list) and column != "own_metrics" else value
 
 
 def read_history(

@@ -13,6 +13,7 @@ from evalcard.stats.falls.groups import trial_size
 from evalcard.stats.falls.limits import (
     BASELINE,
     BUDGET,
+    GLARING,
     LEAST_NOISE,
     OPENS,
     SETTLED_AFTER,
@@ -43,6 +44,18 @@ def figure_alarms(window: Window, budget: float, smallest: Smallest) -> Iterator
         onset = onset_of_mean(window, evidence.noise)
         level_before = mean_of(window.baseline(onset.first_bad))
         yield Alarm(np.arange(1), level_before, onset, evidence, not is_unsure, trial=trial_size(window))
+
+
+def early_alarms(window: Window, smallest: Smallest) -> Iterator[Alarm]:
+    """Watch a large fall of a figure whose record is too short for `figure_alarms`."""
+    *earlier, tonight = window.values[window.nights >= 0].tolist()
+    if not 0 < len(earlier) < SHORTEST_RECORD:
+        return
+    level, night = fmean(earlier), int(window.nights[-1, 0])
+    least = smallest.at(level)
+    if min(earlier) - tonight >= GLARING * least * (1 - DUST):
+        evidence = Evidence(0, None, level - tonight, least, least)
+        yield Alarm(np.arange(1), np.array([level]), Onset(night, night, night), evidence, is_sure=False)
 
 
 def replacement_alarms(

@@ -47,6 +47,8 @@ LASTS = 3
 """An unconfirmed fall that averages this depth for SETTLED_AFTER nights is confirmed."""
 MOVED = 2.5
 """A scenario is listed as moved if it fell this far by its own noise. About 1 in 100 does so by chance."""
+GLARING = 5
+"""Of the smallest change. Before a run's own metric has a record, and so a noise, only such a fall is watched."""
 LEAST_NOISE = 0.25
 """Of one trial, or of the smallest change. A figure that has never varied still gets this much room."""
 

@@ -10,7 +10,7 @@ with comparable as (
         ) as previous_run_id
     from internal.staged_runs
     inner join internal.run_figures using (run_id)
-    where evidence and grain <> 'totals' and not is_outage
+    where evidence and grain in ('trials', 'tallies') and not is_outage
 ),
 
 flipped as (

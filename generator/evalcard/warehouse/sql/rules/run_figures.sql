@@ -68,7 +68,7 @@ select
     run_id,
     coalesce(totals.passed, s.passed, 0) as passed,
     coalesce(totals_scored, s.scored, 0) as scored,
-    if(grain = 'totals', totals.flaky, coalesce(s.flaky, 0)) as flaky,
+    if(grain in ('totals', 'metrics'), totals.flaky, coalesce(s.flaky, 0)) as flaky,
     coalesce(totals.errored - misses, s.errored, 0) as errored,
     coalesce(totals.skipped, s.skipped, 0) as skipped,
     coalesce(s.measured, 0) as measured,
@@ -80,8 +80,11 @@ select
         round(totals.trial_pass_rate * totals.scored / totals_scored, 10),
         coalesce(totals.trial_pass_rate, s.trial_pass_rate)
     ) as trial_pass_rate,
+    -- It counts no scenarios, and has figures all the same.
+    (grain = 'metrics' and cardinality(known_metrics) > 0)
+        or coalesce(totals.scored = 0 and cardinality(totals.recorded.means) > 0, false) as has_only_figures,
     -- No trial was answered. Where errors count as misses, such a run is still scored.
-    coalesce(totals.scored, s.trials_answered, 0) = 0 as is_outage,
+    coalesce(totals.scored, s.trials_answered, 0) = 0 and not has_only_figures as is_outage,
     s.trials_passed, s.trials_scored, s.trials_answered, s.trials_errored, s.trials,
     coalesce(usage.input_tokens, t.input_tokens) as input_tokens,
     coalesce(usage.cached_tokens, t.cached_tokens) as cached_tokens,

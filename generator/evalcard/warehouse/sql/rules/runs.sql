@@ -3,7 +3,7 @@ create table internal.runs as
 with eras as (
     -- An accepted change starts the count afresh.
     select
-        run_id, suite, candidate, evidence, accepted_coverage,
+        run_id, suite, candidate, grain, evidence, accepted_coverage,
         sum(is_accepted::int) over (partition by suite, candidate order by run_id) as era
     from internal.staged_runs
 ),
@@ -13,7 +13,7 @@ usual as (
     select run_id, median(scored + measured) over earlier * accepted_coverage as usual_scored
     from eras
     inner join internal.run_figures using (run_id)
-    where evidence and scored + measured > 0
+    where evidence and (scored + measured > 0 or (grain = 'metrics' and not is_outage))
     window earlier as (partition by suite, candidate, era order by run_id rows between 7 preceding and 1 preceding)
 ),
 
@@ -66,7 +66,7 @@ select
     is_misdated, is_accepted, is_configured, missing_shards,
     all_must_pass, stage, prices, price_basis,
     case
-        when scored + measured = 0 then 'error'
+        when scored + measured = 0 and not has_only_figures then 'error'
         when totals.recorded.status is not null then totals.recorded.status
         when len(gaps) > 0 then 'partial'
         when is_under_threshold or len(unmet_must_pass) > 0 then 'fail'
@@ -75,14 +75,17 @@ select
     totals.recorded.status is not null as status_is_recorded,
     is_outage or list_contains(gaps, 'max_error_rate') or 2 * attempts_errored > attempts as has_widespread_errors,
     passed / nullif(scored, 0) as pass_rate,
+    -- An F1 of 0 from a run that got no answer is no result.
+    if(is_outage, map {}, known_metrics) as own_metrics,
+    coalesce(totals.recorded.means, map {}) as recorded_means,
     run_figures.* exclude (run_id),
     checked.* exclude (run_id),
     archived.verdict as archived_verdict,
     archived.state as archived_state,
     coalesce(totals.recorded.regressed, []) as recorded_regressed,
     coalesce(totals.recorded.improved, []) as recorded_improved,
-    if(grain = 'totals', totals.recorded.newly_failing, coalesce(newly_failing, [])) as newly_failing,
-    if(grain = 'totals', totals.recorded.newly_passing, coalesce(newly_passing, [])) as newly_passing
+    if(grain in ('totals', 'metrics'), totals.recorded.newly_failing, coalesce(newly_failing, [])) as newly_failing,
+    if(grain in ('totals', 'metrics'), totals.recorded.newly_passing, coalesce(newly_passing, [])) as newly_passing
 from internal.staged_runs
 inner join internal.run_figures using (run_id)
 inner join checked using (run_id)

@@ -4,7 +4,8 @@ from read_json($file, format = 'array', hive_partitioning = false, columns = {
     run_id: 'integer', suite: 'varchar', candidate: 'varchar', run: 'varchar', run_at: 'timestamp',
     rows_file: 'ubigint', rows_start: 'bigint',
     grain: 'varchar', model: 'varchar', commit: 'varchar', url: 'varchar', stage: 'varchar',
-    params: 'map(varchar, varchar)', confirms: 'varchar', checked_run_id: 'integer',
+    params: 'map(varchar, varchar)', known_metrics: 'map(varchar, double)',
+    confirms: 'varchar', checked_run_id: 'integer',
     is_misdated: 'boolean', is_accepted: 'boolean', accepted_coverage: 'double',
     archived: 'struct(verdict varchar, state varchar)',
     complete: 'boolean', evidence: 'boolean', is_probe: 'boolean', void_reason: 'varchar',
@@ -17,7 +18,7 @@ from read_json($file, format = 'array', hive_partitioning = false, columns = {
         recorded struct(
             status varchar, cost_basis varchar, cost_is_partial boolean,
             newly_failing varchar[], newly_passing varchar[],
-            regressed varchar[], improved varchar[]
+            regressed varchar[], improved varchar[], means map(varchar, double)
         )
     )'
 });
