@@ -4,12 +4,13 @@ import argparse
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.simulation import HISTORY, World, judged
+from benchmarks.simulation import HISTORY, AnyWorld, MetricsWorld, World, judged
 from evalcard.health.state import Health
 from evalcard.stats.exact_tests import Floats
 
@@ -39,7 +40,7 @@ class Figure(NamedTuple):
 
 
 def unchanged(
-    label: str, world: World, rng: Generator, suites: int, red: float, amber: float
+    label: str, world: AnyWorld, rng: Generator, suites: int, red: float, amber: float
 ) -> Iterator[Figure]:
     counts: Counter[str | None] = Counter()
     for health in judged(replace(world, nights=HISTORY + _UNCHANGED_NIGHTS), rng, suites):
@@ -52,7 +53,7 @@ def unchanged(
 
 
 def changed(
-    label: str, world: World, rng: Generator, suites: int, tests: dict[str, tuple[Test, float]]
+    label: str, world: AnyWorld, rng: Generator, suites: int, tests: dict[str, tuple[Test, float]]
 ) -> Iterator[Figure]:
     hits: Counter[str] = Counter()
     for health in judged(world, rng, suites):
@@ -95,6 +96,9 @@ def is_announced_once(health: Health) -> bool:
     return sum(each.announced_by in health.track.runs[HISTORY:] for each in health.incidents) == 1
 
 
+_EARLY: dict[str, tuple[Test, float]] = {"not green": (lambda health: health.state != "healthy", 0)}
+
+
 def breaks(count: int, nights: int | None = None, to: float = 0.01) -> Callable[[Floats], None]:
     def change(chances: Floats) -> None:
         steady = np.flatnonzero(np.arange(chances.shape[1]) % 20 < 12)
@@ -119,11 +123,11 @@ def slides(chances: Floats) -> None:
 
 
 def cases(suites: int) -> Iterator[tuple[str, Case]]:
-    def quiet(label: str, world: World, red: float = 1, amber: float = 1) -> tuple[str, Case]:
+    def quiet(label: str, world: AnyWorld, red: float = 1, amber: float = 1) -> tuple[str, Case]:
         return label, lambda rng: unchanged(label, world, rng, suites, red, amber)
 
     def broken(
-        label: str, world: World, nights: int, tests: dict[str, tuple[Test, float]]
+        label: str, world: AnyWorld, nights: int, tests: dict[str, tuple[Test, float]]
     ) -> tuple[str, Case]:
         return label, lambda rng: changed(label, replace(world, nights=HISTORY + nights), rng, suites, tests)
 
@@ -199,6 +203,31 @@ def cases(suites: int) -> Iterator[tuple[str, Case]]:
         ),
     }
     yield from (broken(label, *case) for label, case in hard.items())
+
+    figures = {
+        "one": (MetricsWorld(), 0.015, 0.95),
+        "twelve": (MetricsWorld(metrics=12), 0.015, 0.95),
+        "a share of 50": (MetricsWorld(questions=50), 0.015, 0),
+        "slow drift": (MetricsWorld(drift_memory=0.7), 0.08, 0.95),
+        "twelve of unknown direction": (MetricsWorld(metrics=12, is_directed=False), 0, 0),
+    }
+    for name, (own, red, power) in figures.items():
+        label, noise = (
+            f"whole-run metrics, {name}",
+            (0.16 / own.questions) ** 0.5 if own.questions else own.noise,
+        )
+        yield quiet(f"{label}, unchanged", own, red)
+        for depth, least in ((3, 0), (6, power)):
+            tests = {"red that night": (red_on(1), least), "not green": (not_green_on(1), 0.0)}
+            tests["red on night 3"] = (red_on(3), 0)
+            yield broken(
+                f"{label}, a fall of {depth} times the noise", replace(own, drop=depth * noise), 3, tests
+            )
+        for past in (1, 3):
+            early = replace(own, nights=past + 1, falls_after=past)
+            for drop in (0, 0.4):
+                title = f"{label}, a fall of {drop} on night {past + 1}"
+                yield title, partial(changed, title, replace(early, drop=drop), suites=suites, tests=_EARLY)
 
 
 def main() -> int:

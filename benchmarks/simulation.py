@@ -56,10 +56,7 @@ class World:
     def runs(self, rng: Generator, suite: str) -> list[dict[str, Any]]:
         place, shape = np.arange(self.scenarios), (self.nights, self.scenarios)
         usual = np.where(place % 20 < 12, 0.99, np.where(place % 20 < 15, 0.01, 0.2 + 0.15 * (place % 5)))
-        night = rng.normal(size=(self.nights, 1))
-        for row in range(1, self.nights):
-            night[row] = self.drift_memory * night[row - 1] + (1 - self.drift_memory**2) ** 0.5 * night[row]
-        night *= self.shared_drift
+        night = self.shared_drift * _drifting(rng, (self.nights, 1), self.drift_memory)
         odds = usual / (1 - usual) * np.exp(night + self.own_drift * rng.normal(size=shape))
         chances = odds / (1 + odds)
         if self.change:
@@ -74,9 +71,7 @@ class World:
         labels = [{f"l{n}": f"v{each[s]}" for n, each in enumerate(groups)} for s in place]
         return [
             {
-                "suite": suite,
-                "candidate": "model",
-                "at": (FIRST_NIGHT + timedelta(days=row)).isoformat(),
+                **_header(suite, row),
                 "tallies": [
                     {
                         "scenario": f"s{s}",
@@ -93,7 +88,55 @@ class World:
         ]
 
 
-def judged(world: World, rng: Generator, suites: int) -> Iterator[Health]:
+@dataclass(frozen=True, kw_only=True)
+class MetricsWorld:
+    """Runs that have only metrics of their own, each near 0.8. The first is the one that falls."""
+
+    metrics: int = 1
+    nights: int = HISTORY + 1
+    noise: float = 0.01
+    drift_memory: float = 0
+    """The correlation of a night's noise with the night before's."""
+    questions: int | None = None
+    """Each metric is the share of so many questions that passed, in place of having `noise`."""
+    is_directed: bool = True
+    drop: float = 0
+    falls_after: int = HISTORY
+
+    @property
+    def config(self) -> Config:
+        directed = range(self.metrics * self.is_directed)
+        return Config.model_validate({"metrics": {f"m{n}": {"better": "higher"} for n in directed}})
+
+    def runs(self, rng: Generator, suite: str) -> list[dict[str, Any]]:
+        levels = np.full((self.nights, self.metrics), 0.8)
+        levels[self.falls_after :, 0] -= self.drop
+        if self.questions:
+            values = rng.binomial(self.questions, levels) / self.questions
+        else:
+            values = levels + self.noise * _drifting(rng, levels.shape, self.drift_memory)
+        return [
+            _header(suite, row) | {"metrics": {f"m{n}": value for n, value in enumerate(own)}}
+            for row, own in enumerate(values.round(4).tolist())
+        ]
+
+
+def _drifting(rng: Generator, shape: tuple[int, ...], memory: float) -> Floats:
+    """Standard normal values, each row with this correlation to the one before."""
+    values = rng.normal(size=shape)
+    for row in range(1, len(values)):
+        values[row] = memory * values[row - 1] + (1 - memory**2) ** 0.5 * values[row]
+    return values
+
+
+def _header(suite: str, night: int) -> dict[str, Any]:
+    return {"suite": suite, "candidate": "model", "at": (FIRST_NIGHT + timedelta(days=night)).isoformat()}
+
+
+AnyWorld = World | MetricsWorld
+
+
+def judged(world: AnyWorld, rng: Generator, suites: int) -> Iterator[Health]:
     """Use each before taking the next. There is no `fail_under`, so that only findings colour a suite."""
     for names in _batches(f"suite{number}" for number in range(suites)):
         with tempfile.TemporaryDirectory() as folder:

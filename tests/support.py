@@ -22,6 +22,11 @@ def trials(scenario, outcomes, **fields):
     return [{"scenario": scenario, "outcome": _OUTCOMES[letter], **fields} for letter in outcomes]
 
 
+def figures(night=1, **fields):
+    """A run of suite "demo" by candidate "a" that has only `metrics`."""
+    return {"suite": "demo", "candidate": "a", "at": at(night), **fields}
+
+
 def scenarios(outcomes, **fields):
     """One scenario per word, named s1, s2 and so on: scenarios("ppp pf e")."""
     words = enumerate(outcomes.split(), start=1)

@@ -24,6 +24,7 @@ class Life:
         self.params = {"prompt": "v0", "judge": "j0"}
         self.trials = self.rng.choice([1, 1, 3])
         self._serial = count(1)
+        self.f1, self.records_f1 = 0.85, True
         chances = [1] * 16 + [0, *([0.99, 0.8, 0.5] if is_noisy else [1] * 3)]
         self.questions = {
             f"q{n:02}": self._question(chances[n % 20], n) for n in range(self.rng.choice([20, 40]))
@@ -52,6 +53,9 @@ class Life:
 
         trials = [trial(name) for name in names or self.questions for _ in range(self.trials)]
         header = {"suite": self.suite, "candidate": self.candidate, "params": dict(self.params)}
+        # Its noise has a stream of its own, so that it changes nothing else in a life.
+        noise = random.Random(f"{self.suite} {len(self.runs)}").gauss(0, 0.01) if self.is_noisy else 0
+        header["metrics"] = {"f1": round(self.f1 + noise, 4)} if self.records_f1 else {}
         self.runs.append(run(trials, night=night or self.night, **header | fields))
 
     def nights(self, how_many=1):
@@ -79,11 +83,18 @@ class Life:
         self._change("judge")
         self.score_drop += 0.15
 
+    def f1_falls(self):
+        self._change("prompt")
+        self.f1 -= 0.15
+
+    def stops_recording_f1(self):
+        self.records_f1 = False
+
     def fixes(self):
         self._change("prompt")
         for question in self.broken:
             question.chance = 1
-        self.broken, self.score_drop = [], 0
+        self.broken, self.score_drop, self.f1, self.records_f1 = [], 0, 0.85, True
 
     def accepts(self):
         self.notes.append({"suite": self.suite, "accept": self.runs[-1]["at"]})
@@ -215,8 +226,8 @@ ODD_RUNS = [
     Life.reports_late,
 ]
 HARMLESS = [*MAINTENANCE, *ODD_RUNS]
-HIDING = [*HARMLESS, Life.renames_the_broken, Life.deletes_the_broken]
-TROUBLE = [Life.breaks, Life.score_falls, Life.rewords_badly, Life.swaps_for_a_worse_model]
+HIDING = [*HARMLESS, Life.renames_the_broken, Life.deletes_the_broken, Life.stops_recording_f1]
+TROUBLE = [Life.breaks, Life.score_falls, Life.f1_falls, Life.rewords_badly, Life.swaps_for_a_worse_model]
 ANYTHING = [
     *HIDING,
     Life.tries_extra_questions,
@@ -228,7 +239,7 @@ ANYTHING = [
 
 
 def config_of(*lives):
-    lines = ["fail_under = 0"]
+    lines = ["fail_under = 0", 'metrics.f1.better = "higher"']
     for note in (note for life in lives for note in life.notes):
         lines += [
             "[[notes]]",

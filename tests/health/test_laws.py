@@ -68,7 +68,7 @@ def regressed(evalcard):
 
 def in_trouble(life, events=HARMLESS):
     life.nights(5).live(events, 3).nights(20)
-    life.rng.choice([Life.breaks, Life.breaks, Life.score_falls])(life)
+    life.rng.choice([Life.breaks, Life.breaks, Life.score_falls, Life.f1_falls])(life)
     return life.nights(7)
 
 

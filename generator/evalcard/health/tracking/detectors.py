@@ -135,8 +135,11 @@ def of_figure(tonight: Tonight) -> Iterator[Raised]:
 
 def of_early_figure(tonight: Tonight) -> Iterator[Raised]:
     """A run's own metric has no scenarios whose fall would show in its first runs."""
-    signal = tonight.signal
-    return (Raised(signal.kind, alarm) for alarm in early_alarms(tonight.window, signal.smallest))
+    signal, window = tonight.signal, tonight.window
+    for is_rise in (False,) if signal.is_directed else (False, True):
+        for alarm in early_alarms(window.mirrored() if is_rise else window, signal.smallest):
+            # A move of unknown direction is watched only if it is sure, and is never confirmed.
+            yield Raised(signal.kind, alarm._replace(is_sure=not signal.is_directed), is_rise)
 
 
 def of_absences(tonight: Tonight) -> Iterator[Raised]:

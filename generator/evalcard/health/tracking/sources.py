@@ -256,7 +256,8 @@ class Sources:
                 run_size=run.size,
                 values=np.array([sign * value]),
                 tests=[detectors.of_figure, detectors.of_early_figure],
-                budget=budgets.directed if direction else budgets.undirected,
+                # At most half, as for a run's pass rate: Student's t is optimistic about a skewed figure.
+                budget=min(budgets.directed, BUDGET / 2) if direction else budgets.undirected,
                 smallest=Smallest(config.smallest_change(run.suite, name, scale)),
                 sign=sign,
                 measure=name,

@@ -131,9 +131,10 @@ def figures(context: SuiteContext, run: RunSummary, health: Health | None = None
     for each in leading(context.suite, run, health)[: max(1, _MOST_FIGURES - len(found) - len(spending))]:
         mean, scenarios, _ = means[each]
         notes = [f"mean of {show.plural(scenarios, 'scenario')}"] * bool(scenarios)
+        notes += ["of the whole run"] * (each.is_own and bool(run.size))
         if each in before and not (health and scenarios):
             notes.append(f"{show.number(before[each].mean)} the run before")
-        note = (" · ".join(notes) or "of the whole run") + partial
+        note = (" · ".join(notes) or "as recorded") + partial
         found.append(Figure(show.shorten(each.name, 40), show.number(mean), note, link("history.html")))
     results = context.suite.results[run.run_id].values()
     if any(result.confidence is not None for result in results):

@@ -47,14 +47,14 @@ def figure_alarms(window: Window, budget: float, smallest: Smallest) -> Iterator
 
 
 def early_alarms(window: Window, smallest: Smallest) -> Iterator[Alarm]:
-    """Watch a large fall of a figure whose record is too short for `figure_alarms`."""
+    """A large fall of a figure whose record is so short that `figure_alarms` may miss it."""
     *earlier, tonight = window.values[window.nights >= 0].tolist()
-    if not 0 < len(earlier) < SHORTEST_RECORD:
+    if not 0 < len(earlier) < SETTLED_AFTER:
         return
     level, night = fmean(earlier), int(window.nights[-1, 0])
-    least = smallest.at(level)
-    if min(earlier) - tonight >= GLARING * least * (1 - DUST):
-        evidence = Evidence(0, None, level - tonight, least, least)
+    least, spread = smallest.at(level), max(earlier) - min(earlier)
+    if min(earlier) - tonight >= max(GLARING * least, OPENS * spread) * (1 - DUST):
+        evidence = Evidence(0, None, level - tonight, max(least, spread / 2), least)
         yield Alarm(np.arange(1), np.array([level]), Onset(night, night, night), evidence, is_sure=False)
 
 

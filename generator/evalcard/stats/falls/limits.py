@@ -48,7 +48,7 @@ LASTS = 3
 MOVED = 2.5
 """A scenario is listed as moved if it fell this far by its own noise. About 1 in 100 does so by chance."""
 GLARING = 5
-"""Of the smallest change. Before a run's own metric has a record, and so a noise, only such a fall is watched."""
+"""Of the smallest change. Such a fall of a run's own metric is watched even before its noise is known."""
 LEAST_NOISE = 0.25
 """Of one trial, or of the smallest change. A figure that has never varied still gets this much room."""
 
