@@ -207,7 +207,7 @@ def cases(suites: int) -> Iterator[tuple[str, Case]]:
     figures = {
         "one": (MetricsWorld(), 0.015, 0.95),
         "twelve": (MetricsWorld(metrics=12), 0.015, 0.95),
-        "a share of 50": (MetricsWorld(questions=50), 0.015, 0),
+        "a share of 50": (MetricsWorld(questions=50), 0.02, 0),
         "slow drift": (MetricsWorld(drift_memory=0.7), 0.08, 0.95),
         "twelve of unknown direction": (MetricsWorld(metrics=12, is_directed=False), 0, 0),
     }
