@@ -87,14 +87,43 @@ def test_summaries_within_an_hour_join_unless_they_share_a_metric(query):
     assert [each["metrics"] for each in query(RUNS, *runs)] == [{"f1": 0.5, "mrr": 0.5}, {"f1": 0.5}]
 
 
-def test_files_that_their_folder_dates_make_one_run(query):
-    source = (
-        "[[sources]]\nglob = '**/summary.json'\nsql = \"select {'f1': f1} as metrics from read_json($files)\""
-    )
-    source += "\n[[sources]]\nglob = '**/*'\nsuite = 'demo'"
-    write("data/runs/2026-03-01/summary.json", {"f1": 0.9})
-    write("data/runs/2026-03-01/rows.csv", "scenario,outcome\nq1,pass\n")
-    assert query(RUNS, config=source) == [row({"f1": 0.9}, 1, "2026-03-01T00:00:00Z")]
+@pytest.fixture
+def undated():
+    """A summary and a table of trials that hold no time, in `folder`."""
+
+    def put(folder):
+        source = """
+        [[sources]]
+        glob = "**/summary.json"
+        sql = "select {'f1': f1} as metrics from read_json($files)"
+        [[sources]]
+        glob = "**/*"
+        suite = "demo"
+        """
+        write("evalcard.toml", source)
+        return write(f"{folder}/summary.json", {"f1": 0.9}), write(
+            f"{folder}/rows.csv", "scenario,outcome\nq1,pass\n"
+        )
+
+    return put
+
+
+@pytest.mark.parametrize("calls", ["01 0 1", "0 1 01", "1 01 0", "0 01 1"])
+def test_undated_files_added_together_and_singly_make_one_run(evalcard, query, undated, calls):
+    files = undated("in")
+    assert {evalcard("add", *(files[int(n)] for n in call)).status for call in calls.split()} == {0}
+    assert query("select scored, metrics from runs") == [{"scored": 1, "metrics": {"f1": 0.9}}]
+
+
+def test_parts_that_each_give_a_metric_leave_it_unknown(evalcard, query):
+    parts = (run(trials(f"s{n}", "p"), night=1 + n / 100, metrics={"f1": n}) for n in range(2))
+    assert query(RUNS, *parts) == [row({}, 2)]
+    assert "each give their own f1" in evalcard("validate").stderr
+
+
+def test_files_that_their_folder_dates_make_one_run(query, undated):
+    undated("data/runs/2026-03-01")
+    assert query(RUNS) == [row({"f1": 0.9}, 1, "2026-03-01T00:00:00Z")]
 
 
 @pytest.mark.parametrize("other", [figures(metrics={"f1": 0.8}), run(metrics={"f1": 0.8})])

@@ -71,12 +71,10 @@ def _with_coarser(run: SpooledRun, part: SpooledRun) -> SpooledRun:
     run = replace(run, files=files_of([run, part]))
     if part.header.shard is not None:
         return run
-    is_undated = run.time_is_inferred and part.time_is_inferred and not run.header.id
     return replace(
         run,
         header=with_summary(run.header, part.header),
         shard_parts=run.shard_parts and (*run.shard_parts, part),
-        undated_parts=(*(run.undated_parts or [run]), part) if is_undated else (),
     )
 
 
@@ -117,6 +115,7 @@ def _merged(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
         time_is_inferred=all(part.time_is_inferred for part in parts),
         origins=origins_of(parts),
         missing_shards=missing,
+        metrics_of_parts=metrics_of(parts),
         shard_parts=() if None in present else tuple(parts),
     )
 
@@ -193,9 +192,9 @@ def _agreed_metrics(headers: Sequence[Run]) -> dict[str, float | None]:
 
 def uncombined(run: SpooledRun) -> list[str]:
     """What the user must be told of metrics that a run's shards or parts have, and the run has not."""
-    parts = (*run.shard_parts, *run.joined_from, *run.undated_parts)
-    given = {name for part in parts for name in part.header.known_metrics}
-    if not (names := sorted(name for name in given if run.header.metrics.get(name, 0) is None)):
+    if not (
+        names := sorted(name for name in run.metrics_of_parts if run.header.metrics.get(name, 0) is None)
+    ):
         return []
     return [
         f"The shards or parts of a run each give their own {listed(names)}, so the whole run's is unknown. "
@@ -291,6 +290,10 @@ def fill(kept: Record, other: Record) -> str | None:
 
 def origins_of(parts: Iterable[SpooledRun]) -> tuple[Origin, ...]:
     return tuple(origin for part in parts for origin in part.origins)
+
+
+def metrics_of(parts: Iterable[SpooledRun]) -> frozenset[str]:
+    return frozenset(name for part in parts for name in (*part.header.known_metrics, *part.metrics_of_parts))
 
 
 def files_of(parts: Iterable[SpooledRun]) -> tuple[InputFile, ...]:

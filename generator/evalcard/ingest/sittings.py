@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from evalcard.formats.junit.reader import UNNAMED_SUITE
-from evalcard.ingest.merge import disputed, files_of, joined_header, origins_of, with_summary
+from evalcard.ingest.merge import disputed, files_of, joined_header, metrics_of, origins_of, with_summary
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.config import Config
 from evalcard.model.run import Run
@@ -141,7 +141,13 @@ def _as_one(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
     header = joined_header([part.header for part in parts])
     run = header.model_copy(update={"at": min(stated, default=header.at), header.grain: rows})
     joined = spool.add(run, files_of(parts))
-    return replace(joined, time_is_inferred=not stated, origins=origins_of(parts), archived=parts[0].archived)
+    return replace(
+        joined,
+        time_is_inferred=not stated,
+        origins=origins_of(parts),
+        archived=parts[0].archived,
+        metrics_of_parts=metrics_of(parts),
+    )
 
 
 def _sittings(

@@ -48,6 +48,8 @@ class SpooledRun:
     origins: tuple[Origin, ...] = ()
     """Of the outcomes in each file that it was made from."""
     missing_shards: int = 0
+    metrics_of_parts: frozenset[str] = frozenset()
+    """The names of those that its shards or parts had a value for."""
     archived: Recorded | None = None
     """What a line of history.jsonl said of it, where finer results have taken that line's place."""
     shard_parts: tuple["SpooledRun", ...] = ()
