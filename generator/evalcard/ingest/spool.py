@@ -48,6 +48,8 @@ class SpooledRun:
     origins: tuple[Origin, ...] = ()
     """Of the outcomes in each file that it was made from."""
     missing_shards: int = 0
+    metrics_of_parts: frozenset[str] = frozenset()
+    """The names of those that its shards or parts had a value for."""
     archived: Recorded | None = None
     """What a line of history.jsonl said of it, where finer results have taken that line's place."""
     shard_parts: tuple["SpooledRun", ...] = ()
@@ -56,7 +58,7 @@ class SpooledRun:
     """The runs that turned out to be parts of this one."""
 
     def whole(self) -> Run:
-        if self.header.grain == "totals":
+        if not self.header.has_rows:
             return self.header.model_copy()
         return self.header.model_copy(update={self.header.grain: orjson.loads(self.rows.as_json())})
 
@@ -72,7 +74,7 @@ class Spool:
             start = file.tell()
             lines = _opening(start).join([b"", *(orjson.dumps(row)[1:] for row in run.rows)])
             rows = Rows(path, start, file.write(lines))
-        header = run if run.grain == "totals" else run.model_copy(update={run.grain: []})
+        header = run.model_copy(update={run.grain: []}) if run.has_rows else run
         first = run.rows[0]["scenario"] if run.rows else None
         return SpooledRun(header=header, rows=rows, files=files, first_scenario=first)
 
