@@ -27,6 +27,9 @@ inputs:
   publish:
     description: "`pages`, `branch` (gh-pages), `artifact` or `none`."
     default: pages
+  public:
+    description: "`true` publishes a private repository's site even where anyone can read it. Otherwise it is kept as an artifact."
+    default: "false"
   gate:
     description: "`threshold` needs a passing run, `no-regression` blocks only real drops, `both` does both, and `none` only reports."
     default: threshold
@@ -126,11 +129,13 @@ runs:
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_BRANCH: ${{ inputs.branch }}
         INPUT_PUBLISH: ${{ inputs.publish }}
+        INPUT_PUBLIC: ${{ inputs.public }}
         INPUT_GATE: ${{ inputs.gate }}
         INPUT_KEEP_TEXT: ${{ inputs.keep-text }}
         INPUT_PRUNE: ${{ inputs.prune }}
         INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
         INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_JOB_TOKEN: ${{ github.token }}
       # -I: neither the checkout nor the job's PYTHONPATH may shadow a module.
       run: '"$EVALCARD_PYTHON" -I -m evalcard.action run'
 

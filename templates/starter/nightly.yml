@@ -34,6 +34,10 @@ jobs:
     steps:
 {% include "steps.yml" %}
           publish: << "artifact" if private else "pages" >>
+{% if not private %}
+          # A private repository's site stays an artifact unless its Pages are private too, or you uncomment this.
+          # public: true
+{% endif %}
           # Fails below the threshold, or on a real drop. For one alone: `threshold` or `no-regression`.
           gate: both
         env:

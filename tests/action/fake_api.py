@@ -19,6 +19,7 @@ class Api(HTTPServer):
         self.requests = []
         """The method of each request about comments."""
         self.permissions = {"pull-requests": "write"}
+        self.is_private = False
         self.pages = Pages(self.address)
 
     def thread(self, number):
@@ -45,6 +46,8 @@ class Api(HTTPServer):
             return 200, {"value": "identity"}
         if token != "Bearer job-token":
             return 401, {"message": "Bad credentials"}
+        if place.path == "/repos/acme/agent":
+            return 200, {"private": self.is_private}
         if match := re.fullmatch(r"/repos/acme/agent/pages(.*)", place.path):
             if self.permissions.get("pages") != "write":
                 return _FORBIDDEN

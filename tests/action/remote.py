@@ -97,7 +97,7 @@ class Remote:
         number = next(self._numbers)
         folder = self.folder / f"job-{number}"
         workspace = folder / "workspace"
-        event = {"repository": {"default_branch": "main"}} | (event or {})
+        event = {"repository": {"default_branch": "main", "private": self._api.is_private}} | (event or {})
         if proposal := event.get("pull_request"):
             # GitHub checks out what merging would give.
             self._check_out("main", merging=branch)

@@ -124,3 +124,34 @@ def test_the_stamp_follows_names_and_contents(tmp_path):
 
     assert stamp(1, "a", "x") == stamp(2, "a", "x")
     assert len({stamp(3, "a", "x"), stamp(4, "b", "x"), stamp(5, "a", "y")}) == 3
+
+
+@pytest.mark.parametrize(
+    ("setting", "event", "inputs", "is_published"),
+    [
+        ({}, {}, {}, False),
+        ({}, {}, {"publish": "branch"}, False),
+        ({}, {"repository": None}, {}, False),
+        ({"source": None}, {}, {}, False),
+        ({"is_public": False}, {}, {"permissions": {"pages": "none"}}, False),
+        ({"is_public": False}, {}, {}, True),
+        ({}, {}, {"public": "true"}, True),
+    ],
+    ids=["public", "branch", "silent event", "off", "cannot ask", "private", "on purpose"],
+)
+def test_a_private_repositorys_site_is_public_only_on_purpose(
+    remote, api, setting, event, inputs, is_published
+):
+    api.is_private = True
+    vars(api.pages).update(setting)
+    finished = remote.job(event=event).run(**inputs)
+    assert finished.failed_step is None, finished.log
+    assert bool(api.pages.served) == is_published
+    assert ("actions/upload-artifact" in finished.used) != is_published
+    assert ("`public: true`" in finished.log) != is_published
+    assert "gh-pages" not in remote.references()
+
+
+def test_a_public_repository_is_published_though_its_event_does_not_say_so(remote, api):
+    assert remote.job(event={"repository": None}).run().failed_step is None
+    assert "index.html" in api.pages.served

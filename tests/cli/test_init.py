@@ -81,7 +81,7 @@ def action_step(path):
 def test_init_then_build_gives_a_site_with_no_edits(init, evalcard, runs_in_a_clone, name, content):
     result = init({name: content})
     assert "failure notes, but no inputs or outputs" in result.stdout
-    assert "PUBLIC even when the repository is private" in result.stdout
+    assert "its Pages are not, it is kept as an artifact" in result.stdout
     built = evalcard("build")
     assert built.status == 0, built.stderr
     assert Path("site/index.html").is_file()
@@ -170,7 +170,7 @@ def test_a_second_init_changes_nothing_and_does_not_claim_to_be_private(init):
     again = init({}, "--private")
     assert contents() == before
     assert "--private changed nothing" in again.stderr
-    assert "PUBLIC" in again.stdout
+    assert "still decides where the site goes" in again.stdout
 
 
 def test_existing_files_are_kept_and_a_suite_that_publishes_more_is_declared(init):
@@ -182,7 +182,7 @@ def test_existing_files_are_kept_and_a_suite_that_publishes_more_is_declared(ini
 
 
 def test_private_never_asks_for_pages(init):
-    assert "PUBLIC" not in init({}, "--private").stdout
+    assert "Pages" not in init({}, "--private").stdout
     assert action_step(NIGHTLY)["with"]["publish"] == "artifact"
     assert workflow(NIGHTLY)["jobs"]["scorecard"]["permissions"] == {"contents": "write"}
 

@@ -60,6 +60,7 @@ class Job:
         self.now = datetime.now(UTC)
         self.gate = runner.choice("gate", "threshold", "no-regression", "both", "none")
         self.publish = runner.choice("publish", "pages", "branch", "artifact", "none")
+        self.is_public = runner.flag("public")
         self.suite, self.candidate = (runner.input(name) or None for name in ("suite", "candidate"))
         self.confirm_command = runner.input("confirm-command")
         self.added: set[tuple[str, str]] = set()

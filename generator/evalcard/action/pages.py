@@ -6,6 +6,7 @@ from typing import Any
 
 import httpx
 
+from evalcard.action.api import repository_api
 from evalcard.action.runner import Runner
 from evalcard.support.errors import EvalcardError
 
@@ -19,6 +20,18 @@ def settings(api: httpx.Client) -> dict[str, Any] | None:
     """None if Pages is off, or the job may not ask."""
     response = api.get("pages")
     return None if response.status_code in (403, 404) else dict(response.raise_for_status().json())
+
+
+def may_expose(runner: Runner) -> bool:
+    """Whether Pages could show the site to people who cannot read the repository. In doubt, it could."""
+    with (
+        suppress(httpx.HTTPError, ValueError),
+        repository_api(runner, runner.input("job-token")) as api,
+    ):
+        # Scheduled events may not describe the repository.
+        repository = runner.event.get("repository") or api.get(str(api.base_url).rstrip("/")).json()
+        return repository.get("private") is not False and (settings(api) or {}).get("public") is not False
+    return True
 
 
 def deploy(runner: Runner, api: httpx.Client, *, artifact: int, commit: str) -> str:

@@ -4,7 +4,7 @@ import uuid
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evalcard.action import comment
+from evalcard.action import comment, pages
 from evalcard.action.job import Job, Outcome
 from evalcard.action.recording import record
 from evalcard.action.reviewing import review
@@ -16,14 +16,18 @@ from evalcard.support.formatting import shorten
 
 _MOST_FAILURES = 10
 _LONGEST_FAILURE = 300
+_WITHHELD = (
+    "The site is kept as an artifact, since Pages may show it to people who cannot read the repository. "
+    "To publish it all the same, set the input `public: true`."
+)
 
 
 def run(runner: Runner) -> int:
     with TemporaryDirectory(prefix="evalcard-", dir=runner.variable("RUNNER_TEMP") or None) as scratch:
         try:
             job = Job(runner, Path(scratch).resolve())
-            runner.output("publish", job.publish)
             outcome = _work(job)
+            runner.output("publish", job.publish)
         except (EvalcardError, OSError) as error:
             outcome = Outcome([str(error)])
     failures = [Redactor().text(failure) for failure in dict.fromkeys(outcome.failures)]
@@ -56,7 +60,13 @@ def _work(job: Job) -> Outcome:
         (runner.event.get("workflow_run") or {}).get("event")
     ).startswith("pull_request")
     if is_branch and (is_main or job.commits_here) and not is_queued and not is_proxy:
-        return record(job)
+        if job.publish not in ("pages", "branch") or job.is_public or not pages.may_expose(runner):
+            return record(job)
+        job.publish = "artifact"
+        runner.warn(_WITHHELD)
+        outcome = record(job)
+        outcome.notes.insert(0, _WITHHELD)
+        return outcome
     return review(job, runner.default_branch or runner.variable("GITHUB_REF_NAME"))
 
 

@@ -65,15 +65,13 @@ def init(
         )
     if WORKFLOW in started.kept:
         print(f"{WORKFLOW} was kept, and still decides where the site goes.")
-        print("GitHub Pages can be PUBLIC even when the repository is private.")
         if private:
             console.warn(f"--private changed nothing; set `publish: artifact` in {WORKFLOW}")
     elif private:
         print("It is uploaded as a workflow artifact, which anyone who can read the repository can download.")
     else:
-        print("It goes to GitHub Pages, which can be PUBLIC even when the repository is private,")
-        print("and replaces any Pages site that the repository already has.")
-        print("To avoid that, set `publish: artifact` in the workflow, as `evalcard init --private` does.")
+        print("It goes to GitHub Pages, and replaces any Pages site that the repository already has.")
+        print("If the repository is private and its Pages are not, it is kept as an artifact instead.")
         steps.append('On GitHub, set Settings > Pages > Source to "GitHub Actions"')
     print("\nNext:")
     for number, step in enumerate([*steps, "Commit and push"], start=1):
