@@ -13,8 +13,8 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 from numpy.random import Generator
+from pydantic_core import to_json
 
 from benchmarks.simulation import World
 from evalcard.evidence.reruns.bisecting import Bisector
@@ -77,12 +77,12 @@ def _confirmed(rng: Generator, batches: int, *, is_broken: bool) -> Iterator[tup
         with tempfile.TemporaryDirectory() as folder:
             nights = {f"n{n}": Night(rng, f"n{n}", is_broken=is_broken) for n in range(_SUITES_AT_ONCE)}
             for name, night in nights.items():
-                Path(folder, f"{name}.json").write_bytes(orjson.dumps(night.runs))
+                Path(folder, f"{name}.json").write_bytes(to_json(night.runs))
             inputs = Inputs(config=World().config, paths=[Path(folder)])
             plans = {each.suite: plan_for(each, health) for each, health in latest_runs(inputs, None, None)}
             for name, plan in plans.items():
                 if names := list(Counter(plan.trials).elements()):
-                    Path(folder, f"{name}-rerun.json").write_bytes(orjson.dumps(nights[name].rerun(names)))
+                    Path(folder, f"{name}-rerun.json").write_bytes(to_json(nights[name].rerun(names)))
             yield from ((health, plans[each.suite].total) for each, health in latest_runs(inputs, None, None))
 
 

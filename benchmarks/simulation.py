@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 from numpy.random import Generator
+from pydantic_core import to_json
 
 from benchmarks.workload import FIRST_NIGHT
 from evalcard.health.project import assess
@@ -141,7 +141,7 @@ def judged(world: AnyWorld, rng: Generator, suites: int) -> Iterator[Health]:
     for names in _batches(f"suite{number}" for number in range(suites)):
         with tempfile.TemporaryDirectory() as folder:
             for name in names:
-                Path(folder, f"{name}.json").write_bytes(orjson.dumps(world.runs(rng, name)))
+                Path(folder, f"{name}.json").write_bytes(to_json(world.runs(rng, name)))
             with load(Inputs(config=world.config, paths=[Path(folder)])) as warehouse:
                 yield from (each.tracks["model"] for each in assess(warehouse).suites)
 

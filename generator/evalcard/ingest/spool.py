@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import orjson
+from pydantic_core import from_json, to_json
 
 from evalcard.ingest.outcomes import Origin
 from evalcard.model.run import Recorded, Run
@@ -60,7 +60,7 @@ class SpooledRun:
     def whole(self) -> Run:
         if not self.header.has_rows:
             return self.header.model_copy()
-        return self.header.model_copy(update={self.header.grain: orjson.loads(self.rows.as_json())})
+        return self.header.model_copy(update={self.header.grain: from_json(self.rows.as_json())})
 
 
 class Spool:
@@ -72,7 +72,7 @@ class Spool:
         path = self.folder / f"{os.getpid()}.jsonl"
         with path.open("ab") as file:
             start = file.tell()
-            lines = _opening(start).join([b"", *(orjson.dumps(row)[1:] for row in run.rows)])
+            lines = _opening(start).join([b"", *(to_json(row, inf_nan_mode="null")[1:] for row in run.rows)])
             rows = Rows(path, start, file.write(lines))
         header = run.model_copy(update={run.grain: []}) if run.has_rows else run
         first = run.rows[0]["scenario"] if run.rows else None
