@@ -1,6 +1,7 @@
 """Fixtures that run the real command in this process."""
 
 import json
+import os
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.nodeid.startswith(SLOW):
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_folder(request):
+    """Vega for the browser is made once, and not kept in the home folder of whoever runs the tests."""
+    with patch.dict(os.environ, XDG_CACHE_HOME=str(request.config.cache.mkdir("user"))):
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,4 +1,4 @@
-// Pages are whole without this script. It adds the stale banner, filtering, sorting and tooltips.
+// Pages are whole without this script. It adds the stale banner, filtering and sorting, and loads charts.js.
 "use strict";
 
 const FILTER_FROM_ROWS = 15;
@@ -17,7 +17,7 @@ const STATUSES = {
   absent: ["Not run", "absent", "·"],
 };
 const TRENDS = ["broken", "degraded", "failing", "flaky", "passing"];
-const TOOLTIP_REACH_PX = 28;
+const VERSION = new URL(document.currentScript.src).search;
 
 function element(tag, properties) {
   return Object.assign(document.createElement(tag), properties);
@@ -219,68 +219,17 @@ function addSorting(table) {
   });
 }
 
-function centre(mark) {
-  const box = mark.getBoundingClientRect();
-  return { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+function load(src, properties) {
+  return new Promise((onload) => document.head.append(element("script", { src, onload, ...properties })));
 }
 
-function nearest(marks, distance, reach = Infinity) {
-  let found;
-  for (const mark of marks) {
-    const away = distance(centre(mark));
-    if (away <= reach) [found, reach] = [mark, away];
-  }
-  return found;
-}
-
-function addTooltips(chart, tooltip) {
-  const marks = [...chart.querySelectorAll("[data-tip]")];
-  const lines = [...new Set(marks.map((mark) => mark.parentNode))].map((line) => [...line.querySelectorAll("[data-tip]")]);
-  if (!marks.length) return;
-  let current = lines[0].at(-1);
-  const show = (mark) => {
-    document.querySelector(".is-read")?.classList.remove("is-read");
-    tooltip.hidden = !mark;
-    if (!mark) return;
-    current = mark;
-    mark.classList.add("is-read");
-    tooltip.textContent = mark.dataset.tip;
-    tooltip.style.left = "0";
-    const { x, y } = centre(mark);
-    const rightmost = document.documentElement.clientWidth - tooltip.offsetWidth - 8;
-    tooltip.style.left = `${Math.max(8, Math.min(x - tooltip.offsetWidth / 2, rightmost))}px`;
-    tooltip.style.top = `${y - tooltip.offsetHeight - 12}px`;
-  };
-  const point = ({ clientX, clientY }) =>
-    show(nearest(marks, ({ x, y }) => Math.hypot(x - clientX, y - clientY), TOOLTIP_REACH_PX));
-  chart.addEventListener("pointermove", point);
-  chart.addEventListener("pointerdown", point);
-  chart.addEventListener("mouseleave", () => show());
-  chart.addEventListener("blur", () => current.matches(".is-read") && show());
-  addEventListener("scroll", () => current.matches(".is-read") && show(current), { passive: true });
-  chart.addEventListener("focus", () => chart.matches(":focus-visible") && show(current));
-  chart.addEventListener("keydown", (event) => {
-    const row = lines.findIndex((line) => line.includes(current));
-    const line = lines[row];
-    const along = (step) => line[line.indexOf(current) + step] ?? current;
-    const across = (step) => nearest(lines[row + step] ?? [current], ({ x }) => Math.abs(x - centre(current).x));
-    const move = {
-      ArrowLeft: () => along(-1),
-      ArrowRight: () => along(1),
-      ArrowUp: () => across(-1),
-      ArrowDown: () => across(1),
-      Home: () => line[0],
-      End: () => line.at(-1),
-      Escape: () => undefined,
-    }[event.key];
-    if (!move || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    show(move());
-  });
-  // As an application, so that a screen reader passes the arrow keys on.
-  chart.setAttribute("role", "application");
-  chart.setAttribute("aria-description", "The arrow keys read the values.");
-  chart.tabIndex = 0;
+// Vega is many times the size of a page, so it waits until the page has been painted.
+function loadCharts({ root, vega }) {
+  const loadBoth = () => load(root + vega).then(() => load(`${root}assets/charts.js${VERSION}`));
+  new PerformanceObserver((_entries, observer) => {
+    observer.disconnect();
+    loadBoth();
+  }).observe({ type: "paint", buffered: true });
 }
 
 const showStaleBanners = () => document.querySelectorAll(".stale").forEach(showIfStale);
@@ -297,8 +246,5 @@ for (const table of document.querySelectorAll("table.data, table.grid")) {
   if (rows >= SORT_FROM_ROWS && table.matches(".data")) addSorting(table);
 }
 
-const tooltip = element("div", { className: "tooltip", hidden: true });
-const announcer = element("div", { className: "announcer", ariaLive: "polite" });
-announcer.append(tooltip);
-document.querySelector("main").append(announcer);
-document.querySelectorAll(".chart").forEach((chart) => addTooltips(chart, tooltip));
+const firstChart = document.querySelector(".chart[data-script]");
+if (firstChart) loadCharts(firstChart.dataset);

@@ -85,7 +85,11 @@ def open_tab(browser):
         tab.on("request", lambda request: request.url.startswith(own) or fault(f"asked for {request.url}"))
         tab.on("console", lambda message: message.type in ("error", "warning") and fault(message.text))
         tab.on("pageerror", fault)
-        tab.on("requestfailed", lambda request: fault(f"could not load {request.url}"))
+        # A test may leave a page while its charts are still loading.
+        tab.on(
+            "requestfailed",
+            lambda request: "ABORTED" in request.failure or fault(f"could not load {request.url}"),
+        )
         tab.on("dialog", lambda dialog: (fault("a result ran as a script"), dialog.dismiss()))
         return tab
 

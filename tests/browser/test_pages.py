@@ -20,19 +20,11 @@ UNREADABLE_CELLS = """[...document.querySelectorAll(".data td, .grid tbody th")]
     .filter(cell => cell.textContent && (!cell.checkVisibility() || cell.scrollWidth > cell.clientWidth + 1))
     .map(cell => cell.textContent)"""
 BACKGROUND = "[document.documentElement, document.body].map(each => getComputedStyle(each).backgroundColor)"
-MISPLACED_CHART_TEXT = """() => [...document.querySelectorAll(".chart")].flatMap(chart => {
-    const card = chart.closest(".card").getBoundingClientRect();
-    const texts = [...chart.querySelectorAll("text")].map(text => [text.textContent, text.getBoundingClientRect()]);
-    const overlap = (a, b) => a !== b && a.left < b.right - 1 && b.left < a.right - 1 && Math.abs(a.top - b.top) < 11;
-    return texts
-        .filter(([, box]) => box.left < card.left || box.right > card.right || texts.some(([, b]) => overlap(box, b)))
-        .map(([text]) => text);
-})"""
 CONTENT = """() => ({
     text: [...document.querySelectorAll("main :is(h1, h2, h3, p, li, dd, td)")]
         .filter(element => element.checkVisibility() && !element.closest(".stale"))
         .map(element => element.innerText).filter(Boolean),
-    drawings: [...document.querySelectorAll("main svg")].filter(svg => svg.checkVisibility()).length,
+    values: document.querySelectorAll(".values td").length,
 })"""
 
 
@@ -77,14 +69,6 @@ def test_a_linked_mark_keeps_the_colour_of_its_status(open_tab, example):
     expect(tab.locator(".strip a.fail")).to_have_css("color", "rgb(255, 255, 255)")
 
 
-def test_chart_marks_of_one_day_do_not_hide_each_other(open_tab, example):
-    tab = open_tab(example, viewport=DESKTOP)
-    tab.goto(example.url + "suites/incidents/cost.html")
-    marks = tab.locator(".chart").first.locator("text[data-tip*='16 Dec']")
-    step, note = (mark.bounding_box() for mark in marks.all())
-    assert abs(step["y"] - note["y"]) > 10
-
-
 # Some findings show only where tables scroll, so one colour scheme is checked at each width.
 @pytest.mark.parametrize(("scheme", "viewport"), [("light", DESKTOP), ("dark", PHONE)], ids=["light", "dark"])
 def test_axe_finds_nothing(open_tab, site, scheme, viewport):
@@ -122,15 +106,11 @@ def test_pages_are_the_same_from_disk_as_under_a_sub_path(open_tab, site):
 
     def look(url):
         tab.goto(url)
-        return tab.evaluate(CONTENT), tab.evaluate(BACKGROUND), tab.locator("input:visible, button").count()
+        return (
+            tab.evaluate(CONTENT),
+            tab.evaluate(BACKGROUND),
+            tab.locator("input:visible, th button").count(),
+        )
 
     for name in site.sample:
         assert look((site.folder / name).as_uri()) == look(site.url + name), name
-
-
-@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
-def test_no_text_of_a_chart_overprints_or_leaves_its_card(open_tab, example, viewport):
-    tab = open_tab(example, viewport=viewport)
-    for name in [*example.sample_with(".chart"), "suites/triage/compare.html"]:
-        tab.goto(example.url + name)
-        assert tab.evaluate(MISPLACED_CHART_TEXT) == [], name

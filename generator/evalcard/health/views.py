@@ -15,8 +15,9 @@ from evalcard.warehouse.staging import Row
 
 
 def add_views(warehouse: Warehouse, project: ProjectHealth, names: Iterable[str] | None = None) -> None:
-    """By default, all of them."""
-    for name in VIEWS if names is None else names:
+    """By default, all that it lacks."""
+    present = {name for (name,) in warehouse.rows("view_names")}
+    for name in [name for name in VIEWS if name not in present] if names is None else names:
         rows = VIEWS[name]
         warehouse.add_view(name, rows and rows(warehouse, project))
 

@@ -5,6 +5,8 @@ import re
 import tomllib
 from datetime import datetime
 from difflib import get_close_matches
+from glob import glob
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -187,6 +189,8 @@ class Config(Section):
     """Where the site is published, for links in the feed, messages and pull-request comments."""
     repository: WebAddress | None = None
     """The repository's web address, which turns commits into links."""
+    pages: Texts = []
+    """The team's own Markdown pages, as globs. Each becomes `pages/NAME.html`."""
     redact: Patterns = []
     """Regular expressions for further secrets. With a group named `secret`, only that group is replaced."""
     defaults: Settings = Settings()
@@ -331,6 +335,11 @@ class Config(Section):
         settings = self.settings(suite)
         return read_text(self.resolve(settings.intro_file)) if settings.intro_file else settings.intro
 
+    def page_files(self) -> dict[str, list[Path]]:
+        """For each glob under `pages`."""
+        found = {each: glob(each, root_dir=self._folder, recursive=True) for each in self.pages}  # noqa: PTH207
+        return {each: list(map(self.resolve, sorted(names))) for each, names in found.items()}
+
     def referenced_files(self) -> list[Path]:
         """Files besides results that the site is made from."""
         everywhere = (self.defaults, *self.suites.values())
@@ -341,7 +350,7 @@ class Config(Section):
         places.add(self.candidates)
         roots = list(map(self.resolve, sorted(places)))
         written = [path for root in roots for path in (root, *root.rglob("*")) if path.is_file()]
-        return [*map(self.resolve, named), *templates, *written]
+        return [*map(self.resolve, named), *templates, *written, *chain(*self.page_files().values())]
 
 
 def _absolute(path: Path) -> Path:

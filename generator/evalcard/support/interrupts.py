@@ -10,12 +10,17 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-def interruptibly(connection: "DuckDBPyConnection", work: Callable[[], Result]) -> Result:
-    """Do `work` in another thread, since one that is inside DuckDB may not notice a signal until it ends."""
+def interruptibly(
+    connection: "DuckDBPyConnection", work: Callable[[], Result], seconds: float | None = None
+) -> Result:
+    """Do `work` in another thread, since one that is inside DuckDB may not notice a signal until it ends.
+
+    Raises TimeoutError once it has taken `seconds`.
+    """
     with ThreadPoolExecutor(1) as pool:
         result = pool.submit(work)
         try:
-            return result.result()
+            return result.result(seconds)
         finally:
             # An interrupt that falls between two statements is forgotten.
             while wait([result], timeout=0.05).not_done:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from tempfile import TemporaryFile
+from threading import Event
 from typing import IO, TypeVar
 
 Item = TypeVar("Item")
@@ -18,6 +19,7 @@ Result = TypeVar("Result")
 FEWEST_ITEMS = 200
 
 _IS_ALLOWED = ContextVar("is_allowed", default=False)
+_IS_STOPPED = Event()
 
 
 @contextmanager
@@ -30,13 +32,18 @@ def allowing_second_core() -> Iterator[None]:
         _IS_ALLOWED.reset(token)
 
 
+def stop_forking() -> None:
+    """For the rest of this process's life."""
+    _IS_STOPPED.set()
+
+
 def on_two_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Like `map`. The second half can change files, but nothing in this process's memory.
 
     The child is forked, since it needs everything that this process has loaded. If it fails, its half is done
     again here, where the failure can be reported.
     """
-    if not _IS_ALLOWED.get() or len(items) < FEWEST_ITEMS:
+    if not _IS_ALLOWED.get() or _IS_STOPPED.is_set() or len(items) < FEWEST_ITEMS:
         yield from map(work, items)
         return
     first, second = items[: len(items) // 2], items[len(items) // 2 :]

@@ -1,5 +1,6 @@
 """A user's own SQL over the views."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,9 @@ from evalcard.support.errors import EvalcardError
 from evalcard.support.interrupts import interruptibly
 from evalcard.warehouse.database import Warehouse
 
+MOST_ROWS, MOST_SECONDS = 10_000, 10
+"""For a query on a team's own page."""
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -16,12 +20,47 @@ class Answer:
     rows: list[tuple[Any, ...]]
 
 
+class QueryError(EvalcardError):
+    @property
+    def line(self) -> int:
+        """Of the query, from 1."""
+        found = re.search(r"(?m)^LINE (\d+):", str(self))
+        return int(found[1]) if found else 1
+
+
 def run_query(warehouse: Warehouse, sql: str) -> Answer:
     return interruptibly(warehouse.connection, lambda: _answer(warehouse, sql))
 
 
-def _answer(warehouse: Warehouse, sql: str) -> Answer:
+def confine(warehouse: Warehouse) -> None:
+    """From now on nothing in it can read a file or an address, so add its views first."""
+    warehouse.connection.execute("set enable_external_access = false")
+
+
+def run_confined(warehouse: Warehouse, sql: str) -> Answer:
+    """One SELECT, of limited size and time. On one thread, its rows come in the same order at every build."""
+    connection = warehouse.connection.execute("set threads = 1")
     try:
+        answer = interruptibly(connection, lambda: _answer(warehouse, sql, MOST_ROWS + 1), MOST_SECONDS)
+    except TimeoutError:
+        raise QueryError(f"the query took more than the limit of {MOST_SECONDS} seconds; narrow it") from None
+    connection.execute("reset threads")
+    if len(answer.rows) > MOST_ROWS:
+        raise QueryError(
+            f"the query gives more than the limit of {MOST_ROWS:,} rows; group them, or add a `limit`"
+        )
+    return answer
+
+
+def _answer(warehouse: Warehouse, sql: str, limit: int | None = None) -> Answer:
+    """With a `limit`, it must be one SELECT."""
+    try:
+        kinds = [statement.type for statement in warehouse.connection.extract_statements(sql)]
+        if limit and kinds != [duckdb.StatementType.SELECT]:
+            raise QueryError("the query must be one SELECT; a PIVOT is one if it lists its values with IN")
+        if limit:
+            # Only this way of asking says at which line a name is unknown.
+            warehouse.connection.execute(f"describe {sql}")
         relation = warehouse.connection.sql(sql)
         if relation is None:
             return Answer([], [])
@@ -30,10 +69,13 @@ def _answer(warehouse: Warehouse, sql: str) -> Answer:
             f"#{place}::timestamp" if str(kind) == "TIMESTAMP WITH TIME ZONE" else f"#{place}"
             for place, kind in enumerate(relation.types, start=1)
         )
-        return Answer(_distinct(relation.columns), relation.project(", ".join(columns)).fetchall())
+        plain = relation.project(", ".join(columns))
+        return Answer(_distinct(relation.columns), (plain.limit(limit) if limit else plain).fetchall())
+    except duckdb.InterruptException:
+        raise
     except duckdb.Error as error:
         views = ", ".join(name for (name,) in warehouse.rows("view_names"))
-        raise EvalcardError(f"the query failed: {error}\nThe views are {views}; try: describe runs") from None
+        raise QueryError(f"the query failed: {error}\nThe views are {views}; try: describe runs") from None
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -1,9 +1,9 @@
 """What a chart shows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Unit = Literal["percent", "usd", "seconds", "number"]
 
@@ -31,6 +31,8 @@ class Key(NamedTuple):
     glyph: str
     colour: str
     label: str
+    line: int | None = None
+    """Which of the chart's lines it picks out."""
 
 
 class Event(NamedTuple):
@@ -44,8 +46,18 @@ class Limit(NamedTuple):
     label: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class TimeChart:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Chart:
+    is_drawn: bool = True
+    """By the build. If not, only the browser draws it."""
+
+    @property
+    def legend(self) -> Sequence[Key]:
+        return ()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TimeChart(Chart):
     unit: Unit
     lines: Sequence[Line]
     limit: Limit | None = None
@@ -55,7 +67,12 @@ class TimeChart:
     def line_keys(self) -> list[Key]:
         """Later lines are dotted too, since few readers can tell eight colours apart."""
         return [
-            Key("━" if index < _SOLID_LINES else "•••", LINE_COLOURS[index % len(LINE_COLOURS)], line.name)
+            Key(
+                "━" if index < _SOLID_LINES else "•••",
+                LINE_COLOURS[index % len(LINE_COLOURS)],
+                line.name,
+                index,
+            )
             for index, line in enumerate(self.lines)
         ]
 
@@ -78,15 +95,26 @@ class Dot(NamedTuple):
     colour: str = "accent"
 
 
-@dataclass(frozen=True, kw_only=True)
-class DotChart:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DotChart(Chart):
     x_title: str
     x_unit: Unit
     y_title: str
     dots: Sequence[Dot]
     curve: Sequence[tuple[float, float]] = ()
     has_diagonal: bool = False
-    legend: Sequence[Key] = ()
+    keys: Sequence[Key] = ()
+
+    @property
+    def legend(self) -> Sequence[Key]:
+        return self.keys
 
 
-Chart = TimeChart | DotChart
+@dataclass(frozen=True, kw_only=True, eq=False)
+class OwnChart(Chart):
+    """A team's own Vega-Lite specification. Its numbers are in the table of the query that it shows."""
+
+    spec: Mapping[str, Any]
+    rows: Sequence[Mapping[str, object]]
+    place: str
+    """The file and line that it is written at."""

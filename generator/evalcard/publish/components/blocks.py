@@ -216,6 +216,18 @@ class Page:
     """False for a page with nothing to show, which gets no tab."""
 
     @property
+    def charts(self) -> list[Chart]:
+        return [section.chart for section in self.sections if section.chart]
+
+    def undrawn(self) -> "Page":
+        """With its charts left for the browser to draw."""
+        sections = [
+            replace(each, chart=replace(each.chart, is_drawn=False)) if each.chart else each
+            for each in self.sections
+        ]
+        return replace(self, sections=sections)
+
+    @property
     def rows(self) -> list[list[Section]]:
         """The sections, with neighbouring halves side by side."""
         rows: list[list[Section]] = []

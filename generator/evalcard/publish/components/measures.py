@@ -15,7 +15,6 @@ from evalcard.support import formatting as show
 _MOST_METRICS = 12
 _MOST_LABELS = 4
 _MOST_SLICES = 6
-_CHARTED_RUNS = 180
 
 
 def leading_measures(context: SuiteContext, run: RunSummary, health: Health | None) -> list[str]:
@@ -30,7 +29,7 @@ def leading_measures(context: SuiteContext, run: RunSummary, health: Health | No
 
 
 def sections(context: SuiteContext, health: Health) -> Iterator[Section]:
-    runs = health.track.runs[-_CHARTED_RUNS:]
+    runs = health.track.runs
     measured = metrics(context.suite, runs)
     for name, means in list(measured.items())[:_MOST_METRICS]:
         yield metric_chart(context, health, name, runs, means)

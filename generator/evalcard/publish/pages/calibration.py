@@ -25,7 +25,6 @@ from evalcard.support import formatting as show
 
 _TITLE = "Calibration"
 _MOST_SCENARIOS = 100
-_CHARTED_RUNS = 90
 _NO_CONFIDENCE = (
     "Give each trial a `confidence` from 0 to 1 to see whether the candidate knows when it is wrong."
 )
@@ -118,10 +117,14 @@ def _confidence_chart(found: Calibration) -> Section:
     # The curve is flat between steps, so the ends of each stretch are enough.
     stretches = (list(stretch) for _, stretch in groupby(found.scores.curve, key=lambda point: point[1]))
     curve = list(dict.fromkeys(point for stretch in stretches for point in (stretch[0], stretch[-1])))
-    legend = [Key("━", "second", "reliability curve"), Key("- - -", "muted", "perfect")]
+    legend = [
+        Key("●", "accent", "trials of like confidence; larger is more"),
+        Key("━", "second", "reliability curve"),
+        Key("- - -", "muted", "perfect"),
+    ]
     everything = found.accepted[0]
     lead = f"{show.plural(everything.trials, 'trial')} in {show.plural(len(found.runs), 'run')}. "
-    lead += "Under the dashes is overconfident."
+    lead += "Each dot is how often trials of that confidence passed. Under the dashes is overconfident."
     stated, passed = _rates(found)
     return Section(
         title=f"States {stated} confidence, passes {passed} of trials",
@@ -133,14 +136,14 @@ def _confidence_chart(found: Calibration) -> Section:
             dots=dots,
             curve=curve,
             has_diagonal=True,
-            legend=legend,
+            keys=legend,
         ),
         is_half=True,
     )
 
 
 def _trend(context: SuiteContext, health: Health) -> Iterator[Section]:
-    runs = health.track.runs[-_CHARTED_RUNS:]
+    runs = health.track.runs
     scores = brier_by_run(context.suite, runs)
     if len(known := [run for run in runs if run.run_id in scores]) < 2:
         return

@@ -206,7 +206,7 @@ def _trade_off(
         # In a crowd, the first dots are the ones that get their names.
         dots=sorted(dots, key=lambda dot: dot.colour != "second"),
         curve=sorted(point for point, best in zip(points, is_best, strict=True) if best),
-        legend=[
+        keys=[
             Key("●", "second", "on the frontier"),
             *[Key("●", "fifth", "beaten on both")] * (not all(is_best)),
         ],

@@ -11,6 +11,7 @@ from evalcard.ingest import clean
 from evalcard.ingest.collect import Collection, Inputs, collect, no_results, run_key
 from evalcard.ingest.spool import Spool, temporary_spool
 from evalcard.model.redaction import Redactor
+from evalcard.publish.own_pages.pages import own_tabs
 from evalcard.publish.site import history_file as history
 from evalcard.publish.site.extensions import Extension
 from evalcard.publish.site.files import Site
@@ -73,7 +74,8 @@ def build_site(
                 )
             lines |= old.lines
         warn_of_idle_notes(project, inputs)
-        site = Site(project, collection, inputs.config, theming, extensions)
+        own = own_tabs(warehouse, project, inputs.warn)
+        site = Site(project, collection, inputs.config, theming, [*extensions, lambda _suites, _config: own])
         with theming.blaming_templates():
             size = write_site(out, site.files(history.to_text(lines)), track)
     if size > LARGE_SITE:

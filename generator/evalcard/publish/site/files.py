@@ -8,6 +8,7 @@ from evalcard.health.project import ProjectHealth
 from evalcard.health.state import Health
 from evalcard.ingest.collect import Collection
 from evalcard.model.config import Config
+from evalcard.publish.charts import vega
 from evalcard.publish.components.affected import Incidents
 from evalcard.publish.components.blocks import Link, Page
 from evalcard.publish.components.context import SuiteContext
@@ -63,6 +64,9 @@ class Site:
         yield ".nojekyll", ""
         yield from self._renderer.assets.items()
         tabs = {context: self._tabs(context) for context in self._contexts}
+        pages = [page for by_track in tabs.values() for own in by_track.values() for page in own]
+        if any(page.charts for page in (*pages, *(tab.page for tab in self._site_tabs))):
+            yield lambda: [(vega.LIBRARY, vega.library())]
         frames = {
             context: {
                 health: self._frames.of_suite(context, health, pages) for health, pages in by_track.items()
@@ -90,12 +94,12 @@ class Site:
             frame = around = self._frames.of_site(self._contexts)
         for tab in self._site_tabs:
             yield from tab.files.items()
-            yield from self._twins(tab.page, self._frames.of_site_tab(tab, around))
-        yield from self._twins(front, frame, "index.html", "scorecard.md")
+            yield partial(self._twins, tab.page, self._frames.of_site_tab(tab, around))
+        yield partial(self._twins, front, frame, "index.html", "scorecard.md")
 
     def _detail(self, make: Callable[[], Page], frame: Frame) -> list[File]:
         page = make()
-        return [(page.path, self._renderer.html(page, frame))]
+        return [*map(vega.script, page.charts), (page.path, self._renderer.html(page, frame))]
 
     def _tabs(self, context: SuiteContext) -> dict[Health | None, list[Page]]:
         """By track, with the one that the suite's own addresses show last."""
@@ -112,6 +116,8 @@ class Site:
                 cost.page(context, health),
                 explained,
             ]
+            if health is not context.front:
+                pages[:] = [page if page is compared else page.undrawn() for page in pages]
             for tab in self._suite_tabs:
                 if tab.suite == context.suite.name:
                     pages.insert([page.kind for page in pages].index(tab.after) + 1, tab.page)
@@ -142,6 +148,7 @@ class Site:
     ) -> Iterator[File]:
         path = path or page.path
         twin = twin or markdown_twin(path)
+        yield from map(vega.script, page.charts)
         yield twin, self._renderer.markdown(page, frame, path=twin)
         yield path, self._renderer.html(page, frame, path=path, twin=twin)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from jinja2 import BaseLoader, Environment, StrictUndefined, Template
 from markupsafe import Markup
 
-from evalcard.publish.charts.layout import lay_out
+from evalcard.publish.charts import vega
 from evalcard.publish.charts.values import value_table
 from evalcard.publish.components import markdown
 from evalcard.publish.components.blocks import GLYPHS, Link, Notice, Page, Pill
@@ -59,7 +59,8 @@ class Renderer:
             "classes": repeated_markup.classes,
             "each": repeated_markup.each,
             "rows": repeated_markup.rows,
-            "svg": lambda chart: Markup(self.xml("chart.svg", **lay_out(chart))),
+            "svg": lambda chart: Markup(vega.svg(chart)),
+            "script": vega.script,
             "markdown": lambda source: Markup(markdown.to_html(source)),
         }
         self._text = _environment(loader)
@@ -69,7 +70,6 @@ class Renderer:
         self._text.filters |= {
             "verbatim": _Markdown,
             "glyph_row": lambda tones: _Markdown("".join(map(GLYPHS.__getitem__, tones))),
-            "value_table": value_table,
             "target": lambda address: _Markdown(markdown.link_target(address)),
             "code_span": lambda code: _Markdown(markdown.code_span(code)),
             "code_block": lambda code: _Markdown(markdown.code_block(code)),
@@ -120,6 +120,7 @@ def _environment(loader: BaseLoader) -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.globals |= {"glyphs": GLYPHS}
+    environment.globals |= {"glyphs": GLYPHS, "vega": vega.LIBRARY}
+    environment.filters["value_table"] = value_table
     environment.filters["under"] = lambda href, root: href if "://" in href or href[0] == "#" else root + href
     return environment

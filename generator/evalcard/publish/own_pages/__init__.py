@@ -1,0 +1,1 @@
+"""A team's own pages: Markdown with queries and charts."""
