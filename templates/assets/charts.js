@@ -8,7 +8,9 @@ const PERIODS = { "30 days": 30, "90 days": 90, "1 year": 365 };
 const tooltip = document.querySelector("main").appendChild(element("div", { className: "tooltip", hidden: true }));
 addEventListener("scroll", () => (tooltip.hidden = true), { passive: true });
 
-function showTooltip(_handler, event, _item, value) {
+function showTooltip(_handler, event, item, own) {
+  // The cell that catches the pointer near a mark is made from that mark, which has the tooltip.
+  const value = own && item.isVoronoi ? item.datum.tooltip : own;
   tooltip.hidden = value == null || value === "";
   if (tooltip.hidden) return;
   const named = ([name, each]) => (name === "tip" ? each : `${name}: ${each}`);
@@ -55,12 +57,12 @@ function addZoom(figure, view) {
   zoom.append(...buttons);
   press(buttons, all);
   figure.querySelector("figcaption").append(zoom);
-  addEventListener("mouseup", () => {
+  addEventListener("pointerup", async () => {
     const [from, to] = view.signal("drag_x") ?? [];
     if (!(Math.abs(to - from) > 8)) return;
     const span = [from, to].map((x) => Number(view.scale("x").invert(x))).sort((a, b) => a - b);
     zoom.hidden = false;
-    view.signal("drag_x", [0, 0]);
+    await view.signal("drag_x", [0, 0]).runAsync();
     show(span);
   });
 }

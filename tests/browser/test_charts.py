@@ -113,6 +113,7 @@ def test_a_long_history_zooms_by_button_and_by_dragging(open_tab, long, viewport
     tab.mouse.up()
     expect(dates(card).filter(has_text=re.compile(r"\d+ Dec")).first).to_be_visible()
     expect(card.get_by_role("button", name="All")).to_have_attribute("aria-pressed", "false")
+    assert card.locator(".drag_brush_bg path").bounding_box()["width"] < 2
 
 
 def test_a_chart_follows_the_window_s_width(open_tab, long):

@@ -60,7 +60,7 @@ def _answer(warehouse: Warehouse, sql: str, limit: int | None = None) -> Answer:
             raise QueryError("the query must be one SELECT; a PIVOT is one if it lists its values with IN")
         if limit:
             # Only this way of asking says at which line a name is unknown.
-            warehouse.connection.execute(f"describe {sql}")
+            warehouse.connection.execute(f"describe {sql}").fetchall()
         relation = warehouse.connection.sql(sql)
         if relation is None:
             return Answer([], [])

@@ -51,7 +51,7 @@ def over_time(*, is_live: bool) -> alt.TopLevelMixin:
         drag = alt.selection_interval(
             "drag",
             encodings=["x"],
-            on="[mousedown, window:mouseup] > window:mousemove!",
+            on="[pointerdown[event.pointerType == 'mouse'], window:pointerup] > window:pointermove",
             zoom=False,
             translate=False,
             mark=alt.BrushConfig(fill=ink("accent"), fillOpacity=0.12, stroke=ink("accent")),
