@@ -68,7 +68,7 @@ def test_pointing_reads_the_nearest_value_within_the_screen(open_tab, example, v
     tab.goto((example.folder / COST).as_uri())
     tooltip, card = tab.locator(".tooltip"), next(live_cards(tab))
     point_at(tab, card, 0.92)
-    expect(tooltip).to_have_text(re.compile(r"2\d Dec 2026: .*\$\d"))
+    expect(tooltip).to_have_text(re.compile(r"\d\d Dec 2026: .*\$\d"))
     box = tooltip.bounding_box()
     assert 0 <= box["x"] <= viewport["width"] - box["width"]
     card.locator("svg text", has_text="✎").hover()

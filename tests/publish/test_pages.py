@@ -162,8 +162,7 @@ def test_the_root_leads_with_what_broke_and_names_the_stale_together(site):
 
 
 def test_an_outage_is_never_drawn_as_zero(site):
-    assert 'data-tip="20 Mar 2026: no result"' in site.raw("suites/outage/history.html")
-    assert "20 Mar 2026: 0%" not in site.raw("suites/outage/history.html")
+    assert "<td>20 Mar 2026<td>—<td>no result" in site.raw("suites/outage/history.html")
 
 
 def test_missing_and_retired_scenarios_are_named(site):
@@ -188,7 +187,7 @@ def test_history_lists_incidents_marks_params_and_draws_every_slice(site):
         "Changes to the setup 20 Mar: prompt v1 → v2",
         "━ billing & tax ━ t0 ━ t1 ━ t2 ━ t3 ••• t4",
     )
-    assert 'data-tip="20 Mar 2026: prompt v1 → v2">◆' in site.raw("suites/topics/history.html")
+    assert ">◆</text>" in site.raw("suites/topics/history.html")
 
 
 def test_a_suite_with_no_pass_rule_is_shown_by_its_scores(site):

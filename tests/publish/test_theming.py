@@ -37,7 +37,7 @@ def test_a_logo_colours_templates_and_assets(build):
         "h1 { font-style: italic; }",
     ]
     assets = {name.removeprefix("assets/") for name in site.files() if name.startswith("assets/")}
-    assert assets == {"fonts/a.woff2", "logo.svg", "picker.js", "script.js", "style.css"}
+    assert assets == {"charts.js", "fonts/a.woff2", "logo.svg", "picker.js", "script.js", "style.css"}
 
 
 def test_a_broken_theme_is_a_clear_error_and_leaves_the_old_site(build, evalcard):

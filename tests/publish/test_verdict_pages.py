@@ -1,6 +1,7 @@
 """What the site and the feed say as nights go by."""
 
 import json
+import re
 import shutil
 
 from defusedxml import ElementTree
@@ -70,7 +71,7 @@ def test_history_read_back_keeps_every_line_and_still_marks_the_break(build, pro
     (project / "data/runs").mkdir()
     shutil.copy(site.folder / "history.jsonl", project / "data/runs")
     assert build().raw("history.jsonl") == history
-    assert 'data-tip="4 Mar 2026: Regression: 1 scenario broke"' in site.raw("index.html")
+    assert re.search(r"<td>4 Mar 2026<td>\d+%<td>Regression: 1 scenario broke", site.raw("index.html"))
 
 
 def test_a_slow_decline_with_single_trials(build):
