@@ -18,7 +18,6 @@ _MOST_METRICS = 24
 _MOST_ROWS = 200
 _MOST_LABELS = 4
 _MOST_SLICES = 6
-_CHARTED_RUNS = 180
 
 
 def in_order(suite: Suite, measures: Iterable[Measure], health: Health | None) -> list[Measure]:
@@ -59,7 +58,7 @@ def stated(measure: Measure, mean: Mean) -> str:
 
 
 def sections(context: SuiteContext, health: Health) -> Iterator[Section]:
-    runs = health.track.runs[-_CHARTED_RUNS:]
+    runs = health.track.runs
     measured = metrics(context.suite, runs)
     ordered = in_order(context.suite, measured, health)
     for each in ordered[:_MOST_METRICS]:
