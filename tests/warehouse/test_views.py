@@ -81,3 +81,37 @@ def test_a_successors_first_run_is_compared_with_its_predecessor(rows):
 def test_a_trial_may_hold_a_whole_log(rows):
     logged = run(trials("x", "f", output="…" * 12_000_000))
     assert rows("select len(output) from trials", logged, config='publish = "text"') == [12_000_000]
+
+
+def test_calibration_weighs_each_scenario_the_same(rows):
+    stated = run(trials("x", "pppf", confidence=1), trials("y", "f", confidence=0.5), trials("z", "p"))
+    found = rows("select scenarios, mean_confidence, pass_rate, brier from calibration", stated, run(night=2))
+    assert found == [(2, 0.75, 0.375, 0.25)]
+
+
+def test_costs_keep_runs_reruns_and_the_judge_apart(rows):
+    runs = (
+        run(trials("x", "pf", cost_usd=1, judge_cost_usd=0.25)),
+        run(trials("x", "p", cost_usd=1), night=2, usage={"judge_cost_usd": 3}),
+        run(trials("x", "p", cost_usd=0.5, judge_cost_usd=0.125), night=3, confirms=at(2)),
+        run(trials("x", "p"), night=40),
+        run(trials("x", "p", cost_usd=7), candidate="b"),
+    )
+    assert rows("select candidate, month(month), purpose, cost_usd, is_partial from costs", *runs) == [
+        ("a", 3, "judge", 3.625, False),
+        ("a", 3, "rerun", 0.5, False),
+        ("a", 3, "run", 3, False),
+        ("a", 4, "judge", None, True),
+        ("a", 4, "run", None, True),
+        ("b", 3, "run", 7, False),
+    ]
+
+
+def test_latencies_leave_out_outages_and_probes(rows):
+    runs = (
+        run(trials("x", "p", latency_ms=100)),
+        run(trials("x", "f", latency_ms=300), night=2),
+        run(trials("x", "e", latency_ms=1), night=3),
+        run(trials("x", "p", latency_ms=1), night=4, evidence=False),
+    )
+    assert rows("select scenario, trials, p50_ms, p95_ms from latencies", *runs) == [("x", 2, 200, 290)]

@@ -145,6 +145,7 @@ def _trial(case: Record, scorer: str | None, scoring: Scoring, lower_is_better: 
         "input_tokens": case.get("inputTokenCount"),
         "output_tokens": case.get("outputTokenCount"),
         "cost_usd": case.get("tokenCost"),
+        "judge_cost_usd": case.get("evaluationCost"),
         "latency_ms": None if seconds is None else round(seconds * 1000, 3),
     }
 

@@ -18,6 +18,8 @@ from evalcard.model.run import State
 from evalcard.support.formatting import listed
 from evalcard.warehouse.database import Warehouse
 
+_NO_EVIDENCE = ("A probe, which is not evidence", "Void, and so not evidence")
+
 
 class Part(NamedTuple):
     """One candidate's share of an incident."""
@@ -78,7 +80,7 @@ class SuiteHealth:
 
     def news(self, run: RunSummary) -> News:
         health = self.of(run)
-        return health.news[run.run_id] if health else News()
+        return health.news[run.run_id] if health else News(summary=_NO_EVIDENCE[bool(run.void_reason)])
 
     @cached_property
     def incidents(self) -> list[list[Part]]:

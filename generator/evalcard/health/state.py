@@ -11,7 +11,7 @@ from evalcard.health import wording
 from evalcard.health.acknowledgements import Excuse, excuses
 from evalcard.health.findings import Finding
 from evalcard.health.incidents import Incident
-from evalcard.health.run_checks import status_failures
+from evalcard.health.summaries import NOTHING_WRONG, why_no_pass
 from evalcard.health.timeline import News, Timeline, state_without_regression
 from evalcard.health.trends import Trend, trends
 from evalcard.history.records import RunSummary
@@ -128,9 +128,8 @@ class Health:
             return Reading("regressed", wording.title(self.blocking), self._since(self.blocking))
         state = state_without_regression(latest, is_failing=bool(self.timeline.failed), is_watched=False)
         if state != "healthy":
-            reason = status_failures(self.deciding_run, track.suite.settings)[0].message.removesuffix(".")
-            if self.deciding_run is not latest:
-                reason = f"On {wording.day(self.deciding_run)}: {reason}"
+            failing = self.timeline.failing if self.timeline.failed else None
+            reason = why_no_pass(track.suite, latest, failing) or ""
             gaps = takewhile(lambda run: run.status in ("partial", "error"), reversed(track.runs))
             return Reading(state, reason, (self.timeline.failed or list(gaps)[-1:])[0])
         if self._has_stopped():
@@ -145,7 +144,7 @@ class Health:
             return Reading(
                 "watch", f"A run is dated {wording.day(doubted)}, long after the others; check its time"
             )
-        return Reading("healthy", "Nothing is known to be wrong")
+        return Reading("healthy", NOTHING_WRONG)
 
     def incident_announced_by(self, run: RunSummary) -> Incident | None:
         return next((each for each in self.incidents if each.announced_by is run), None)

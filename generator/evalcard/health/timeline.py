@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
-from evalcard.health import kinds
+from evalcard.health import kinds, summaries
 from evalcard.health.acknowledgements import Known, excuses
 from evalcard.health.findings import Finding, Start
 from evalcard.health.incidents import Incident, sort_into
@@ -30,6 +30,8 @@ class News(NamedTuple):
     """The first bad run of the oldest incident that stood."""
     has_only_moved: bool = False
     """All that stood was a move in a metric of unknown direction."""
+    summary: str | None = None
+    changed: Sequence[str] = ()
 
 
 class Timeline:
@@ -183,12 +185,19 @@ class Timeline:
             sorted({*outcome.improved, *(each.scenario for each in recovered if each.scenario)}),
             next((each.first_bad for each in self.incidents if each.standing), None) if standing else None,
             has_only_moved=bool(standing) and not any(each.is_directed for each in standing),
+            summary=summaries.summary(
+                self._suite, run, outcome, announced, standing, self.failing if self.failed else None
+            ),
+            changed=summaries.changed(self._suite, run, announced),
         )
         if run.status_is_recorded and run.archived_verdict:
             state = run.archived_state or news.state
-            return News(
-                run.archived_verdict, state, run.recorded_regressed, run.recorded_improved, news.down_since
-            )
+            recorded = run.recorded_regressed, run.recorded_improved
+            news = News(run.archived_verdict, state, *recorded, news.down_since)
+        # What was said with all the detail at hand stands, as long as the verdict does.
+        is_as_archived = (news.verdict, news.state) == (run.archived_verdict, run.archived_state)
+        if run.status_is_recorded or (self._has_lost_detail and is_as_archived and run.archived_summary):
+            news = news._replace(summary=run.archived_summary, changed=run.archived_changed or ())
         return news
 
     def _state(self, run: RunSummary, standing: Sequence[Finding]) -> State:

@@ -13,6 +13,8 @@ from evalcard.stats.rates import Count, reliability
 from evalcard.warehouse.database import Warehouse
 from evalcard.warehouse.staging import Row
 
+_NEWS = ("verdict", "state", "regressed", "improved", "summary", "changed")
+
 
 def add_views(warehouse: Warehouse, project: ProjectHealth, names: Iterable[str] | None = None) -> None:
     """By default, all that it lacks."""
@@ -31,14 +33,8 @@ def _tracks(project: ProjectHealth) -> Iterator[tuple[Row, Health]]:
 def _verdicts(_: Warehouse, project: ProjectHealth) -> Iterator[Row]:
     for suite in project.suites:
         for run in suite.suite.runs:
-            verdict, state, regressed, improved, *_rest = suite.news(run)
-            yield {
-                "run_id": run.run_id,
-                "verdict": verdict,
-                "state": state,
-                "regressed": regressed,
-                "improved": improved,
-            }
+            news = suite.news(run)._asdict()
+            yield {"run_id": run.run_id} | {key: news[key] for key in _NEWS}
 
 
 def _trends(_: Warehouse, project: ProjectHealth) -> Iterator[Row]:
@@ -119,5 +115,8 @@ VIEWS: dict[str, Callable[[Warehouse, ProjectHealth], Iterator[Row]] | None] = {
     "reliability": _reliability,
     "metrics": None,
     "params": None,
+    "calibration": None,
+    "costs": None,
+    "latencies": None,
 }
 """Each view, and what works out its rows if SQL alone does not."""

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from evalcard.health.findings import Finding, Start, broken_scenarios
 from evalcard.health.incidents import Incident
 from evalcard.health.kinds import MOST_TELLING_FIRST
-from evalcard.history.changes import Change, Changes, changes
+from evalcard.history.changes import Change, Changes, changed_settings, changes
 from evalcard.history.records import RunSummary
 from evalcard.history.suite import Suite
 from evalcard.support import formatting as show
 
 _LONGEST_NAME = 80
+_LEAD_IN = 15
 _MOST_CHANGES = 5
 _ONE_OR_MANY = re.compile(r"\[(\w+)\|(\w+)]")
 
@@ -129,18 +131,25 @@ def changes_at(suite: Suite, start: Start, scenarios: Sequence[str]) -> Changes:
     """Every change that could be the cause: all of those on a run that may be the first bad one."""
     if (good := start.surely_good) is None:
         return Changes([], [], None)
-    found = changes(suite, good, start.latest, scenarios)
+    return replace(changes(suite, good, start.latest, scenarios), settings=settings_at(start))
+
+
+def settings_at(start: Start) -> list[Change]:
+    if (good := start.surely_good) is None:
+        return []
     # One that was undone by the latest of those runs may still have begun it.
-    at_first = changes(suite, start.last_good or good, start.first_bad, []).settings
+    at_first = changed_settings(start.last_good or good, start.first_bad)
     names = {each.name for each in at_first}
-    settings = [*at_first, *(each for each in found.settings if each.name not in names)]
-    return replace(found, settings=settings)
+    return [*at_first, *(each for each in changed_settings(good, start.latest) if each.name not in names)]
+
+
+def settings_changed(settings: Sequence[Change]) -> list[str]:
+    more = len(settings) - _MOST_CHANGES
+    return [*map(change, settings[:_MOST_CHANGES]), *[show.plural(more, "more setting")] * (more > 0)]
 
 
 def what_changed(found: Changes, opening: str = "Changed with it") -> str:
-    parts = list(map(change, found.settings[:_MOST_CHANGES]))
-    if len(found.settings) > _MOST_CHANGES:
-        parts.append(show.plural(len(found.settings) - _MOST_CHANGES, "more setting"))
+    parts = settings_changed(found.settings)
     if found.redefined:
         parts.append(f"a new version of {show.listed(list(map(_name, found.redefined)), 3)}")
     if found.added:
@@ -166,10 +175,18 @@ def day(run: RunSummary) -> str:
 
 
 def change(found: Change) -> str:
-    before, after = (
-        _name(value) if value is not None else "not set" for value in (found.before, found.after)
-    )
+    before, after = changed_values(found)
     return f"{_name(found.name)} {before} → {after}"
+
+
+def changed_values(found: Change) -> tuple[str, str]:
+    """Long values are shown from just before the place where they differ."""
+    before, after = ("not set" if each is None else show.one_line(each) for each in found[1:])
+    if max(len(before), len(after)) > _LONGEST_NAME:
+        start = len(list(takewhile(bool, map(str.__eq__, before, after)))) - _LEAD_IN
+        if start > 0:
+            before, after = f"…{before[start:]}", f"…{after[start:]}"
+    return _name(before), _name(after)
 
 
 def _name(text: str) -> str:

@@ -6,6 +6,8 @@ from itertools import islice
 from statistics import median_high
 from typing import NamedTuple
 
+import numpy as np
+
 from evalcard.history.records import RunSummary, ScenarioResult, has_changed
 from evalcard.history.suite import Suite
 from evalcard.stats.falls.limits import BASELINE
@@ -61,6 +63,24 @@ def changes(
         [name for name in shared if has_changed(old[name].version, new[name].version)],
         commits if commits and has_changed(*commits) else None,
         [name for name in among or () if name in new and name not in old],
+    )
+
+
+class ScenarioChanges(NamedTuple):
+    added: int
+    removed: int
+    redefined: int
+
+
+def scenario_changes(suite: Suite, before: RunSummary, after: RunSummary) -> ScenarioChanges:
+    """A run that was cut short adds and removes nothing."""
+    old, new = suite.signals.versions(before), suite.signals.versions(after)
+    _, in_old, in_new = np.intersect1d(old.ids, new.ids, assume_unique=True, return_indices=True)
+    was, now = old.values[in_old], new.values[in_new]
+    return ScenarioChanges(
+        added=(len(new.ids) - len(now)) * before.is_whole,
+        removed=(len(old.ids) - len(was)) * after.is_whole,
+        redefined=int(np.count_nonzero((was != now) & (was * now > 0))),
     )
 
 

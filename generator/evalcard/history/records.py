@@ -83,8 +83,10 @@ class RunSummary:
     newly_failing: list[str] | None
     newly_passing: list[str] | None
     archived_verdict: Verdict | None
-    """From a copy of history.jsonl among the inputs, as are the state and the two lists."""
+    """From a copy of history.jsonl among the inputs, as are the fields below."""
     archived_state: State | None
+    archived_summary: str | None
+    archived_changed: list[str] | None
     recorded_regressed: list[str]
     recorded_improved: list[str]
 

@@ -111,6 +111,11 @@ class Signals:
         arrays = (self._counts[name][cells] for name in _ARRAYS)
         return Night._make((run, *arrays, self._measures[key], self._labels[key], self._reruns[key]))
 
+    def versions(self, run: RunSummary) -> Values:
+        """A number for each scenario's version, with 0 where it has none."""
+        cells = self._cells.get(run.run_id, slice(0))
+        return Values(self._counts["place"][cells], self._counts["version"][cells])
+
     def recurring(self, runs: Iterable[RunSummary]) -> Indexes:
         """The scenarios that more than one of these runs holds."""
         held = (self._counts["place"][self._cells.get(run.run_id, slice(0))] for run in runs)

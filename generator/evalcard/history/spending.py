@@ -26,12 +26,13 @@ class PathCost:
 
 
 class MonthSpend(NamedTuple):
+    """A row of the `costs` view."""
+
     month: datetime
     candidate: str
+    purpose: Literal["run", "rerun", "judge"]
     runs: int
     usd: float | None
-    """With `rerun_usd`."""
-    rerun_usd: float | None
     is_estimate: bool
     is_partial: bool
     """Some runs or trials have no cost, so the true figure is higher."""

@@ -92,6 +92,8 @@ def redact(run: Run, redactor: Redactor) -> None:
     run.metrics = {redactor.name(name): value for name, value in run.metrics.items()}
     if run.totals and (recorded := run.totals.recorded):
         recorded.means = {redactor.name(name): value for name, value in recorded.means.items()}
+        recorded.summary = recorded.summary and redactor.text(recorded.summary)
+        recorded.changed = tuple(map(redactor.text, recorded.changed))
         for _, names in recorded:
             if isinstance(names, list):
                 names[:] = map(redactor.name, names)

@@ -55,6 +55,8 @@ class Measurements(TypedDict, total=False):
     """Tokens written, including reasoning."""
     cost_usd: MaybeAmount
     """The cost in US dollars."""
+    judge_cost_usd: MaybeAmount
+    """What grading it cost, which is no part of `cost_usd`."""
     gated: bool | None
     """false: counted in the pass rate, but with no vote in the gate."""
     version: str | None
@@ -113,6 +115,8 @@ class Recorded(FileModel):
     regressed: list[str] | None = None
     improved: list[str] | None = None
     state: State | None = None
+    summary: str | None = None
+    changed: tuple[str, ...] = ()
     means: dict[str, Number] = {}
     """Of the trials' scores and metrics."""
 
@@ -159,6 +163,7 @@ class Usage(FileModel):
     cache_write_tokens: MaybeCount = None
     output_tokens: MaybeCount = None
     cost_usd: MaybeAmount = None
+    judge_cost_usd: MaybeAmount = None
 
     @model_validator(mode="after")
     def _check_tokens(self) -> Self:

@@ -28,7 +28,10 @@ _RULES = (
     "runs",
     "metrics",
     "places",
+    "judge_costs",
 )
+# The views that pages display. The rest are added when somebody asks for them.
+_SHOWN = ("calibration", "costs", "latencies")
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,8 @@ def open_warehouse(runs: Sequence[SpooledRun], config: Config, scratch: Path) ->
         _stage(connection, in_order(runs), config, scratch)
         for relation in _RULES:
             connection.execute(_sql(f"rules/{relation}"))
+        for view in _SHOWN:
+            connection.execute(_sql(f"views/{view}"))
         yield Warehouse(connection, config, scratch)
 
 

@@ -16,6 +16,7 @@ from evalcard.support.matching import wildcard_regex
 
 Row = dict[str, Any]
 
+_ARCHIVED = {"verdict", "state", "summary", "changed"}
 _MISDATED_AFTER = timedelta(days=3650)
 _MISDATED = "It is dated more than ten years after every other run. Correct its time."
 
@@ -68,7 +69,7 @@ def run_rows(runs: Sequence[SpooledRun], config: Config) -> Iterator[Row]:
             "is_misdated": run_id in misdated,
             "is_accepted": run_id in accepted,
             "accepted_coverage": _accepted_coverage(run, config),
-            "archived": spooled.archived and spooled.archived.model_dump(include={"verdict", "state"}),
+            "archived": spooled.archived and spooled.archived.model_dump(include=_ARCHIVED),
             "is_configured": is_evidence and _is_configured(run, settings[run.suite]),
             "checked_run_id": _checked(run, tracks[run.suite, run.candidate]) if is_evidence else None,
             "prices": prices and prices.model_dump(),

@@ -13,8 +13,6 @@ def params(header: Record, deciding: str | None) -> dict[str, str]:
     steps = plan.get("steps") or ()
     generation = (spec.get("model_generate_config") or {}) | (plan.get("config") or {})
     options = [scorer.get("options") or {} for scorer in spec.get("scorers") or ()]
-    roles = [model for role, model in (spec.get("model_roles") or {}).items() if metadata.is_judge(role)]
-    judges = {_model_name(each) for each in (*roles, *(each.get("model") for each in options)) if each}
     dataset = spec.get("dataset") or {}
     return metadata.params(
         spec.get("metadata"),
@@ -24,7 +22,7 @@ def params(header: Record, deciding: str | None) -> dict[str, str]:
         spec.get("solver_args"),
         solver=spec.get("solver") or ", ".join(step["solver"] for step in steps if step.get("solver")),
         prompt=[step["params"] for step in steps if step.get("params")],
-        judge=", ".join(sorted(judges)),
+        judge=", ".join(sorted(judge_models(spec))),
         judge_prompt=[
             {key: each[key]} for each in options for key in ("template", "instructions") if each.get(key)
         ],
@@ -32,6 +30,12 @@ def params(header: Record, deciding: str | None) -> dict[str, str]:
         task_version=spec.get("task_version") or None,
         scorer=deciding,
     )
+
+
+def judge_models(spec: Record) -> set[str]:
+    roles = [model for role, model in (spec.get("model_roles") or {}).items() if metadata.is_judge(role)]
+    named = [(scorer.get("options") or {}).get("model") for scorer in spec.get("scorers") or ()]
+    return {_model_name(each) for each in (*roles, *named) if each}
 
 
 def _model_name(model: object) -> str:

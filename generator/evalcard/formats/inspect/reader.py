@@ -150,6 +150,8 @@ def _trials(source: Source, header: Record, samples: list[Record], deciding: str
         seconds = sample.get("working_time") or sample.get("total_time")
         if seconds is not None and (usage or not may_be_cached):
             trial["latency_ms"] = round(max(seconds, 0) * 1000, 3)
+        if (graded_for := meter.judge_cost(sample)) is not None:
+            trial["judge_cost_usd"] = graded_for
         trials.append(trial | usage | scores.verdict(sample, deciding))
     if deciding and all(trial["outcome"] == "skip" for trial in trials):
         source.warn(f"{deciding} holds no grades or numbers, so nothing is scored; set `scorer` to another")

@@ -1,8 +1,10 @@
-"""The candidate's share of the tokens and cost in an Inspect log."""
+"""The candidate's and the judge's shares of the tokens and cost in an Inspect log."""
 
 import re
 from collections import Counter
 
+from evalcard.formats import metadata
+from evalcard.formats.inspect.params import judge_models
 from evalcard.formats.source import Record
 
 NO_MODEL = "none/none"
@@ -17,6 +19,7 @@ class Meter:
         self._model = spec["model"]
         roles = spec.get("model_roles") or {}
         self._roles = {role: value.get("model") for role, value in roles.items() if isinstance(value, dict)}
+        self._judges = judge_models(spec) - {self._model}
         version = (spec.get("packages") or {}).get("inspect_ai", "")
         self._cache_is_apart = tuple(map(int, re.findall(r"\d+", version)[:3])) >= _CACHE_IS_APART_SINCE
 
@@ -39,6 +42,13 @@ class Meter:
         if any(used.get("total_cost") is None for used in own):
             del sums["cost_usd"]
         return {key: max(0, amount) for key, amount in sums.items()}
+
+    def judge_cost(self, holder: Record) -> float | None:
+        """Of the grading roles, or else of the models that the scorers name."""
+        roles = [used for role, used in (holder.get("role_usage") or {}).items() if metadata.is_judge(role)]
+        models = [used for model, used in (holder.get("model_usage") or {}).items() if model in self._judges]
+        costs = [used.get("total_cost") for used in roles or models]
+        return sum(costs) if costs and None not in costs else None
 
     def _is_in_own(self, role: str, used: Record, models: Record) -> bool:
         """Whether the candidate's model also played this role, as a grader does by default."""

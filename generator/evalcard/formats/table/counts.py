@@ -20,12 +20,12 @@ from evalcard.formats.table.names import (
     VAGUE_OUTCOMES,
     fold,
 )
-from evalcard.formats.table.numbers import TOKENS, is_number, read_numbers
+from evalcard.formats.table.numbers import COSTS, TOKENS, is_number, read_numbers
 from evalcard.formats.table.times import read_times
 from evalcard.support.errors import FormatError
 
 _COUNTS = ("passed", "scored", "failed")
-_USAGE = (*TOKENS, "cost_usd")
+_USAGE = (*TOKENS, *COSTS)
 _FRACTION = re.compile(r"(\d{1,9}) ?/ ?(\d{1,9})")
 _RAN = ("ok", "success", "succeeded")
 _PERHAPS_RUNS = ("id", "name", "title", "eval", "evalid", "evalname")

@@ -91,6 +91,7 @@ NAMES: dict[str, tuple[str, ...]] = {
     "cache_write_tokens": _tokens("cache_write_tokens cache_creation_input_tokens"),
     "output_tokens": _tokens("output_tokens completion_tokens tokens_out out_tokens tokens_output"),
     "cost_usd": _names("cost_usd total_cost_usd cost total_cost usd usage.cost"),
+    "judge_cost_usd": _names("judge_cost_usd judge_cost grader_cost_usd grader_cost"),
     "error": _names("error error_message error_msg exception err is_error errored"),
     "crash": _names("crash crashed traceback timed_out"),
     "notes": _names("notes note failure_reason reason comment comments explanation"),

@@ -27,12 +27,13 @@ _FORMS = {
 _MILLISECONDS_IN = {"ms": 1, "s": 1000, "sec": 1000, "secs": 1000, "seconds": 1000, "min": 60_000}
 _DOLLARS = dict.fromkeys(("$", "us$", "usd"), Decimal(1))
 _PERCENT = {"%": Decimal("0.01")}
+COSTS = ("cost_usd", "judge_cost_usd")
 TOKENS = ("input_tokens", "cached_tokens", "cache_write_tokens", "output_tokens")
 _COUNTS = (*TOKENS, "trial", "passed", "scored", "failed", "errored", "skipped")
 _LARGEST = 10**15
 _NOT_A_NUMBER = "is not a number; correct it, or list the column under `ignore` in [[sources]]"
 
-NUMERIC_FIELDS = ("score", "confidence", "latency_ms", "latency_s", "cost_usd", *_COUNTS)
+NUMERIC_FIELDS = ("score", "confidence", "latency_ms", "latency_s", *COSTS, *_COUNTS)
 
 
 def is_number(cell: object) -> bool:
@@ -161,7 +162,7 @@ def _written(match: re.Match[str], field: str, unit: Decimal, marks: set[str]) -
         raise ValueError(f"{quoted(text)} could be {small} or {large}; write it as {small}0 or {large}")
     symbol = ((match["before"] or "") + (match["after"] or "")).lower()
     symbols = _symbols(field)
-    if field == "cost_usd" and symbol in ("€", "£", "¥", "eur", "gbp"):
+    if field in COSTS and symbol in ("€", "£", "¥", "eur", "gbp"):
         raise ValueError(
             f"{quoted(text)} is not in US dollars; convert it, or list the column under `ignore`"
         )
@@ -176,4 +177,6 @@ def _symbols(field: str) -> dict[str, Decimal]:
         return {symbol: Decimal(size) for symbol, size in _MILLISECONDS_IN.items()}
     if field.startswith("metrics."):
         return _PERCENT | _DOLLARS
-    return {"cost_usd": _DOLLARS, "score": _PERCENT, "confidence": _PERCENT}.get(field, {})
+    if field in COSTS:
+        return _DOLLARS
+    return {"score": _PERCENT, "confidence": _PERCENT}.get(field, {})

@@ -11,6 +11,7 @@ from evalcard.health.project import SuiteHealth
 from evalcard.health.state import Health
 from evalcard.history.calibration import calibration
 from evalcard.history.conversations import TrialKey, conversations
+from evalcard.history.latency import slowest
 from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.history.roster import roster
 from evalcard.history.spending import spend_by_month
@@ -53,6 +54,7 @@ class SuiteContext:
         self.roster = cache(roster)
         self.calibration = cache(calibration)
         self.spend_by_month = cache(partial(spend_by_month, suite))
+        self.slowest = cache(partial(slowest, suite))
 
     def fetch_details(self) -> None:
         """Ask the warehouse now for all that detail pages need, since a forked process cannot."""

@@ -9,11 +9,15 @@ from evalcard.history.records import RunSummary
 from evalcard.history.spending import MonthSpend, Move, cost_by_path, moves, spend_by_scenario
 from evalcard.publish.components.blocks import Cell, Column, Section, Table, first_of
 from evalcard.publish.components.context import SuiteContext
+from evalcard.publish.components.latency import duration_cell
 from evalcard.publish.components.scenarios import cost_cell
 from evalcard.support import formatting as show
 
 _RECENT = timedelta(days=30)
 _MOST_SCENARIOS, _MOST_PATHS = 20, 50
+_PURPOSES = {"run": "Answers", "judge": "Judge", "rerun": "Reruns"}
+# Unless some scenario's trials cost this many times the mean, a table of shares says nothing.
+_UNEVEN = 1.5
 _TOKENS = {"input": "tokens in", "output": "tokens out"}
 
 
@@ -42,27 +46,33 @@ def by_month(context: SuiteContext, health: Health) -> Iterator[Section]:
     own = [each for each in spent if each.candidate in candidates]
     if all(each.usd is None for each in own):
         return
-    columns = [
-        Column("Month", "name"),
-        *(Column(title, "number") for title in ("Runs", "Cost", "Of it, reruns")),
-    ]
     months = {month: [each for each in own if each.month == month] for month, *_ in own}
+    purposes = [each for each in _PURPOSES if any(row.purpose == each and row.usd is not None for row in own)]
+    parts = purposes if len(purposes) > 1 else []
     rows = [
         [
             Cell(show.month(month), sort=month.year * 12 + month.month),
-            Cell(f"{sum(each.runs for each in group):,}"),
-            _total(group),
-            Cell(show.money(fsum(each.rerun_usd or 0 for each in group) or None)),
+            Cell(f"{sum(each.runs for each in group if each.purpose == 'run'):,}"),
+            total(group),
+            *(total([each for each in group if each.purpose == purpose]) for purpose in parts),
         ]
         for month, group in months.items()
     ]
+    titles = ("Runs", "Cost", *map(_PURPOSES.__getitem__, parts))
+    whose = f"Every run of {show.listed(sorted(candidates), 3)}, with any reruns that checked one."
     yield Section(
-        title=f"By month: {_total(own).text} in all",
+        title=f"By month: {total(own).text} in all",
         anchor="months",
-        lead=[f"Every run of {show.listed(sorted(candidates), 3)}, with any reruns that checked one."],
-        table=Table(columns, rows).without_empty_columns(),
+        lead=[f"{whose} {of_the_judge(own)}"],
+        table=Table([Column("Month", "name"), *(Column(title, "number") for title in titles)], rows),
         is_half=True,
     )
+
+
+def of_the_judge(spent: Sequence[MonthSpend]) -> str:
+    if judged := [each for each in spent if each.purpose == "judge"]:
+        return f"Grading took {total(judged).text} of it."
+    return "What a judge cost is not recorded, and is left out."
 
 
 def by_candidate(context: SuiteContext) -> Iterator[Section]:
@@ -76,8 +86,8 @@ def by_candidate(context: SuiteContext) -> Iterator[Section]:
     rows = [
         [
             Cell(name, context.track_file(tracks[name], "cost.html") if name in tracks else None),
-            _total([each for each in group if each.month == latest]),
-            _total(group),
+            total([each for each in group if each.month == latest]),
+            total(group),
         ]
         for name, group in groups.items()
     ]
@@ -88,7 +98,7 @@ def by_candidate(context: SuiteContext) -> Iterator[Section]:
         Column("All time", "number"),
     ]
     yield Section(
-        title=f"By candidate: {_total(spent).text} in all",
+        title=f"By candidate: {total(spent).text} in all",
         anchor="candidates",
         lead=["The dearest first."],
         table=Table(columns, rows),
@@ -96,7 +106,7 @@ def by_candidate(context: SuiteContext) -> Iterator[Section]:
     )
 
 
-def _total(group: Sequence[MonthSpend]) -> Cell:
+def total(group: Sequence[MonthSpend]) -> Cell:
     if not (known := [each.usd for each in group if each.usd is not None]):
         return Cell(show.UNKNOWN)
     prefix = (
@@ -105,34 +115,37 @@ def _total(group: Sequence[MonthSpend]) -> Cell:
     return Cell(prefix + show.money(fsum(known)), sort=fsum(known))
 
 
-def by_scenario(context: SuiteContext, health: Health, run: RunSummary) -> Iterator[Section]:
+def by_scenario(context: SuiteContext, health: Health) -> Iterator[Section]:
     """Totals, since a median hides a runaway trial."""
     track = health.track
     recent = [each for each in track.runs if track.latest.run_at - each.run_at < _RECENT]
     spent = spend_by_scenario(context.suite, recent)
-    if not (total := fsum(each.usd for each in spent)):
+    if not (whole := fsum(each.usd for each in spent)):
         return
-    results = context.suite.results[run.run_id]
-    titles = ("Share", "Total", "Mean trial", "Dearest trial", "Latency")
+    mean_trial = whole / sum(each.trials for each in spent)
+    if len(spent) > 1 and all(each.usd / each.trials < _UNEVEN * mean_trial for each in spent):
+        lead = f"None costs half as much again as the mean trial, {show.money(mean_trial)}."
+        yield Section(title="By scenario: the spend is even", anchor="scenarios", lead=[lead])
+        return
+    titles = ("Share", "Total", "Mean trial", "Dearest trial")
     rows = [
         [
             Cell(*context.scenario_links[each.scenario]),
-            Cell(show.percent(each.usd / total)),
+            Cell(show.percent(each.usd / whole)),
             *(
                 Cell(show.money(usd, is_estimate=each.is_estimate))
                 for usd in (each.usd, each.usd / each.trials, each.dearest_usd)
             ),
-            _latency(results[each.scenario].latency_ms if each.scenario in results else None),
         ]
         for each in spent[:_MOST_SCENARIOS]
     ]
     columns = [Column("Scenario", "name"), *(Column(title, "number") for title in titles)]
-    share = show.percent(spent[0].usd / total)
+    share = show.percent(spent[0].usd / whole)
     yield Section(
         title=f"By scenario: {show.shorten(spent[0].scenario, 40)} took {share} of the spend",
         anchor="scenarios",
         lead=[
-            f"Of {show.money(total)} over {show.plural(len(recent), 'run')} since {context.day(recent[0])}."
+            f"Of {show.money(whole)} over {show.plural(len(recent), 'run')} since {context.day(recent[0])}."
         ],
         table=Table(columns, rows, stacks=True).without_empty_columns(),
         footer=first_of(len(rows), len(spent)),
@@ -140,11 +153,11 @@ def by_scenario(context: SuiteContext, health: Health, run: RunSummary) -> Itera
 
 
 def typical_trials(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
-    """For a run with no totals to share out: one of tallies, or with latencies alone."""
+    """For a run of tallies, which has only medians."""
     results = [r for r in context.suite.results[run.run_id].values() if r.cost_usd or r.latency_ms]
     results.sort(key=lambda result: (-(result.cost_usd or 0), -(result.latency_ms or 0), result.scenario))
     rows = [
-        [Cell(*context.scenario_links[result.scenario]), cost_cell(result), _latency(result.latency_ms)]
+        [Cell(*context.scenario_links[result.scenario]), cost_cell(result), duration_cell(result.latency_ms)]
         for result in results[:_MOST_SCENARIOS]
     ]
     columns = [Column("Scenario", "name"), Column("Cost per trial", "number"), Column("Latency", "number")]
@@ -172,7 +185,7 @@ def by_path(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
             Cell(show.tokens(path.input_tokens), sort=path.input_tokens),
             Cell(show.tokens(path.output_tokens), sort=path.output_tokens),
             Cell(show.money(path.cost_usd, is_estimate=run.prices is not None)),
-            _latency(path.latency_ms),
+            duration_cell(path.latency_ms),
         ]
         for path in paths[:_MOST_PATHS]
     ]
@@ -188,7 +201,3 @@ def by_path(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
         table=Table(columns, rows, stacks=True).without_empty_columns(),
         footer=first_of(len(rows), len(paths)),
     )
-
-
-def _latency(ms: float | None) -> Cell:
-    return Cell(show.duration(ms), sort=ms)

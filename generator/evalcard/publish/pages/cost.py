@@ -8,8 +8,8 @@ from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
 from evalcard.history.spending import cost_per_pass, known_cost
 from evalcard.publish.charts.model import Event, Key, Limit, TimeChart
+from evalcard.publish.components import latency, spending, timeline
 from evalcard.publish.components import runs as run_parts
-from evalcard.publish.components import spending, timeline
 from evalcard.publish.components.blocks import Cell, Column, Figure, Notice, Page, Section, Table, Tone, hint
 from evalcard.publish.components.context import SuiteContext
 from evalcard.support import formatting as show
@@ -32,7 +32,7 @@ def page(context: SuiteContext, health: Health | None) -> Page:
         )
     # A partial run would pass for a saving.
     run = next((each for each in reversed(runs) if _is_complete(each)), answered)
-    by_scenario = list(spending.by_scenario(context, health, run)) or spending.typical_trials(context, run)
+    of_trials = [*latency.slowest(context, health), *spending.by_scenario(context, health)]
     return Page(
         kind="cost",
         path=path,
@@ -45,9 +45,10 @@ def page(context: SuiteContext, health: Health | None) -> Page:
         sections=[
             *_cost_chart(context, health, runs),
             *_latency_chart(context, health, runs),
+            *latency.slowed(context, health),
             *spending.by_month(context, health),
             *spending.by_candidate(context),
-            *by_scenario,
+            *(of_trials or spending.typical_trials(context, run)),
             *spending.by_path(context, run),
             *_by_run(context, runs[-_LISTED_RUNS:]),
         ],

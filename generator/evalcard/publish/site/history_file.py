@@ -27,7 +27,7 @@ FILE_NAME = "history.jsonl"
 Lines = dict[RunKey, str]
 
 _MOST_NAMES = 20
-_DIGITS = {"cost_usd": 6, "p50_ms": 1, "p95_ms": 1}
+_DIGITS = {"cost_usd": 6, "judge_cost_usd": 6, "p50_ms": 1, "p95_ms": 1}
 _CONFLICT_MARK = re.compile(r"([<|=>])\1{6}(?: .*)?\s*")
 # What a reader calls a suite or candidate whose name it did not find.
 _PLACEHOLDERS = ("default", "table", "junit")

@@ -9,7 +9,8 @@ select
         if(trials_costed > 0 or runs.trials_errored > 0, null, runs.cost_usd / nullif(runs.trials_answered, 0)),
         'nan'
     ) as cost,
-    coalesce(round(mean_latency_ms, 6), 'nan') as latency
+    coalesce(round(mean_latency_ms, 6), 'nan') as latency,
+    if(s.version is null, 0, hash(s.version)::double) as version
 from internal.scenario_runs as s
 inner join internal.runs using (run_id)
 inner join internal.places using (scenario)

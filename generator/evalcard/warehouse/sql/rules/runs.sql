@@ -82,6 +82,8 @@ select
     checked.* exclude (run_id),
     archived.verdict as archived_verdict,
     archived.state as archived_state,
+    archived.summary as archived_summary,
+    archived.changed as archived_changed,
     coalesce(totals.recorded.regressed, []) as recorded_regressed,
     coalesce(totals.recorded.improved, []) as recorded_improved,
     if(grain in ('totals', 'metrics'), totals.recorded.newly_failing, coalesce(newly_failing, [])) as newly_failing,

@@ -7,7 +7,7 @@ from read_json($files, format = 'newline_delimited', hive_partitioning = false, 
     passed: 'bigint', scored: 'bigint', errored: 'bigint', skipped: 'bigint',
     score: 'double', confidence: 'double', latency_ms: 'double',
     input_tokens: 'bigint', cached_tokens: 'bigint', cache_write_tokens: 'bigint',
-    output_tokens: 'bigint', cost_usd: 'double',
+    output_tokens: 'bigint', cost_usd: 'double', judge_cost_usd: 'double',
     gated: 'boolean', version: 'varchar', notes: 'varchar[]',
     metrics: 'map(varchar, double)', labels: 'map(varchar, varchar)',
     input: 'varchar', output: 'varchar', url: 'varchar'

@@ -1,0 +1,78 @@
+"""A night in one sentence, and what changed with it: how its line of history.jsonl begins."""
+
+from collections.abc import Sequence
+
+from evalcard.health import wording
+from evalcard.health.findings import Finding
+from evalcard.health.incidents import Incident
+from evalcard.health.run_checks import status_failures
+from evalcard.health.tracking.tracker import Outcome
+from evalcard.history.changes import Change, changed_settings, scenario_changes
+from evalcard.history.records import RunSummary
+from evalcard.history.suite import Suite
+from evalcard.support.formatting import plural
+
+NOTHING_WRONG = "Nothing is known to be wrong"
+
+_ENDINGS = {"recovered": "Recovered", "accepted": "Accepted", "withdrawn": "Withdrawn"}
+
+
+def summary(
+    suite: Suite,
+    run: RunSummary,
+    outcome: Outcome,
+    announced: Incident | None,
+    standing: Sequence[Finding],
+    failing: RunSummary | None,
+) -> str:
+    """What began or ended on this run, what still stands, and why it is not a pass. It names no scenario."""
+    parts = []
+    if announced:
+        since = f", since {wording.day(announced.first_bad)}" * (announced.first_bad is not run)
+        parts.append(wording.title(announced.first_findings) + since)
+    for ending, word in _ENDINGS.items():
+        if ended := [each for each in outcome.closed if each.ending == ending and each.confirmed_by]:
+            parts.append(f"{word}: {wording.title(ended)}")
+    if standing and not announced:
+        confirmed = [each for each in standing if each.confirmed_by]
+        parts.append(
+            f"{'Still open' if confirmed else 'Not confirmed'}: {wording.title(confirmed or standing)}"
+        )
+    if reason := why_no_pass(suite, run, failing):
+        parts.append(reason)
+    return ". ".join(parts) or _quiet(run, outcome)
+
+
+def why_no_pass(suite: Suite, run: RunSummary, failing: RunSummary | None) -> str | None:
+    """`failing` is the run that keeps the track under its gate, which may be an earlier and larger one."""
+    if not (failures := status_failures(failing or run, suite.settings)):
+        return None
+    reason = failures[0].message.removesuffix(".")
+    return f"On {wording.day(failing)}: {reason}" if failing and failing is not run else reason
+
+
+def _quiet(run: RunSummary, outcome: Outcome) -> str:
+    if outcome.has_risen:
+        return "The results rose beyond luck"
+    if outcome.improved:
+        return f"{plural(len(outcome.improved), 'scenario')} improved beyond luck"
+    if outcome.is_compared and run.newly_failing:
+        stopped, started = len(run.newly_failing), len(run.newly_passing or ())
+        return f"No fall beyond luck: {stopped:,} stopped passing and {started:,} started"
+    return NOTHING_WRONG
+
+
+def changed(suite: Suite, run: RunSummary, announced: Incident | None) -> list[str]:
+    """Since the run before or, for an incident that was confirmed late, since its last good run."""
+    if run.is_outage or not (before := suite.previous(run)):
+        return []
+    settings: list[Change] = changed_settings(before, run)
+    if announced:
+        with_it = wording.settings_at(announced.start)
+        settings = [*with_it, *(each for each in settings if each not in with_it)]
+        before = announced.start.surely_good or before
+    counts = scenario_changes(suite, before, run)._asdict()
+    return [
+        *wording.settings_changed(settings),
+        *(f"{plural(count, 'scenario')} {way}" for way, count in counts.items() if count),
+    ]

@@ -1,0 +1,70 @@
+"""The slowest scenarios, and those that slowed when latency stepped up."""
+
+from collections.abc import Iterator
+
+from evalcard.health.kinds import LATENCY
+from evalcard.health.state import Health
+from evalcard.history.latency import slowdowns
+from evalcard.publish.components.blocks import Cell, Column, Section, Table, first_of
+from evalcard.publish.components.context import SuiteContext
+from evalcard.support import formatting as show
+
+_MOST_SLOWEST, _MOST_SLOWED = 10, 100
+_RUNS_EACH_SIDE = 7
+_CLEARLY_SLOWER = 1.25
+
+
+def slowest(context: SuiteContext, health: Health) -> Iterator[Section]:
+    if not (found := context.slowest()[health.track.candidate]):
+        return
+    first, shown = found[0], found[:_MOST_SLOWEST]
+    earlier = max((each.earlier_month for each in shown if each.earlier_month), default=None)
+    rows = [
+        [
+            Cell(*context.scenario_links[each.scenario]),
+            duration_cell(each.p50_ms),
+            duration_cell(each.p95_ms),
+            duration_cell(each.earlier_p50_ms if each.earlier_month == earlier else None),
+            Cell(f"{each.trials:,}"),
+        ]
+        for each in shown
+    ]
+    titles = ("p50", "p95", f"p50 in {show.month(earlier or first.month)}", "Trials")
+    columns = [Column("Scenario", "name"), *(Column(title, "number") for title in titles)]
+    yield Section(
+        title=f"The slowest scenario, {show.shorten(first.scenario, 40)}, takes {show.duration(first.p50_ms)}",
+        anchor="slowest",
+        lead=[f"Over the trials of {show.month(first.month)}."],
+        table=Table(columns, rows, stacks=True).without_empty_columns(),
+        footer=first_of(len(rows), len(found)),
+    )
+
+
+def slowed(context: SuiteContext, health: Health) -> Iterator[Section]:
+    """At the latest step up that still stands."""
+    if not (steps := [each for each in health.standing if each.kind is LATENCY]):
+        return
+    runs = health.track.runs
+    at = runs.index(steps[-1].first_bad)
+    both = slowdowns(context.suite, runs[:at][-_RUNS_EACH_SIDE:], runs[at:][:_RUNS_EACH_SIDE])
+    if not (found := [each for each in both if each.after_ms > _CLEARLY_SLOWER * each.before_ms]):
+        return
+    rows = [
+        [Cell(*context.scenario_links[name]), duration_cell(before), duration_cell(after)]
+        for name, before, after in found[:_MOST_SLOWED]
+    ]
+    yield Section(
+        title=f"{len(found):,} of {show.plural(len(both), 'scenario')} slowed on {context.day(runs[at])}",
+        anchor="slowed",
+        lead=[
+            f"By a quarter or more. Medians of up to {_RUNS_EACH_SIDE} runs on each side, the most time lost first."
+        ],
+        table=Table(
+            [Column("Scenario", "name"), Column("Before", "number"), Column("After", "number")], rows
+        ),
+        footer=first_of(len(rows), len(found)),
+    )
+
+
+def duration_cell(ms: float | None) -> Cell:
+    return Cell(show.duration(ms), sort=ms)
