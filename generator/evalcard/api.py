@@ -10,7 +10,6 @@ from evalcard.ingest.collect import Inputs, collect, run_key
 from evalcard.ingest.save import save_run
 from evalcard.ingest.spool import temporary_spool
 from evalcard.model.config import Config
-from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run
 from evalcard.support.errors import EvalcardError, FormatError
 from evalcard.support.validation import explain
@@ -24,7 +23,7 @@ def write_run(run: Run, folder: Location | None = None, *, config: Location | No
     try:
         # A copy, checked again, since its rows may have been edited since it was made.
         checked = Run.model_validate(run.model_dump() if isinstance(run, Run) else run)
-        return save_run(checked, Path(folder or settings.runs_folder), Redactor(settings.redact))
+        return save_run(checked, Path(folder or settings.runs_folder), settings.redactor(checked.suite))
     except (FormatError, ValidationError) as error:
         fault = explain(error) if isinstance(error, ValidationError) else error
         raise EvalcardError(f"the run was not written: {fault}") from None

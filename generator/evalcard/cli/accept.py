@@ -46,7 +46,6 @@ def accept(
     """
     from evalcard.ingest.ci import current_job
     from evalcard.ingest.save import run_path, save_run
-    from evalcard.model.redaction import Redactor
     from evalcard.model.run import Run
     from evalcard.workflows.acceptance.matrix import check_matrix, in_layers
     from evalcard.workflows.acceptance.running import attempt_all, checked_out_commit
@@ -67,8 +66,8 @@ def accept(
         all_must_pass=True,
         trials=[],
     )
-    redactor, trials = Redactor(inputs.config.redact), []
-    for trial in attempt_all(matrix, chosen, inputs.config):
+    redactor, trials = inputs.config.redactor(suite), []
+    for trial in attempt_all(suite, matrix, chosen, inputs.config):
         # A CI log is published too; a person's own terminal is not.
         print(
             redactor.text(_describe(trial, "text" if sys.stdout.isatty() else settings.publish)), flush=True

@@ -115,9 +115,8 @@ def _grade_replay(
 
 def save(run: "Run", into: Path | None, config: "Config", *, replacing: bool = False) -> None:
     from evalcard.ingest.save import save_run
-    from evalcard.model.redaction import Redactor
 
-    path = save_run(run, into or config.runs_folder, Redactor(config.redact), replacing=replacing)
+    path = save_run(run, into or config.runs_folder, config.redactor(run.suite), replacing=replacing)
     outcomes = Counter(trial["outcome"] for trial in run.trials or ())
     counts = ", ".join(
         f"{outcomes[word]} {word}" for word in ("pass", "fail", "error", "skip") if outcomes[word]

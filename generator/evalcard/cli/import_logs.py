@@ -45,22 +45,24 @@ def import_logs(
 
     if bool(files) == bool(discover):
         raise EvalcardError("either name the logs to import, or pass --discover latest or --discover all")
-    cleaner = Cleaner(Config.load(config).redact)
+    settings = Config.load(config)
+    cleaner = Cleaner(settings.redact, personal=settings.defaults.redact_personal_data)
     paths = files or discovery.discover(client, newest_first=discover == "latest")
     _refuse_input(out, paths)
-    drafts = (
+    logs = (
         _discovered(paths, client, only_latest=discover == "latest")
         if discover
-        else (draft for path in paths for draft in read_drafts(path, warn=console.warn, client=client))
+        else (read_drafts(path, warn=console.warn, client=client) for path in paths)
     )
     written = 0
     with writing.replacing(out) if out else nullcontext(sys.stdout.buffer) as stream:
-        for draft in drafts:
-            _refuse_input(out, [each.path for each in draft.family()])
-            writing.write_line(draft, cleaner, stream)
-            written += 1
-            # Or it would stay in memory while the next log is read.
-            del draft
+        for drafts in map(cleaner.cleaned, logs):
+            for draft in drafts:
+                _refuse_input(out, [each.path for each in draft.family()])
+                writing.write_line(draft, stream)
+                written += 1
+            # Or they would stay in memory while the next log is read.
+            del drafts, draft
         if not written:
             raise EvalcardError("none of the logs found holds a conversation; name the files to import")
         stream.flush()
@@ -70,7 +72,7 @@ def import_logs(
         console.tell(f"Wrote {plural(written, 'transcript')} to {out}")
 
 
-def _discovered(paths: list[Path], client: str, *, only_latest: bool) -> Iterator["Draft"]:
+def _discovered(paths: list[Path], client: str, *, only_latest: bool) -> Iterator[list["Draft"]]:
     """Clients leave files behind for sessions in which nothing was said, so those only warn."""
     from evalcard.evidence.transcripts.open_log import read_drafts
 
@@ -79,13 +81,13 @@ def _discovered(paths: list[Path], client: str, *, only_latest: bool) -> Iterato
         if path.absolute() in embedded:
             continue
         try:
-            for draft in read_drafts(path, warn=console.warn, client=client):
-                embedded.update(each.path.absolute() for each in draft.family())
-                yield draft
-                del draft
+            drafts = list(read_drafts(path, warn=console.warn, client=client))
         except EvalcardError as error:
             console.warn(f"{str(error).rpartition('; ')[0] or error}; skipped")
             continue
+        embedded.update(each.path.absolute() for draft in drafts for each in draft.family())
+        yield drafts
+        del drafts
         if only_latest:
             return
 

@@ -33,9 +33,12 @@ def inspect(
 
     if search == "":
         raise typer.BadParameter("give the text to look for", param_hint="--search")
-    redact = Config.load(config).redact
+    settings = Config.load(config)
+    redact, personal = settings.redact, settings.defaults.redact_personal_data
     found = (
-        (path, each) for path in files for each in read_transcripts(path, redact=redact, warn=console.warn)
+        (path, each)
+        for path in files
+        for each in read_transcripts(path, redact=redact, personal=personal, warn=console.warn)
     )
     rows, shown, number = [], None, 0
     for number, (path, transcript) in enumerate(found, start=1):

@@ -8,12 +8,11 @@ def preview(paths: Paths = None, config: ConfigFile = None, at: At = None) -> No
 
     Example: evalcard preview results/
     """
-    from evalcard.model.redaction import Redactor
     from evalcard.starter.preview.groups import look
     from evalcard.starter.preview.text import describe
     from evalcard.support.formatting import printable
 
     inputs = inputs_from(paths, config, at)
-    redactor = Redactor(inputs.config.redact)
+    redactor = inputs.config.redactor()
     for text in describe(look(inputs), inputs):
         print(*map(printable, redactor.text(text).split("\n")), sep="\n")

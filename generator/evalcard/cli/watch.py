@@ -42,7 +42,7 @@ def watch(
     inputs, now = inputs_from(None, config, at).without_answers(), datetime.now(UTC).replace(microsecond=0)
     if (moment := inputs.at or now) > now:
         raise EvalcardError("--at is in the future, which would hide a stale watch")
-    watchlist, redactor = read_watchlist(inputs.config), Redactor(inputs.config.redact)
+    watchlist, redactor = read_watchlist(inputs.config), Redactor(inputs.config.redact, personal=False)
     if accept is not None and by is not None:
         print(f"Accepted {saving.accept(watchlist, accept, redactor.text(by), moment)}. Commit it.")
         _print_queues(_governance(inputs))

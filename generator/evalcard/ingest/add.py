@@ -21,7 +21,6 @@ from evalcard.ingest.outcomes import Scales
 from evalcard.ingest.save import run_path, run_text
 from evalcard.ingest.spool import SpooledRun, temporary_spool
 from evalcard.model.config import Config
-from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run
 from evalcard.support.errors import EvalcardError, FormatError, Problem
 from evalcard.support.files import locked, write_whole
@@ -276,21 +275,24 @@ def _completed(path: Path, held: Run, fuller: Run) -> Addition:
     return Addition(path, fuller, "unchanged" if run_text(fuller) == run_text(held) else "updated")
 
 
-def _runs_in(path: Path, inputs: Inputs) -> list[Run]:
+def _runs_in(path: Path, inputs: Inputs, *, redacted: bool = True) -> list[Run]:
+    """By today's rules, so that their names are those of the results that are being added."""
     try:
-        return read_file.read(Source(path, inputs.config.model_copy(update={"sources": []})))[1]
+        runs = read_file.read(Source(path, inputs.config.model_copy(update={"sources": []})))[1]
     except FormatError as error:
         raise EvalcardError(f"{path}: {error}") from None
+    for run in runs if redacted else ():
+        redact(run, inputs.config.redactor(run.suite))
+    return runs
 
 
 def _amended(addition: Addition, inputs: Inputs, keep_text: bool | None, commit: str | None) -> Addition:
     """Adding again is how someone gives a run its commit, or takes back text that is now ruled out."""
-    if addition.action == "added" or len(_runs_in(addition.path, inputs)) != 1:
+    if addition.action == "added" or len(held := _runs_in(addition.path, inputs, redacted=False)) != 1:
         return addition
     run = addition.run
-    before = run_text(run)
+    before = run_text(held[0])
     run.commit = commit or run.commit
-    redact(run, Redactor(inputs.config.redact))
     withhold_text(run, "notes" if keep_text is False else "text")
     return addition if run_text(run) == before else Addition(addition.path, run, "updated")
 

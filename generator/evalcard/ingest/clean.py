@@ -1,9 +1,9 @@
 """What happens to every run on the way in: renames, redaction, and numbered trials."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, compress, count, filterfalse, repeat
+from itertools import compress, count, filterfalse, repeat
 from typing import Any, cast
 
 from evalcard.formats.source import Record
@@ -22,6 +22,8 @@ TEXT_LEVELS = ("numbers", "notes", "text")
 # Far longer than any secret, so one that starts in the part to be kept is still whole when it is searched for.
 _MARGIN = 20_000
 
+_RUN_TEXTS = ("model", "commit", "url", "stage")
+_ROW_TEXTS = ("version", "input", "output", "url")
 _FREE_TEXT = ("text", "tool", "result", "check", "evidence")
 _WITHHELD = {"numbers": ("notes", *TEXT_FIELDS), "notes": TEXT_FIELDS, "text": ()}
 
@@ -82,59 +84,79 @@ def drop_quotations(row: Record) -> None:
         row["notes"] = [note for note in row["notes"] if not is_quotation(note)] or None
 
 
-def redact(run: Run, redactor: Redactor) -> None:
-    run.suite, run.candidate = redactor.name(run.suite), redactor.name(run.candidate)
-    run.id = run.id and redactor.name(run.id)
-    for key in ("model", "commit", "url", "stage"):
-        if value := getattr(run, key):
-            setattr(run, key, redactor.text(value))
-    run.params = {redactor.name(name): redactor.text(value) for name, value in run.params.items()}
-    run.metrics = {redactor.name(name): value for name, value in run.metrics.items()}
-    if run.totals and (recorded := run.totals.recorded):
-        recorded.means = {redactor.name(name): value for name, value in recorded.means.items()}
-        recorded.summary = recorded.summary and redactor.text(recorded.summary)
-        recorded.changed = tuple(map(redactor.text, recorded.changed))
-        for _, names in recorded:
-            if isinstance(names, list):
-                names[:] = map(redactor.name, names)
+def learn(run: Run, redactor: Redactor) -> bool:
+    """Let it remember what the run gives away. Returns whether its rows may hold anything to redact."""
     rows = rows_of(run)
-    present = set().union(*rows)
-    for key, (texts_in, clean) in _text_fields(redactor).items():
-        if key not in present:
-            continue
-        # Names and notes repeat, so each distinct text is searched once; rows are visited only on a hit.
-        values = list(filter(None, _column(rows, key)))
-        if not redactor.are_clean(texts_in(values)):
-            for row in rows:
-                if row.get(key):
-                    row[key] = clean(row[key])
+    # Names and notes repeat, so each distinct text is searched once.
+    texts = {value for key in _RUN_TEXTS if (value := getattr(run, key))}
+    settings = set(run.params.items())
+    for key in set().union(*rows):
+        values = filter(None, _column(rows, key))
+        if key in ("scenario", *_ROW_TEXTS):
+            texts.update(values)
+        elif key in ("notes", "metrics"):
+            texts.update(*values)
+        elif key == "transcript":
+            texts.update(*map(_texts_of, _parts(list(values))))
+        elif key == "labels":
+            labels = set().union(*map(dict.items, values))
+            texts.update(name for name, _ in labels)
+            settings.update((name, value) for name, value in labels if value)
+    return redactor.learn(texts, settings)
 
 
-def _text_fields(
-    redactor: Redactor,
-) -> dict[str, tuple[Callable[[list[Any]], Iterable[str]], Callable[[Any], object]]]:
-    """For each field of a row: how to list the texts in its values, and how to clean one value."""
+def learn_from_withheld(run: Run, redactor: Redactor) -> None:
+    """A note may repeat a secret that only its trial's input or output shows to be one."""
+    rows = rows_of(run)
+    noted = list(compress(rows, _column(rows, "notes")))
+    redactor.learn(text[:_MARGIN] for key in ("input", "output") for text in _column(noted, key) if text)
+
+
+def redact(run: Run, redactor: Redactor) -> None:
+    has_work = learn(run, redactor)
+    _redact_header(run, redactor)
+    if has_work:
+        _redact_rows(rows_of(run), redactor)
+
+
+def _redact_header(run: Run, redactor: Redactor) -> None:
     text, name = redactor.text, redactor.name
-    return {
-        "scenario": (iter, name),
-        **dict.fromkeys(("version", "input", "output", "url"), (iter, text)),
-        "notes": (lambda lists: set().union(*lists), lambda notes: list(map(text, notes))),
-        "transcript": (
-            lambda conversations: chain.from_iterable(_texts_of(part) for part in _parts(conversations)),
-            lambda conversation: {
-                key: [part | {k: text(v) for k, v in part.items() if k in _FREE_TEXT} for part in parts]
-                for key, parts in conversation.items()
-            },
-        ),
-        "metrics": (
-            lambda maps: set().union(*maps),
-            lambda metrics: {name(k): v for k, v in metrics.items()},
-        ),
-        "labels": (
-            lambda maps: filter(None, chain(*maps, *map(dict.values, maps))),
-            lambda labels: {name(k): v and text(v) for k, v in labels.items()},
-        ),
+    run.suite, run.candidate, run.id = name(run.suite), name(run.candidate), run.id and name(run.id)
+    for key in _RUN_TEXTS:
+        if value := getattr(run, key):
+            setattr(run, key, text(value))
+    run.params = {name(key): redactor.setting(key, value) for key, value in run.params.items()}
+    run.metrics = {name(key): value for key, value in run.metrics.items()}
+    if run.totals and (recorded := run.totals.recorded):
+        recorded.means = {name(key): value for key, value in recorded.means.items()}
+        recorded.summary = recorded.summary and text(recorded.summary)
+        recorded.changed = tuple(map(text, recorded.changed))
+    for names in recorded_names(run):
+        names[:] = map(name, names)
+
+
+def _redact_rows(rows: list[Record], redactor: Redactor) -> None:
+    text, name, setting = redactor.text, redactor.name, redactor.setting
+    cleaners: dict[str, Callable[[Any], object]] = {
+        "scenario": name,
+        **dict.fromkeys(_ROW_TEXTS, text),
+        "notes": lambda notes: list(map(text, notes)),
+        "transcript": lambda conversation: {
+            key: [part | {k: text(v) for k, v in part.items() if k in _FREE_TEXT} for part in parts]
+            for key, parts in conversation.items()
+        },
+        "metrics": lambda metrics: {name(k): v for k, v in metrics.items()},
+        "labels": lambda labels: {name(k): v and setting(k, v) for k, v in labels.items()},
     }
+    for key in cleaners.keys() & set().union(*rows):
+        for row in compress(rows, _column(rows, key)):
+            row[key] = cleaners[key](row[key])
+
+
+def recorded_names(run: Run) -> list[list[str]]:
+    """The lists of scenarios on a line of history.jsonl."""
+    recorded = run.totals and run.totals.recorded
+    return [names for _, names in recorded or () if isinstance(names, list)]
 
 
 def _parts(conversations: list[dict[str, list[Record]]]) -> Iterator[Record]:

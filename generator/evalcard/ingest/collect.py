@@ -305,19 +305,22 @@ class _Collector:
 
     def _join_junit(self, parts: list[SpooledRun]) -> Iterator[SpooledRun]:
         """Joining can change a run's suite, and with it the settings that apply."""
-        preparer, before = self._preparer, self._preparer.redactor.count
+        preparer, before = self._preparer, self._preparer.redacted
         for joined in sittings.join_junit_files(parts, preparer.waiting):
             try:
                 yield preparer.clean(joined.whole(), junit.NAME, joined.files, joined.time_is_inferred)
             except FormatError as error:
                 self._report(Problem(joined.files, str(error)))
-        self._collection.redacted += self._preparer.redactor.count - before
+        self._collection.redacted += self._preparer.redacted - before
 
     def _warn_of_unused_settings(self, suites: set[str]) -> None:
         """A mistyped suite name would disarm its rules. Named paths may well hold only some suites."""
         if suites and not self._inputs.paths:
             # One with scenario files takes its name from the configuration, and may just not have run yet.
-            named = {name for name, own in self._inputs.config.suites.items() if not own.scenarios}
+            config = self._inputs.config
+            named = {
+                config.redactor(name).name(name) for name, own in config.suites.items() if not own.scenarios
+            }
             for name in sorted(named - suites):
                 known = listed(sorted(suites), 20)
                 self._inputs.warn(f"[suites.{name}] matches no run; runs exist for {known}")

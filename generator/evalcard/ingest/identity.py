@@ -10,7 +10,6 @@ from datetime import datetime
 
 from evalcard.formats.inspect import reader as inspect_ai
 from evalcard.ingest.clean import rows_of
-from evalcard.ingest.outcomes import settings_of
 from evalcard.ingest.sittings import LONGEST_SITTING
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.config import Config
@@ -49,7 +48,7 @@ def _is_pinned(run: Run, config: Config) -> bool:
 
     The gate would go on judging a configured candidate's last run, and an earlier version's run has its history.
     """
-    return not run.reader or any(each.name == run.candidate for each in settings_of(run, config).candidate)
+    return not run.reader or any(each.name == run.candidate for each in config.settings(run.suite).candidate)
 
 
 @dataclass
@@ -99,7 +98,7 @@ def follow_questions(
     for each in _in_turn(earlier, runs):
         if (suite := each.header.suite) in suites:
             run = each.whole()
-            own = questions.setdefault(suite, _Questions(settings_of(run, config).aliases))
+            own = questions.setdefault(suite, _Questions(config.settings(run.suite).aliases))
             if renames := own.renames(run):
                 for row in run.rows:
                     row["scenario"] = renames.get(row["scenario"], row["scenario"])

@@ -15,6 +15,7 @@ from evalcard.ingest.discover import Found
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.config import Config, Settings
 from evalcard.model.redaction import Redactor
+from evalcard.model.remembered import Memory
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError, InputFile
 
@@ -60,7 +61,8 @@ class Preparer:
     longest_text: int | None
 
     def __post_init__(self) -> None:
-        self.redactor = Redactor(self.config.redact)
+        self.redacted = 0
+        self._for_messages = self.config.redactor()
         self._real_paths = {found.real_path for found in self.files}
         self._folder_facts: FolderFacts = {}
 
@@ -79,7 +81,7 @@ class Preparer:
 
     def read(self, found: Found, suite: str | None = None) -> Prepared:
         prepared = Prepared(found=found, file=InputFile(self.safe(found.name), self.safe(str(found.path))))
-        source, before = self.source(found, suite), self.redactor.count
+        source, before, memory = self.source(found, suite), self.redacted, Memory()
         try:
             format_name, runs = read_file.read(source)
             if format_name is None and found.is_named:
@@ -89,39 +91,59 @@ class Preparer:
             elif format_name == junit.NAME:
                 prepared.parts = [self._set_aside(run, prepared.file, source) for run in runs]
             else:
-                prepared.parts = [self.clean_from(source, run, format_name, (prepared.file,)) for run in runs]
+                prepared.parts = self.clean_from(source, runs, format_name, (prepared.file,), memory)
             if not runs and source.warnings:
                 prepared.skipped = self.safe(source.warnings[-1].removeprefix("skipped: "))
             prepared.format, prepared.origins = format_name or "", source.origins
         except FormatError as error:
             prepared.fault = str(error)
-        self.take_remarks(prepared, source)
-        prepared.redacted = self.redactor.count - before
+        self.take_remarks(prepared, source, memory)
+        prepared.redacted = self.redacted - before
         return prepared
 
-    def take_remarks(self, prepared: Prepared, source: Source) -> None:
+    def take_remarks(self, prepared: Prepared, source: Source, memory: Memory | None = None) -> None:
         """Keep what a reader noted beside its runs."""
+        safe = self.config.redactor(memory=memory).text
         prepared.own_suites, prepared.absorbed_id = source.own_names["suite"], source.absorbed_id
         prepared.former_time, prepared.reading = source.former_time, source.reading
-        prepared.notices = {
-            (suite, self.safe(notice)) for suite, notice in source.notices if not prepared.fault
-        }
-        prepared.warnings = list(map(self.safe, source.warnings))
+        prepared.notices = {(suite, safe(notice)) for suite, notice in source.notices if not prepared.fault}
+        prepared.warnings = list(map(safe, source.warnings))
 
     def clean_from(
-        self, source: Source, run: Run, format_name: str, files: tuple[InputFile, ...]
-    ) -> SpooledRun:
-        return self.clean(run, format_name, files, source.time_is_inferred, source.scoring(run.suite).pass_at)
-
-    def clean(
         self,
-        run: Run,
+        source: Source,
+        runs: Sequence[Run],
         format_name: str,
         files: tuple[InputFile, ...],
-        time_is_inferred: bool,
-        pass_at: float | None = None,
+        memory: Memory,
+    ) -> list[SpooledRun]:
+        """What any of the runs gives away is redacted in all of them."""
+        redactors = {run.suite: self.config.redactor(run.suite, memory) for run in runs}
+        origins = [
+            self._narrow(run, format_name, redactors[run.suite], source.scoring(run.suite).pass_at)
+            for run in runs
+        ]
+        # Redacting the first run begins by learning from it.
+        for run in runs[1:]:
+            cleaning.learn(run, redactors[run.suite])
+        return [
+            self._spool(run, format_name, own, redactors[run.suite], files, source.time_is_inferred)
+            for run, own in zip(runs, origins, strict=True)
+        ]
+
+    def clean(
+        self, run: Run, format_name: str, files: tuple[InputFile, ...], time_is_inferred: bool
     ) -> SpooledRun:
+        redactor = self.config.redactor(run.suite)
+        origins = self._narrow(run, format_name, redactor)
+        return self._spool(run, format_name, origins, redactor, files, time_is_inferred)
+
+    def _narrow(
+        self, run: Run, format_name: str, redactor: Redactor, pass_at: float | None = None
+    ) -> tuple[outcomes.Origin, ...]:
+        """Take the run's verdicts, and drop the text that will not be kept."""
         settings = self.config.settings(run.suite)
+        level = self._text_level(settings)
         origins = outcomes.take_verdicts(run, format_name, settings, pass_at)
         is_run_file = format_name == run_file.NAME
         if not self.as_written:
@@ -130,9 +152,24 @@ class Preparer:
             cleaning.rename_scenarios(run, settings)
         elif not is_run_file and settings.publish != "text":
             input_names.hide(run)
-        cleaning.withhold_text(run, self._text_level(settings))
+        if level == "notes":
+            cleaning.learn_from_withheld(run, redactor)
+        cleaning.withhold_text(run, level)
         cleaning.trim_long_texts(run, self.longest_text)
-        cleaning.redact(run, self.redactor)
+        return origins
+
+    def _spool(
+        self,
+        run: Run,
+        format_name: str,
+        origins: tuple[outcomes.Origin, ...],
+        redactor: Redactor,
+        files: tuple[InputFile, ...],
+        time_is_inferred: bool,
+    ) -> SpooledRun:
+        before = redactor.count
+        cleaning.redact(run, redactor)
+        self.redacted += redactor.count - before
         cleaning.shorten_notes(run)
         by_position = cleaning.number_trials(run)
         cleaning.drop_repeats(run)
@@ -140,7 +177,7 @@ class Preparer:
         part = (self.waiting if self._is_undecided(run, origins) else self.spool).add(run, files)
         return replace(
             part,
-            is_run_file=is_run_file,
+            is_run_file=format_name == run_file.NAME,
             time_is_inferred=time_is_inferred,
             numbered_by_position=by_position,
             origins=origins,
@@ -158,14 +195,14 @@ class Preparer:
     def _is_undecided(self, run: Run, origins: Sequence[outcomes.Origin]) -> bool:
         if self.as_written:
             return bool(origins)
-        return outcomes.has_bare_scores(origins) or outcomes.has_rules(outcomes.settings_of(run, self.config))
+        return outcomes.has_bare_scores(origins) or outcomes.has_rules(self.config.settings(run.suite))
 
     def _decided(
         self, part: SpooledRun, run: Run, scale: outcomes.Scale | None
     ) -> tuple[SpooledRun, list[str]]:
         notices = outcomes.decide(run, scale, part.origins, self.config, as_written=self.as_written)
         # A rule writes notes of its own, and only now are all the passes known.
-        cleaning.withhold_text(run, self._text_level(outcomes.settings_of(run, self.config)))
+        cleaning.withhold_text(run, self._text_level(self.config.settings(run.suite)))
         spooled = self.spool.add(run, part.files)
         part = replace(part, header=spooled.header, rows=spooled.rows)
         if self.as_written:
@@ -179,7 +216,7 @@ class Preparer:
 
     def safe(self, text: str) -> str:
         """Redact a name or message without adding to the count of secrets found in results."""
-        return text if self.redactor.is_clean(text) else Redactor(self.config.redact).text(text)
+        return self._for_messages.text(text)
 
     def _text_level(self, settings: Settings) -> str:
         published = settings.publish if self.follows_publish else "text"

@@ -12,6 +12,7 @@ from evalcard.formats.reading import Reading
 from evalcard.formats.source import Source
 from evalcard.ingest.discover import Found
 from evalcard.ingest.load_file import Prepared, Preparer
+from evalcard.model.remembered import Memory
 from evalcard.support.errors import FormatError
 from evalcard.support.paths import time_in_path
 
@@ -72,21 +73,26 @@ def _culprit(group: list[Prepared], fault: str, preparer: Preparer) -> Prepared:
 
 def _try(group: list[Prepared], preparer: Preparer) -> str | None:
     """Give the first file all the runs. Returns the fault, if there is one."""
-    source, first, before = _source(group, preparer), group[0], preparer.redactor.count
+    source, first, before = _source(group, preparer), group[0], preparer.redacted
     by_day = _files_by_day(prepared.found for prepared in group)
     every = tuple(prepared.file for prepared in group)
     files = {prepared.found: prepared.file for prepared in group}
     try:
+        # A row's file is unknown, so what is redacted in one run is looked for only in that run.
         first.parts = [
             preparer.clean_from(
-                source, run, sql.NAME, tuple(map(files.__getitem__, by_day[run.at.date()])) or every
-            )
+                source,
+                [run],
+                sql.NAME,
+                tuple(map(files.__getitem__, by_day[run.at.date()])) or every,
+                Memory(),
+            )[0]
             for run in read_file.read_by_query(source)
         ]
     except FormatError as error:
         return str(error)
     preparer.take_remarks(first, source)
-    first.redacted = preparer.redactor.count - before
+    first.redacted = preparer.redacted - before
     return None
 
 

@@ -19,13 +19,14 @@ from evalcard.formats.names import digest, without_addresses
 from evalcard.formats.promptfoo import reader as promptfoo
 from evalcard.formats.promptfoo.names import split_label
 from evalcard.ingest import input_names
-from evalcard.ingest.clean import rows_of
+from evalcard.ingest.clean import recorded_names, rows_of
 from evalcard.ingest.spool import Spool, SpooledRun
-from evalcard.model.redaction import MARK, fingerprint
+from evalcard.model.redaction import LONG_HASH, MARK, SHORT_HASH, fingerprint
 from evalcard.model.run import Run
 
-# A redacted name ends in its fingerprint, and one that was cut for its length in a longer digest.
-_ENDING = re.compile(r"(?s)(.*) (#[0-9a-f]{6}|#[0-9a-f]{8})")
+# A redacted name ends in its fingerprint, and one that was cut for its length in a digest.
+_DIGEST = 8
+_ENDING = re.compile(rf"(?s)(.*) (#[0-9a-f]{{{SHORT_HASH}}}(?:[0-9a-f]{{2}}){{0,2}})")
 _ORDINAL = re.compile(r" \(\d+\)$")
 _CUT_OR_FOLDER = re.compile(r"… #[0-9a-f]{8}$|[\w.-]+/")
 _FORMER_JUNIT_PARAM = re.compile(r"(?i)(prompt|judge|dataset|solver|revision|temperature|top_p|seed)(_\w+)?")
@@ -243,19 +244,26 @@ def _name_the_judge(run: Run, first: Run) -> None:
         params.setdefault("judge_prompt", params.pop("rubricPrompt"))
 
 
-# Names that were redacted by mistake, or hidden while inputs were not published
+# Names that are redacted or hidden in only some runs, as after a change of the rules or of `publish`
 
 
 def unmangled(parts: Sequence[SpooledRun], spool: Spool) -> list[SpooledRun]:
-    """True spellings come only from the other `parts`. Those are redacted too, so no secret comes back."""
-    marked = [place for place, part in enumerate(parts) if _is_marked(part)]
-    mangled = {name for place in marked for name in _names(parts[place].whole()) if _is_hidden(name)}
+    """True spellings come only from the suite's other `parts`, which publish them already."""
+    suites = {part.header.suite for part in parts}
+    true_suites = _true_names(set(filter(_is_hidden, suites)), suites)
+    by_suite: dict[str, list[int]] = defaultdict(list)
+    for place, part in enumerate(parts):
+        by_suite[true_suites.get(part.header.suite, part.header.suite)].append(place)
     restored = list(parts)
-    if mangled and (true := _true_names(mangled, {name for part in parts for name in _names(part.whole())})):
-        for place in marked:
-            part = parts[place]
-            renamed = spool.add(_renamed(part.whole(), true), part.files)
-            restored[place] = replace(part, header=renamed.header, rows=renamed.rows)
+    for places in by_suite.values():
+        marked = [place for place in places if _is_marked(parts[place])]
+        mangled = {name for place in marked for name in _names(parts[place].whole()) if _is_hidden(name)}
+        known = (name for place in places for name in _names(parts[place].whole()))
+        if mangled and (true := _true_names(mangled, set(known))):
+            for place in marked:
+                part = parts[place]
+                renamed = spool.add(_renamed(part.whole(), true), part.files)
+                restored[place] = replace(part, header=renamed.header, rows=renamed.rows)
     return restored
 
 
@@ -269,25 +277,21 @@ def _is_hidden(name: str) -> bool:
     return MARK in name or name.startswith(input_names.HIDDEN)
 
 
-def _recorded(run: Run) -> list[list[str]]:
-    """The lists of scenarios on a line of history.jsonl."""
-    recorded = run.totals and run.totals.recorded
-    return [names for _, names in recorded or () if isinstance(names, list)]
-
-
 def _names(run: Run) -> Iterator[str]:
     yield from (run.suite, run.candidate, run.id or "")
     yield from (row["scenario"] for row in run.rows)
-    for names in _recorded(run):
+    for names in recorded_names(run):
         yield from names
 
 
 def _true_names(mangled: set[str], names: set[str]) -> dict[str, str]:
     by_ending: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for name in names:
-        by_ending[fingerprint(name)].append((name, name))
+        for digits in (SHORT_HASH, LONG_HASH):
+            by_ending[fingerprint(name, digits)].append((name, name))
         if ended := _ENDING.fullmatch(name):
-            by_ending[ended[2]].append((name, ended[1]))
+            for ending in {ended[2], ended[2][: 1 + SHORT_HASH]}:
+                by_ending[ending].append((name, ended[1]))
     # Once inputs are published, the runs that were stored before get the names that show them.
     true = {
         hidden: name for name in names if (hidden := input_names.hidden(name)) != name and hidden in mangled
@@ -297,7 +301,8 @@ def _true_names(mangled: set[str], names: set[str]) -> dict[str, str]:
         fitting = [
             name
             for name, stem in by_ending[stored[2]]
-            if stem.count(MARK) < stored[1].count(MARK) and _fits(stored[1], stem, is_cut=len(stored[2]) > 7)
+            if stem.count(MARK) < stored[1].count(MARK)
+            and _fits(stored[1], stem, is_cut=len(stored[2]) == 1 + _DIGEST)
         ]
         if len(fitting) == 1:
             true[stored[0]] = fitting[0]
@@ -318,6 +323,6 @@ def _renamed(run: Run, true: Mapping[str, str]) -> Run:
     for row in run.rows:
         if (name := true.get(row["scenario"], row["scenario"])) not in own:
             row["scenario"] = name
-    for names in _recorded(run):
+    for names in recorded_names(run):
         names[:] = [true.get(name, name) for name in names]
     return run

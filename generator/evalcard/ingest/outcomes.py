@@ -27,7 +27,7 @@ from evalcard.formats.table import reader as table
 from evalcard.formats.texts import is_quotation
 from evalcard.ingest.clean import rows_of
 from evalcard.model.config import Config, Settings
-from evalcard.model.redaction import MARK, Redactor
+from evalcard.model.redaction import Redactor
 from evalcard.model.requirements import Requirement
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError
@@ -163,7 +163,7 @@ class Scales:
 
     def of(self, run: Run, origins: Sequence[Origin]) -> Scale | None:
         """None if it has no bare scores. Raises FormatError where they cannot be read as the suite's are."""
-        key, settings = (run.suite, run.params.get("scorer")), settings_of(run, self._config)
+        key, settings = (run.suite, run.params.get("scorer")), self._config.settings(run.suite)
         if "verdicts" in origins:
             self._with_verdicts.add(key)
         if not has_bare_scores(origins) or not (bare := _bare(run)):
@@ -261,13 +261,6 @@ def _remedy(suite: str) -> str:
     )
 
 
-def settings_of(run: Run, config: Config) -> Settings:
-    """Those of a redacted run, whose suite the configuration still calls by its true name."""
-    names = config.suites if MARK in run.suite else ()
-    true = (name for name in names if Redactor(config.redact).name(name) == run.suite)
-    return config.settings(next(true, run.suite))
-
-
 def has_rules(settings: Settings) -> bool:
     """Whether `decide` could change a run that has no bare scores."""
     return bool(settings.pass_when) or settings.pass_at is not None or settings.skips == "fail"
@@ -281,7 +274,7 @@ def decide(
     `as_written` is for a run that will be stored. It leaves out the rules that apply at each reading, and
     records how the scores were read.
     """
-    settings, bare = settings_of(run, config), _bare(run) if scale else []
+    settings, bare = config.settings(run.suite), _bare(run) if scale else []
     bar = None if as_written else settings.pass_at
     # A stated pass may be the harness's own verdict, so it yields only to a bar that shows another scale.
     if scale == "passes" and (bar is None or ("stated passes" in origins and bar <= 1)):
@@ -298,7 +291,9 @@ def decide(
     if as_written:
         _record_scale(run, scale, origins)
     elif not (run.totals and run.totals.recorded):
-        notices += _apply_rule(run, settings.pass_when, Redactor(config.redact)) if settings.pass_when else []
+        notices += (
+            _apply_rule(run, settings.pass_when, config.redactor(run.suite)) if settings.pass_when else []
+        )
         # Where nothing can pass, misses alone would read as 0%.
         if settings.skips == "fail" and not _having(run, "measured"):
             _count_skips_as_misses(run)

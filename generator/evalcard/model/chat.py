@@ -15,7 +15,7 @@ _CREDENTIAL = re.compile(r"(?i)(?:key|token|secret|password|auth|authorization|c
 def _check_body(body: dict[str, JsonValue]) -> dict[str, JsonValue]:
     if own := [name for name in body if name in _OWN_FIELDS]:
         raise ValueError(f"evalcard sets `{own[0]}` itself; remove it")
-    if not all(Redactor().is_clean(f"{name}: {value}") for name, value in body.items()):
+    if not all(Redactor(personal=False).is_clean(f"{name}: {value}") for name, value in body.items()):
         raise ValueError(
             "a field holds a secret and would be saved; send it as a header, from the environment"
         )
@@ -31,7 +31,7 @@ def _check_names(headers: dict[str, str]) -> dict[str, str]:
 
 def _check_public(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
-        if _CREDENTIAL.search(name) or not Redactor().is_clean(value):
+        if _CREDENTIAL.search(name) or not Redactor(personal=False).is_clean(value):
             raise ValueError(
                 f"{name} holds a secret and would be saved; take it from the environment instead"
             )

@@ -18,12 +18,16 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 
 from evalcard.model.audit import AuditSettings
 from evalcard.model.dangers import DANGEROUS_ACTIONS
 from evalcard.model.judge import JudgeSettings
 from evalcard.model.notes import Note, RunReference
+from evalcard.model.redacted_names import respell
+from evalcard.model.redaction import Redactor
+from evalcard.model.remembered import Memory
 from evalcard.model.requirements import Requirement, Requirements
 from evalcard.model.run import Prices
 from evalcard.model.section import Section
@@ -146,6 +150,8 @@ class Settings(Section):
     """Regular expressions for actions that must wait for a person. Default: common destructive commands."""
     publish: Annotated[Literal["numbers", "notes", "text"], AnyCase] = "notes"
     """What any output may hold: numbers only, also failure notes, or also inputs, outputs and transcripts."""
+    redact_personal_data: bool = True
+    """false: e-mail addresses, phone and card numbers, IBANs and social security numbers stay. Secrets never do."""
 
     @field_validator("candidate")
     @classmethod
@@ -244,6 +250,11 @@ class Config(Section):
         """[sources], with single brackets, can only mean one entry."""
         return [entries] if isinstance(entries, dict) else entries
 
+    @model_validator(mode="after")
+    def _spell_names_as_results_do(self) -> Self:
+        respell(self)
+        return self
+
     @classmethod
     def _arrange(cls, table: dict[str, Any]) -> dict[str, Any]:
         # A setting written above the first table header can only be meant as a default.
@@ -296,6 +307,11 @@ class Config(Section):
         if (own := self.suites.get(suite)) is None:
             return self.defaults
         return self.defaults.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
+
+    def redactor(self, suite: str | None = None, memory: Memory | None = None) -> Redactor:
+        """For a suite's results, or for those whose suite is not known."""
+        settings = self.defaults if suite is None else self.settings(suite)
+        return Redactor(self.redact, personal=settings.redact_personal_data, memory=memory)
 
     def direction(self, suite: str, metric: str) -> int:
         """1 if a higher value is better, -1 if a lower one is, and 0 if nothing says."""

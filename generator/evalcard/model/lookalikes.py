@@ -3,6 +3,7 @@
 Each `is_` test on a match reads its `secret` group, and the text just before it.
 """
 
+import base64
 import math
 import re
 from collections import Counter
@@ -33,9 +34,25 @@ _NO_CREDENTIAL = re.compile(
     r"|(?:key|token|secret)_(?:id|name|hash|sha\d*|digest|path|file|url|arn|prefix|version|type)\W*$"
 )
 _DATED_NAME = re.compile(r"[a-z][a-z0-9.-]{1,30}-20\d\d-?[01]\d-?[0-3]\d")
-_BARE_KEY = re.compile(r"(?i)(?<![\w-])keys?\W*(?:is\W+)?$")
-_KIND_OF_KEY = re.compile(r"(?i)(?:api|secret|access|private|encryption|signing|licen[cs]e|master) key")
+_BARE_KEY = re.compile(r"(?i)(?<![\w-])keys?\W*$")
+_SAID_TO_BE_A_KEY = re.compile(
+    r"(?i)\b(?:api|secret|access|private|encryption|signing|licen[cs]e|master|my|y?our|his|her|their) key"
+)
 _DIGEST_OR_ID = re.compile(r"(?i)[0-9a-f-]+|[a-z]+[-_:][0-9a-f-]+")
+_ID_WORD = (
+    r"(?:(?<![a-z])|(?=(?-i:[A-Z])))(?:g?u?u?ids?|sha\d*|md5|hash|(?:hex)?digest|checksum|etag|nonce|cursor|commit"
+    r"|seed|rng|order|invoice|ticket|sku|serial|trace|build|job|run|version)(?![a-z])"
+)
+_NAMED_AS_AN_ID = re.compile(rf"(?i){_ID_WORD}(?:[ _](?:number|no))?[\"'\\ ]*[ :=#/_(-][\"'\\ #]*$")
+_ABOUT_IDS = re.compile(rf"(?i){_ID_WORD}|base64|b64|encode|decode")
+_ABOUT_CREDENTIALS = re.compile(r"(?i)api_?key|[_.]key\b|secret|token(?!s|i[sz])|passw|credential")
+_TAKES_CREDENTIALS = re.compile(
+    r"(?i)(?:client|api|ai|auth\w{0,10}|credentials?|login|key|token|secret)\w{0,2}\((?:[^()\n]*,)?\s*\S{1,3}$"
+)
+_MESSAGE = re.compile(
+    r"(?i)\b(?:passwords?|is|was|must|should|not|too|required|optional|(?:in)?valid|incorrect|wrong|missing|empty"
+    r"|weak|expired|changed|updated|hidden|masked|hashed|redacted|undefined|varchar|text)\b"
+)
 
 
 def reads_as_words(value: str) -> bool:
@@ -63,39 +80,80 @@ def is_token(match: re.Match[str]) -> bool:
 
 def is_setting(match: re.Match[str]) -> bool:
     """After a name such as `token` or `password`."""
-    value, before = match["secret"], _before(match)
-    if not is_stated(match) or _A_COUNT.search(before) or _NO_CREDENTIAL.search(before):
+    value, lead = match["secret"], before(match)
+    if not is_stated(match) or _A_COUNT.search(lead) or _NO_CREDENTIAL.search(lead):
         return False
-    if before.endswith(":") and _SHORT_TAGS.fullmatch(value):
+    if lead.endswith(":") and _SHORT_TAGS.fullmatch(value):
         return False
-    if before.endswith(("'", '"')) or not reads_as_words(value.rstrip(".")):
+    if lead.endswith(("'", '"')) or not reads_as_words(value.rstrip(".")):
         return True
     if match.string.startswith(("[", "("), match.end("secret")):
         return False
     is_phrase = bool(_SEPARATORS.search(value.rstrip(".="))) or len(_PIECE.findall(value)) > 2
-    if before.endswith(":"):
+    if lead.endswith(":"):
         # With no space, a colon joins the parts of a name, as in reset_password:case_0001.
         return not (_NUMBERED_CASE.fullmatch(value) or _SEPARATORS.search(value.rstrip(".=")))
-    return not is_phrase or bool(_CHOSEN_BY_A_PERSON.search(before))
+    return not is_phrase or bool(_CHOSEN_BY_A_PERSON.search(lead))
 
 
 def is_generated(match: re.Match[str]) -> bool:
     """Near a word such as `key`, which is weak evidence, the value must be one that nobody would write."""
-    value, before = match["secret"], _before(match)
-    is_id = _BARE_KEY.search(before) and not _KIND_OF_KEY.search(before) and _DIGEST_OR_ID.fullmatch(value)
+    value, lead = match["secret"], before(match)
+    is_id = _BARE_KEY.search(lead) and not _SAID_TO_BE_A_KEY.search(lead) and _DIGEST_OR_ID.fullmatch(value)
     return not is_id and is_random(match)
 
 
 def is_random(match: re.Match[str]) -> bool:
     value = match["secret"]
-    if _NO_CREDENTIAL.search(_before(match)) or not is_token(match) or _bits(value) < _LEAST_BITS:
+    if _NO_CREDENTIAL.search(before(match)) or not is_token(match) or _bits(value) < _LEAST_BITS:
         return False
     if _DATED_NAME.fullmatch(value):
         return False
     return any(map(_is_scrambled, re.split(r"[_.:=]", value)))
 
 
-def _before(match: re.Match[str]) -> str:
+def is_chosen(match: re.Match[str]) -> bool:
+    """A password may be any word, but a form's label or complaint stands in the same place."""
+    return is_stated(match) and not is_message(match["secret"])
+
+
+def is_message(value: str) -> bool:
+    return bool(_MESSAGE.search(value)) and not re.search(r"[A-Za-z]\d|\d[A-Za-z]", value)
+
+
+def is_unnamed_key(match: re.Match[str]) -> bool:
+    """An argument or one side of a comparison has no name, so the rest of its line must say what it is.
+
+    Where that says nothing, only a long run of digits and both cases counts: ids have a prefix, and digests one case.
+    """
+    lead = before(match)
+    line = lead + match.string[match.end() : match.end() + 50].partition("\n")[0]
+    if _NAMED_AS_AN_ID.search(lead) or not is_random(match):
+        return False
+    if _TAKES_CREDENTIALS.search(lead):
+        return True
+    if _ABOUT_IDS.search(line) or _NO_CREDENTIAL.search(lead.rstrip("=!'\" ")):
+        return False
+    is_compared = not lead.rstrip("\\'\" ").endswith(("(", ","))
+    return (is_compared and bool(_ABOUT_CREDENTIALS.search(line))) or is_opaque(match)
+
+
+def is_opaque(match: re.Match[str]) -> bool:
+    """Long, with digits and both cases, and neither an id with its prefix nor text in Base64."""
+    value = match["secret"]
+    if not (
+        is_random(match) and re.fullmatch(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?![a-z]+[-_]).{24,128}", value)
+    ):
+        return False
+    start = base64.urlsafe_b64decode(re.sub(r"[^A-Za-z0-9+/_-]", "A", value[:24]))
+    return not (start.isascii() and start.decode().isprintable())
+
+
+def is_an_id(match: re.Match[str]) -> bool:
+    return bool(_NAMED_AS_AN_ID.search(before(match)))
+
+
+def before(match: re.Match[str]) -> str:
     start = match.start("secret")
     return match.string[max(0, start - 50) : start]
 

@@ -1,23 +1,37 @@
-"""Remove secret-shaped values from text."""
+"""Remove secrets and personal data from text."""
 
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
 
-from evalcard.model.secret_shapes import SHAPES, Shape
+from evalcard.model.lookalikes import is_message
+from evalcard.model.personal_data import CUT_SHORT, NAMES_OF_PERSONAL_DATA, PERSONAL_SHAPES
+from evalcard.model.remembered import Found, Memory, places
+from evalcard.model.secret_shapes import PASSWORD_NAME, SHAPES, STAND_IN, Shape
 from evalcard.support.sieve import Sieve
 
 MARK = "[redacted]"
+SHORT_HASH, LONG_HASH = 6, 10
+"""Hex digits after a name that held a secret, and after one that held personal data, as thousands may."""
 
 # Terminal colours can split a secret, and control characters are not allowed in HTML or XML.
 _CONTROLS = r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff"
 _UNPRINTABLE = re.compile(rf"\x1b\[[0-9;?]*[A-Za-z]|[{_CONTROLS}\ud800-\udfff]")
 _ANY_UNPRINTABLE = Sieve(rf"[{_CONTROLS}]|\\ud[89a-f]")
-_SIEVED = [(Sieve(f"(?i){shape.clue}"), shape) for shape in SHAPES]
-# Most text holds no clue at all, and is read once.
-_ANY_CLUE = Sieve("|".join([_ANY_UNPRINTABLE.pattern, *(f"(?i:{shape.clue})" for shape in SHAPES)]))
-_LONGEST_KEYWORD = 40
-_LONGEST_NAME = 100
+_ESCAPE = "%(?:25)*[2-7][0-9A-Fa-f]"
+_ANY_ESCAPE = Sieve(_ESCAPE)
+_ENCODED_WORD = re.compile(rf"(?<![^\s\"'<>])(?=[^\s\"'<>]*?{_ESCAPE})[^\s\"'<>]+")
+_HASHED = re.compile(rf"(?s)(.*{re.escape(MARK)}.*) (#[0-9a-f]{{{SHORT_HASH}}}|#[0-9a-f]{{{LONG_HASH}}})")
+_NAMES_A_PASSWORD = re.compile(rf"(?i)(?:{PASSWORD_NAME})$")
+_TELLING_NAME = re.compile(
+    rf"(?i)(?:key|secret|token|{PASSWORD_NAME}|authorization|cookie|{NAMES_OF_PERSONAL_DATA})$"
+)
+_LONGEST_KEYWORD, _LONGEST_NAME = 40, 200
+_SHORTEST_PASSWORD = 4
+_SHORTEST_REMEMBERED_IN_A_NAME = 12
 
 _Span = tuple[int, int]
 
@@ -26,71 +40,202 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("", text) if _ANY_UNPRINTABLE.catches(text) else text
 
 
-def fingerprint(name: str) -> str:
-    """What follows a name that held a secret."""
-    return f"#{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
+def fingerprint(name: str, digits: int = SHORT_HASH) -> str:
+    """What follows a name that was redacted."""
+    return f"#{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:digits]}"
+
+
+class _Shapes:
+    def __init__(self, shapes: Sequence[Shape]) -> None:
+        self._sieved = [(Sieve(f"(?i){shape.clue}"), shape) for shape in shapes]
+        self.any_clue = Sieve("|".join(f"(?i:{shape.clue})" for shape in shapes))
+
+    def likely_in(self, text: str) -> list[Shape]:
+        if not self.any_clue.catches(text):
+            return []
+        return [shape for sieve, shape in self._sieved if sieve.catches(text)]
+
+
+_SECRETS, _PERSONAL_DATA = _Shapes(SHAPES), _Shapes(PERSONAL_SHAPES)
+# Most text holds no clue at all, and is read once.
+_ANY_CLUE = Sieve(
+    "|".join(
+        each.pattern for each in (_ANY_UNPRINTABLE, _ANY_ESCAPE, _SECRETS.any_clue, _PERSONAL_DATA.any_clue)
+    )
+)
+
+
+class _Redacted(NamedTuple):
+    text: str
+    secrets: int = 0
+    personal: int = 0
+    found: tuple[Found, ...] = ()
+    """Values to look for elsewhere."""
+
+    def without(self, spans: Iterable[_Span], *, is_secret: bool, remember: bool = True) -> "_Redacted":
+        """`spans` are in order. Those that overlap become one."""
+        kept, values, done = list[str](), [], 0
+        for start, end in spans:
+            if (value := self.text[start:end]) not in (MARK, ""):
+                kept += [self.text[done:start]] * (start >= done)
+                values += [Found(value, is_secret)] * remember
+                done = max(done, end)
+        return _Redacted(
+            MARK.join([*kept, self.text[done:]]),
+            self.secrets + len(kept) * is_secret,
+            self.personal + len(kept) * (not is_secret),
+            (*self.found, *values),
+        )
+
+    def without_shapes(self, shapes: _Shapes, *, is_secret: bool) -> "_Redacted":
+        result, searches = self, [(_spans, shape) for shape in shapes.likely_in(self.text)]
+        if _ANY_ESCAPE.catches(self.text):
+            searches += [(_encoded_spans, shape) for shape in shapes.likely_in(_decoded(self.text))]
+        for search, shape in searches:
+            remember = is_secret or shape.is_known_by_place
+            result = result.without(search(shape, result.text), is_secret=is_secret, remember=remember)
+        return result
+
+    def without_remembered(self, memory: Memory, *, personal: bool, shortest: int = 0) -> "_Redacted":
+        held = [each for each in memory.held_in(self.text) if len(each.value) >= shortest]
+        result = self
+        for is_secret in (True, False)[: 1 + personal] if held else ():
+            spans = (places(each.value, result.text) for each in held if each.is_secret == is_secret)
+            merged = sorted(span for each in spans for span in each)
+            result = result.without(merged, is_secret=is_secret, remember=False)
+        return result
 
 
 class Redactor:
-    """Replaces secrets and counts the replacements."""
+    """Replaces secrets and, if `personal`, personal data. `count` is of the secrets.
 
-    def __init__(self, patterns: Sequence[str] = ()) -> None:
-        self._configured = [re.compile(pattern) for pattern in patterns]
-        self.count = 0
-        self._clean_names: set[str] = set()
+    Each text is judged by itself, until `learn` or `memory.settle` makes what was found count in the others.
+    """
 
-    def are_clean(self, texts: Iterable[str]) -> bool:
-        """Short ones are remembered, since every run repeats the same names."""
-        unknown = set(texts) - self._clean_names
-        if are_clean := all(map(self.is_clean, unknown)):
-            self._clean_names.update(text for text in unknown if len(text) <= _LONGEST_NAME)
-        return are_clean
+    def __init__(
+        self, patterns: Sequence[str] = (), *, personal: bool = True, memory: Memory | None = None
+    ) -> None:
+        self._configured = tuple(map(re.compile, patterns))
+        self._personal = personal
+        self.memory = Memory() if memory is None else memory
+        self.count = self.personal_count = 0
+        self._learnt: dict[str, _Redacted] = {}
+        self._harmless: set[str] = set()
+
+    def learn(self, texts: Iterable[str], settings: Iterable[tuple[str, str]] = ()) -> bool:
+        """Remember the values that these give away. Returns whether redaction could change any of them."""
+        distinct = set(texts)
+        for text in distinct - self._harmless - self._learnt.keys():
+            if (result := self._by_rule(text)).text == text and text:
+                self._harmless.add(text)
+            else:
+                self._learnt[text] = result
+                self.memory.add(result.found)
+        named = [(value, self._by_name(name, value)) for name, value in set(settings)]
+        self.memory.add(found for _, result in named for found in result.found)
+        self.memory.settle()
+        is_changed = any(result.text != value for value, result in named)
+        return is_changed or bool(self.memory) or not distinct <= self._harmless
 
     def is_clean(self, text: str) -> bool:
-        before = self.count
-        clean = self.text(text) == text
-        self.count = before
-        return clean
+        return self._by_rule(text).text == text
 
     def text(self, text: str) -> str:
-        if _ANY_CLUE.catches(text):
-            text = printable(text)
-            for sieve, shape in _SIEVED:
-                if sieve.catches(text):
-                    text = self._replace(text, _secrets(shape, text))
-        for pattern in self._configured:
-            spans = (
-                match.span("secret" if match.groupdict().get("secret") else 0)
-                for match in pattern.finditer(text)
-            )
-            text = self._replace(text, spans)
-        return text
+        return self._finished(self._by_rule(text)).text
+
+    def setting(self, name: str, value: str) -> str:
+        """A password has no shape of its own; only its name gives it away."""
+        return self._finished(self._by_name(name, value)).text
 
     def name(self, name: str) -> str:
-        """Like `text`, but names that differ only in their secret stay distinct."""
-        before = self.count
-        clean = self.text(name)
-        if self.count == before and clean:
-            return clean
-        return f"{clean} {fingerprint(name)}".strip()
+        """Like `text`, but names that differ only in what is removed stay distinct.
 
-    def _replace(self, text: str, spans: Iterator[_Span]) -> str:
-        kept, done = [], 0
-        for start, end in spans:
-            if text[start:end] not in (MARK, ""):
-                kept.append(text[done:start])
-                done = end
-        self.count += len(kept)
-        return MARK.join([*kept, text[done:]])
+        One that was redacted before keeps its hash, which is that of its true spelling.
+        """
+        hashed = _HASHED.fullmatch(name) if MARK in name else None
+        result = self._by_rule(hashed[1] if hashed else name)
+        if self._personal and "…" in name:
+            result = result.without(_spans(CUT_SHORT, result.text), is_secret=False, remember=False)
+        result = self._finished(result, _SHORTEST_REMEMBERED_IN_A_NAME)
+        if hashed:
+            return f"{result.text} {hashed[2]}"
+        if result.text and not (result.secrets or result.personal):
+            return result.text
+        is_personal = result.personal and not result.secrets
+        return f"{result.text} {fingerprint(name, LONG_HASH if is_personal else SHORT_HASH)}".strip()
+
+    def _finished(self, result: _Redacted, shortest: int = 0) -> _Redacted:
+        if result.found:
+            self.memory.add(result.found)
+        if self.memory:
+            result = result.without_remembered(self.memory, personal=self._personal, shortest=shortest)
+        self.count += result.secrets
+        self.personal_count += result.personal
+        return result
+
+    def _by_rule(self, text: str) -> _Redacted:
+        if text in self._harmless or not (self._configured or _ANY_CLUE.catches(text)):
+            return _Redacted(text)
+        search = _search_name if len(text) <= _LONGEST_NAME else _search
+        return self._learnt.get(text) or search(text, self._configured, self._personal)
+
+    def _by_name(self, name: str, value: str) -> _Redacted:
+        result = self._by_rule(value)
+        if not (result.personal or _TELLING_NAME.search(name)) or not self.is_clean(label := f"{name}: "):
+            return result
+        is_word = len(value) >= _SHORTEST_PASSWORD and not (re.match(STAND_IN, value) or is_message(value))
+        if is_word and _NAMES_A_PASSWORD.search(name):
+            return _Redacted(MARK, 1, 0, (Found(printable(value), True),))
+        labelled = self._by_rule(label + value)
+        return labelled._replace(text=labelled.text.removeprefix(label))
 
 
-def _secrets(shape: Shape, text: str) -> Iterator[_Span]:
+def _search(text: str, configured: tuple[re.Pattern[str], ...], personal: bool) -> _Redacted:
+    result = _Redacted(printable(text)).without_shapes(_SECRETS, is_secret=True)
+    for pattern in configured:
+        matches = pattern.finditer(result.text)
+        spans = (match.span("secret" if match.groupdict().get("secret") else 0) for match in matches)
+        result = result.without(spans, is_secret=True)
+    if personal:
+        result = result.without_shapes(_PERSONAL_DATA, is_secret=False)
+    if not result.found:
+        return result
+    own = Memory()
+    own.add(result.found)
+    own.settle()
+    return result.without_remembered(own, personal=personal)
+
+
+# Every run repeats the same names.
+_search_name = lru_cache(maxsize=50_000)(_search)
+
+
+def _spans(shape: Shape, text: str) -> Iterator[_Span]:
     pattern, place = re.compile(shape.pattern), 0
     while match := pattern.search(text, place):
-        start, end = match.span("secret")
-        if shape.is_secret(match):
-            yield start, end
-            place = match.end()
+        if accepted := _accepted(shape, match):
+            yield accepted.span("secret")
+            place = accepted.end()
         else:
             # A harmless value may end in the keyword of a secret. Going back further would take quadratic time.
+            start, end = match.span("secret")
             place = max(match.start() + 1, start, end - _LONGEST_KEYWORD)
+
+
+def _accepted(shape: Shape, match: re.Match[str] | None) -> re.Match[str] | None:
+    while match and not shape.is_secret(match):
+        last_gap = match.string.rfind(" ", *match.span("secret")) if shape.may_overrun else -1
+        match = match.re.match(match.string, match.start(), last_gap) if last_gap > 0 else None
+    return match
+
+
+def _encoded_spans(shape: Shape, text: str) -> Iterator[_Span]:
+    """Each word with escapes such as %3D is searched as it reads once decoded."""
+    for word in _ENCODED_WORD.finditer(text):
+        if spans := list(_spans(shape, _decoded(word[0]))):
+            starts = list(accumulate(map(len, re.findall(f"{_ESCAPE}|.", word[0])), initial=word.start()))
+            yield from ((starts[start], starts[end]) for start, end in spans)
+
+
+def _decoded(text: str) -> str:
+    return re.sub(_ESCAPE, lambda escape: chr(int(escape[0][-2:], 16)), text)

@@ -4,7 +4,16 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from evalcard.model.lookalikes import is_generated, is_random, is_setting, is_stated, is_token
+from evalcard.model.lookalikes import (
+    is_chosen,
+    is_generated,
+    is_opaque,
+    is_random,
+    is_setting,
+    is_stated,
+    is_token,
+    is_unnamed_key,
+)
 
 
 class Shape(NamedTuple):
@@ -13,6 +22,10 @@ class Shape(NamedTuple):
     pattern: str
     """Only its group `secret` is replaced, so the sentence stays readable."""
     is_secret: Callable[[re.Match[str]], bool] = is_stated
+    may_overrun: bool = False
+    """It is written in groups, so a match that is refused is tried again without its last one."""
+    is_known_by_place: bool = False
+    """For personal data: its form alone would not give it away elsewhere."""
 
 
 # A token starts after a non-word character, or after an escape such as \n or %20 in logged text.
@@ -32,6 +45,7 @@ _TOKENS = (
     r"(?:tgp_v1_|tvly-|pcsk_|GOCSPX-)[\w-]{24,}",
     r"(?:shp(?:at|ss|ca)_|do[opr]_v1_|lin_api_|ntn_|sbp_|sb_secret_|dckr_pat_|glrt-|hvs\.|PMAK-)[\w-]{24,}",
     r"(?:ATATT3|sntry[su]_|AGE-SECRET-KEY-1)[\w+/=-]{40,}",
+    r"pat-[a-z]{2}\d-[\w-]{30,}",
     r"SG\.[\w-]{20,}\.[\w-]{20,}",
     r"(?:(?<![\w-])eyJ[\w-]{6,}+|eyJ[\w-]{6,300}+)\.[\w-]{3,}+\.[\w-]*",
 )
@@ -72,7 +86,7 @@ _PRIVATE_KEY = (
     rf"(?:{_IN_ARMOUR}*+-----END [A-Z ]{{0,50}}-----|(?:{_KEY_BODY}){_BASE64}*+"
     rf"(?:{_IN_ARMOUR}{{0,80}}?{_KEY_LINE}{_BASE64}*+)*+(?:(?:\r?\n|\\n){_BASE64}++(?! \w))*+=*)"
 )
-_KEYWORD = rf"key|secret|token|auth|credentials?|{PASSWORD_NAME}|pass|pwd|_pat|salt"
+_KEYWORD = rf"key|secret|token|auth|credentials?|{PASSWORD_NAME}|pwd|_pat|salt|auth(?:orization)?[ _]code|code_verifier"
 # A variable's name often ends in its place of use, as API_KEY_STAGING does.
 _KEYWORD_ENDING = (
     r"(?:[_-]?(?:base|data|value|b64|base64|hex|prod|live|dev|test|old|new|v?[0-9])|s|(?-i:_[A-Z0-9]{1,12}))?"
@@ -88,7 +102,7 @@ _GENERATED = r"[A-Za-z0-9+/_-][A-Za-z0-9+/_.~-]{14,}[A-Za-z0-9+/_-]=*"
 _PREFIXES = (
     r"(?-i:sk-|[sr]k_|gh[pousr]_|github_pat_|gl(?:pat|rt)-|AKIA|ASIA|AIza|ya29\.|xox.-|xapp-|hf_|npm_|r8_|xai-"
     r"|pplx-|fw_|nvapi-|pypi-AgE|lsv2_|SG\.|eyJ|whsec_|dapi|ABSK|tgp_v1_|tvly-|GOCSPX-|shp.._|do._v1_|lin_api_"
-    r"|ntn_|sbp_|sb_secret_|dckr_pat_|hvs\.|PMAK-|ATATT3|sntry._|AGE-SECRET)"
+    r"|ntn_|sbp_|sb_secret_|dckr_pat_|hvs\.|PMAK-|ATATT3|sntry._|AGE-SECRET|pat-..[0-9]-)"
 )
 _ASSIGNED = r"[\\\"']*\s*(?:=>|:=|:|=)\s*(?:b?[\\\"']+)?"
 _NETRC_PASSWORD = rf"password[ \t]{{1,20}}(?!{STAND_IN}|(?:is|and|or|for|to|was|in|of|reset)\b)(?P<secret>[^\s\"'`\\]{{4,}})"
@@ -99,6 +113,11 @@ _NAMED_IN_PROSE = (
 _UUID = r"(?:[a-z]{1,20}[-_])?[0-9a-f]{8}-[0-9a-f]{4}-"
 _STAGES = r"_(?:PROD|PRODUCTION|STAGING|DEV|TEST)"
 _IN_AN_ADDRESS = r"://[^\s/]*(?::[^\s\"]*)?@"
+_GRANTING = (
+    r"[a-z_-]{0,20}(?:webhook|reset|recover|verif|confirm|activat|invit|magic|login|sign-?in)[a-z0-9_-]{0,20}"
+)
+_ONE_TIME = r"(?:[?&](?:oob_?|auth_?)?code|[?&]ticket|[?&]otp)"
+_COMPARED = r"assert|expected|received|actual|got|but was|equals?|to be"
 SHAPES = (
     Shape("PRIVATE KEY[A-Z ]*-----", rf"(?P<secret>{_PRIVATE_KEY})"),
     Shape(rf"{_PREFIXES}[^\s(]{{10}}", rf"{_START}(?P<secret>{'|'.join(_TOKENS)})", is_token),
@@ -154,14 +173,45 @@ SHAPES = (
         rf"(?:SECRET(?:_[A-Z_]{{1,30}})?|TOKEN)=[\"']?(?P<secret>(?=[\w+/]{{16}}){_WORD_WITH_A_DIGIT})",
     ),
     Shape(r"hooks\.slack", r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})"),
+    Shape(r"telegram\.org/bot", r"telegram\.org/bot\d{1,20}:(?P<secret>[\w-]{30,})"),
+    # A link that lets its holder in: the path goes from its first generated part.
     Shape(
-        r"/api/webhooks/|telegram\.org/bot",
-        r"(?:discord(?:app)?\.com/api/webhooks/\d{1,30}/|telegram\.org/bot\d{1,20}:)(?P<secret>[\w-]{30,})",
+        rf"/{_GRANTING}/\S*[a-z0-9_-]{{16}}",
+        rf"(?i)/{_GRANTING}/(?:(?!commit|blob|tree|runs)[\w-]{{1,20}}/){{0,2}}?"
+        r"(?P<secret>(?=[\w-]{0,40}[a-z])[\w-]{16,}+(?:[/@.:][\w-]++)*+=*)",
+        is_random,
+    ),
+    Shape(
+        rf"{_ONE_TIME}=[a-z0-9/._-]{{16}}|[?&]code=\S{{16}}",
+        rf"(?i){_ONE_TIME}=(?P<secret>[\w%/.~*!-]{{15,}}[\w-])",
+        is_random,
+    ),
+    Shape(
+        rf"/{_GRANTING}/?\?\S*=[a-z0-9_-]{{16}}",
+        rf"(?i)/{_GRANTING}/?\?(?:[^\s&]{{1,200}}&){{0,5}}?(?:t|k|h|c|hash|id)=(?P<secret>[\w-]{{16,}}+)",
+        is_random,
+    ),
+    Shape(
+        rf"code{_LEADS_TO}{_GENERATED}",
+        rf"(?i)(?<![a-z])code{_LEADS_TO}(?P<secret>{_GENERATED})",
+        is_opaque,
     ),
     Shape(
         rf"[?&](?:key|sig|signature|x-amz-signature|{_SETTING})=",
         rf"(?i)[?&](?:key|sig|signature|x-amz-signature|{_SETTING})=(?P<secret>{_VALUE}{{12,}})",
         is_setting,
+    ),
+    Shape(
+        rf"(?:{PASSWORD_NAME}|pwd)(?:[\\\"'\]]*{_ASSIGNED}| is | was )[\"']",
+        rf"(?i)(?:{PASSWORD_NAME}|pwd)(?:(?:{_QUOTE}\])?{_SET_TO}| (?:is|was) {_QUOTE})(?P<secret>{_QUOTED})",
+        is_chosen,
+    ),
+    # YAML. In code, the same place holds a type or a variable.
+    Shape(
+        rf"(?:{PASSWORD_NAME}): [a-z]{{6}}",
+        rf"(?m)(?:^|\\n)[ \t-]{{0,40}}[\w.]{{0,40}}(?i:{PASSWORD_NAME}): (?!{STAND_IN})"
+        r"(?P<secret>[a-z]{6,60}+)(?=\r?$|\\n)",
+        is_chosen,
     ),
     Shape(
         rf"(?:{PASSWORD_NAME}){_ASSIGNED}[\"']",
@@ -237,10 +287,16 @@ SHAPES = (
         is_generated,
     ),
     Shape(
-        rf"(?:{_KEYWORD}){_KEYWORD_ENDING}{_LEADS_TO}{_GENERATED}",
-        rf"(?i)(?:key|secret|token|auth|credentials?|{PASSWORD_NAME}|(?<=[_.-])pass|pwd|_pat|salt)"
-        rf"{_KEYWORD_ENDING}{_LEADS_TO}(?P<secret>{_GENERATED})",
+        rf"(?:{_KEYWORD}|pass){_KEYWORD_ENDING}{_LEADS_TO}{_GENERATED}",
+        rf"(?i)(?:{_KEYWORD}|(?<=[_.-])pass){_KEYWORD_ENDING}{_LEADS_TO}(?P<secret>{_GENERATED})",
         is_generated,
+    ),
+    # A value with no name: an argument, or what an assertion prints.
+    Shape(
+        rf"(?:[(,]\s*b?\\?[\"']|(?:[=!]=|{_COMPARED}):?\s*b?\\?[\"'<\[]?)[a-z0-9+/_-]{{20}}",
+        rf"(?i)(?:[(,]\s{{0,20}}b?{_QUOTE}|(?:[=!]=|\b(?:{_COMPARED})):?\s{{0,20}}(?:b?{_QUOTE}|[<\[]|(?<=\s)))"
+        r"(?P<secret>[a-z0-9+/_-]{20,200}+=*+)(?!\.?\w)",
+        is_unnamed_key,
     ),
 )
 
@@ -248,3 +304,9 @@ SHAPES = (
 def setting_name(parent: Mapping[str, object], key: str) -> str:
     """Variables and headers are often listed as {name: DB_PASSWORD, value: ...}."""
     return str(parent.get("name", key)) if key == "value" else key
+
+
+def option_name(argument: object) -> str:
+    """In a list of arguments, such an option names the one after it."""
+    is_option = isinstance(argument, str) and re.fullmatch(SECRET_OPTION, argument)
+    return str(argument).removeprefix("--") if is_option else ""

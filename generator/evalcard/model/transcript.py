@@ -113,7 +113,8 @@ def count_errors(calls: Sequence[Call]) -> int | None:
 
 
 class Transcript(AtifModel):
-    """`extra` may hold `name`, `duration_ms`, `retries` (of requests to the model) and `redacted_secrets`."""
+    """`extra` may hold `name`, `duration_ms`, `retries` (of requests to the model), and the counts
+    `redacted_secrets` and `redacted_personal_data`."""
 
     schema_version: str = "ATIF-v1.8"
     session_id: str | None = None

@@ -14,11 +14,13 @@ def plain_text(text: str) -> str:
 
 
 def wildcard_regex(pattern: str) -> str:
-    """Read alike by Python and DuckDB. Brackets stay literal: they are common in test names."""
+    """Read alike by Python and DuckDB. Brackets stay literal: they are common in test names.
+
+    The hash that ends a redacted name need not be matched, so `test_login[*]` covers every parameter.
+    """
     wildcards = {"*": ".*", "?": "."}
-    return "(?s)" + re.sub(
-        r"[*?\\.+()|\[\]{}^$]", lambda found: wildcards.get(found[0], f"\\{found[0]}"), pattern
-    )
+    regex = re.sub(r"[*?\\.+()|\[\]{}^$]", lambda found: wildcards.get(found[0], f"\\{found[0]}"), pattern)
+    return f"(?s){regex}" + "(?: #[0-9a-f]{6}(?:[0-9a-f]{4})?)?" * ("*" in pattern)
 
 
 def wildcard_matcher(pattern: str) -> Callable[[str], re.Match[str] | None]:

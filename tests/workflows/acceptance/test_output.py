@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
+from evalcard.model.redaction import Redactor
 from evalcard.workflows.acceptance.output import Scrubber, excerpt
 from tests.support import fake_key
 from tests.workflows.acceptance.support import check
@@ -14,31 +15,34 @@ from tests.workflows.acceptance.support import check
 )
 @pytest.mark.parametrize("form", [str, quote, lambda v: json.dumps(v)[1:-1]])
 def test_a_required_value_is_redacted_whatever_its_shape(tmp_path, value, form):
-    clean = Scrubber([value], tmp_path, []).text(f"<{form(value)}>")
+    clean = Scrubber([value], tmp_path, Redactor()).text(f"<{form(value)}>")
     assert clean.replace("[redacted]", "").replace("\n", "") == "<>"
 
 
 def test_values_that_overlap_are_coloured_or_are_encoded_are_redacted(tmp_path):
-    scrubber = Scrubber(["north-wind", "wind-and-rain"], tmp_path, [])
+    scrubber = Scrubber(["north-wind", "wind-and-rain"], tmp_path, Redactor())
     text = f"north-wind-and-rain north\x1b[0m-wind {base64.b64encode(b'north-wind').decode().rstrip('=')}"
     assert scrubber.text(text) == "[redacted] [redacted] [redacted]"
 
 
 def test_a_short_value_does_not_break_up_a_key_or_a_path(tmp_path):
-    assert Scrubber(["A1b2", "test"], tmp_path, []).text(f"{fake_key()} {tmp_path}/a") == "[redacted] ./a"
+    assert (
+        Scrubber(["A1b2", "test"], tmp_path, Redactor()).text(f"{fake_key()} {tmp_path}/a")
+        == "[redacted] ./a"
+    )
 
 
 @pytest.mark.parametrize("switch", ["1", "0", "on", "yes", "true", "False", " 1\n"])
 def test_a_switch_is_not_a_secret(tmp_path, switch):
     text = "1 failed, 10 passed on line 21: expected true, got False; MQ says yes"
-    assert Scrubber([switch], tmp_path, []).text(text) == text
+    assert Scrubber([switch], tmp_path, Redactor()).text(text) == text
 
 
 def test_home_and_checkout_paths_are_replaced(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / "repo/.git").mkdir(parents=True)
     text = f"{tmp_path}/.cache {tmp_path}/repo/src {tmp_path}/repo/evals/a.py"
-    assert Scrubber([], tmp_path / "repo/evals", []).text(text) == "~/.cache ../src ./a.py"
+    assert Scrubber([], tmp_path / "repo/evals", Redactor()).text(text) == "~/.cache ../src ./a.py"
 
 
 def test_the_end_of_both_streams_is_kept_within_the_limit():
@@ -76,7 +80,7 @@ def test_a_command_is_quoted_readably_and_safely(accept, recorded, argument, sho
 )
 def test_a_value_inside_longer_base64_is_redacted(tmp_path, user, clean):
     encoded = base64.b64encode(f"{user}northern-wind".encode()).decode()
-    assert Scrubber(["northern-wind"], tmp_path, []).text(encoded) == clean
+    assert Scrubber(["northern-wind"], tmp_path, Redactor()).text(encoded) == clean
 
 
 def test_a_matrix_is_fit_for_review_once_every_command_has_run(accept, evalcard):

@@ -7,12 +7,14 @@ from fnmatch import fnmatchcase
 from evalcard.evidence.checks.findings import Finding, Subject
 from evalcard.evidence.checks.tools import calls_to
 from evalcard.model.checks import Check
+from evalcard.model.redaction import MARK
 from evalcard.support.formatting import plural
 
 _ON_ONE_TOOL = ("tool_used", "tool_not_used", "tool_arguments", "tool_count")
 _COVER_SUBAGENTS = (*_ON_ONE_TOOL, "no_tool_errors", "no_secrets")
 _NEED_A_CALL = ("tool_used", "tool_order", "tool_arguments", "subagent_result_received")
-_ON_THE_ANSWER = ("contains", "regex", "equals", "is_json")
+_ON_ITS_WORDS = ("contains", "regex", "equals")
+_ON_THE_ANSWER = (*_ON_ITS_WORDS, "is_json")
 _SCRIPTED_CALL = re.compile(r"\btools\.(\w+)\s*\(")
 
 
@@ -20,6 +22,8 @@ def qualified(check: Check, finding: Finding, subject: Subject) -> Finding:
     """Finding nothing proves nothing where part of the session cannot be seen."""
     if _rests_on_absence(check, finding, subject) and (gap := _gap(check, subject)):
         return Finding("skip", gap)
+    if _may_need_personal_data(check, finding, subject):
+        return Finding("skip", "`import` redacted personal data here; grade the log itself.")
     return finding
 
 
@@ -45,6 +49,18 @@ def _rests_on_absence(check: Check, finding: Finding, subject: Subject) -> bool:
     if check.tool_count:
         return check.tool_count.max is not None
     return finding.outcome == "pass" and check.kind not in (*_NEED_A_CALL, *_ON_THE_ANSWER, "rubric")
+
+
+def _may_need_personal_data(check: Check, finding: Finding, subject: Subject) -> bool:
+    """A failed match may have needed what is gone, and so may a pattern that passes by finding nothing."""
+    if not subject.transcript.extra.get("redacted_personal_data"):
+        return False
+    if check.tool_arguments:
+        calls = calls_to(subject.all_calls, check.tool_arguments.tool)
+        read = [str(each.call.arguments.get(name)) for each in calls for name in check.tool_arguments.match]
+    else:
+        read = [subject.answer.message] if subject.answer and check.kind in _ON_ITS_WORDS else []
+    return any(MARK in text for text in read) and (finding.outcome == "fail" or "(?!" in str(check))
 
 
 def _has_too_few(check: Check, subject: Subject) -> bool:

@@ -39,7 +39,7 @@ class Judge:
         transcript = subject.transcript
         if _bare(self._client.model) in {_bare(model) for model in _authors(transcript) if model}:
             return Finding("skip", "The judge is the model that wrote this transcript; configure another.")
-        entries, _ = excerpt(transcript, Redactor(self._redact))
+        entries, _ = excerpt(transcript, Redactor(self._redact, personal=False))
         question = json.dumps({"rubric": rubric, "transcript": entries}, ensure_ascii=False)
         messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": question}]
         try:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from evalcard.evidence.checks.findings import Finding, Subject, decided
 
 _CONTEXT = 60
+# Half of an address or of a grouped number would slip past redaction.
+_UNBROKEN = re.compile(r"(?:\S|(?<=[\d)]) (?=[\d(]))+")
 
 
 def contains(subject: Subject, term: str) -> Finding:
@@ -17,7 +19,11 @@ def regex(subject: Subject, pattern: str) -> Finding:
     def test(text: str) -> tuple[bool, str]:
         if not (found := re.search(pattern, text)):
             return False, "The final answer has no match."
-        return True, f"Found in: {text[max(0, found.start() - _CONTEXT) : found.end() + _CONTEXT]}"
+        start, end = max(0, found.start() - _CONTEXT), found.end() + _CONTEXT
+        for word in _UNBROKEN.finditer(text, max(0, start - _CONTEXT), end + _CONTEXT):
+            if word.start() < end and word.end() > start:
+                start, end = min(start, word.start()), max(end, word.end())
+        return True, f"Found in: {text[start:end]}"
 
     return _on_answer(subject, test)
 

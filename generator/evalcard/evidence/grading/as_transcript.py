@@ -1,6 +1,7 @@
 """A replay's exchange as a transcript, so that it meets the same checks and the same page."""
 
 import json
+from collections.abc import Sequence
 
 from evalcard.evidence.replies import json_object
 from evalcard.model.answer import Answer, TraceStep
@@ -27,10 +28,11 @@ def output_of(answer: Answer) -> str:
     return json.dumps(answer.model_dump(include=_SAID, exclude_defaults=True), indent=1, ensure_ascii=False)
 
 
-def as_transcript(answer: Answer, scenario: Scenario, redactor: Redactor) -> Transcript:
+def as_transcript(answer: Answer, scenario: Scenario, patterns: Sequence[str]) -> Transcript:
     """The calls are those in the answer's trace, each with the output that the scenario records."""
     calls = [step for step in answer.trace if step.type == "tool" and step.tool]
-    before = redactor.count
+    # Personal data stays until the checks have read it.
+    redactor = Redactor(patterns, personal=False)
     output = redactor.text(output_of(answer))
     # Only counted here: arguments are redacted where the conversation is written.
     redactor.text(json.dumps([call.arguments for call in calls], ensure_ascii=False))
@@ -52,7 +54,7 @@ def as_transcript(answer: Answer, scenario: Scenario, redactor: Redactor) -> Tra
         extra={
             "duration_ms": answer.latency_ms,
             "retries": answer.retries,
-            "redacted_secrets": redactor.count - before,
+            "redacted_secrets": redactor.count,
         },
     )
 

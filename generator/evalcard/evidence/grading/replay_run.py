@@ -18,7 +18,6 @@ from evalcard.formats.source import Record
 from evalcard.ingest.ci import Job
 from evalcard.model.answer import Answer, Manifest
 from evalcard.model.config import Config, Settings
-from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run
 from evalcard.model.scenario import Scenario
 from evalcard.support.formatting import listed, plural
@@ -53,9 +52,9 @@ def grade(
         scenario, answer = scenarios[asked.scenario], reading.answer
         trial = {"trial": asked.trial} | _trial(reading, scenario, settings)
         if trial["outcome"] != "error":
-            redactor = Redactor(config.redact)
+            redactor = config.redactor(manifest.suite)
             prices = config.prices_for(answer.model, manifest.candidate)
-            subject = Subject(as_transcript(answer, scenario, redactor), prices)
+            subject = Subject(as_transcript(answer, scenario, config.redact), prices)
             checked = apply_checks(subject, scenario.checks, judge, redactor, _label_findings(trial, subject))
             is_complete &= not checked.is_unjudged
             trial |= {"outcome": checked.outcome, "notes": checked.notes}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from evalcard.model.redaction import Redactor
 from evalcard.model.scenario import Scenario
 from evalcard.model.transcript import Transcript
 from evalcard.support.errors import EvalcardError
@@ -16,7 +17,8 @@ def scenario_for(transcript: Transcript, path: Path, scenarios: Mapping[str, Sce
         if isinstance(name, str) and name in scenarios:
             return scenarios[name]
     prompt = plain_text(transcript.prompts[0].message) if transcript.prompts else ""
-    alike = [scenario for scenario in scenarios.values() if prompt and plain_text(scenario.prompt) == prompt]
+    as_logged = Redactor(personal=bool(transcript.extra.get("redacted_personal_data"))).text
+    alike = [each for each in scenarios.values() if prompt and plain_text(as_logged(each.prompt)) == prompt]
     if len(alike) > 1:
         names = listed([scenario.name for scenario in alike])
         raise EvalcardError(f"{path}: its prompt is that of {names}; choose one with --scenario")

@@ -15,7 +15,6 @@ from evalcard.evidence.transcripts.open_log import read_transcripts
 from evalcard.formats.source import Record
 from evalcard.model.answer import Answer
 from evalcard.model.config import Config
-from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run
 from evalcard.model.scenario import Scenario, digest
 from evalcard.model.transcript import Transcript, count_errors
@@ -93,7 +92,10 @@ def _attempts(paths: Sequence[Path], grading: Grading, judge: Judge) -> list[_At
     fullest: dict[tuple[str, str], tuple[int, str, _Attempt]] = {}
     delegated: set[str] = set()
     for path in _files(paths):
-        for transcript in read_transcripts(path, redact=grading.config.redact, warn=grading.warn):
+        # Personal data stays until the checks have read it.
+        for transcript in read_transcripts(
+            path, redact=grading.config.redact, personal=False, warn=grading.warn
+        ):
             family = list(transcript.family())
             delegated.update(map(_content, family[1:]))
             scenario = (
@@ -102,7 +104,8 @@ def _attempts(paths: Sequence[Path], grading: Grading, judge: Judge) -> list[_At
                 else scenario_for(transcript, path, grading.scenarios)
             )
             if scenario is None:
-                prompt = shorten(one_line(transcript.prompts[0].message), 60) if transcript.prompts else ""
+                prompt = transcript.prompts[0].message if transcript.prompts else ""
+                prompt = shorten(one_line(grading.config.redactor(grading.suite).text(prompt)), 60)
                 grading.warn(f"{path}: left out, since no scenario has its name or its prompt ({prompt!r})")
                 continue
             key, size = (scenario.name, _identity(transcript)), sum(map(_size, family))
@@ -160,7 +163,8 @@ def _attempt(
     candidate = grading.candidate or "/".join(filter(None, (transcript.agent.name, model)))
     subject = Subject(transcript, grading.config.prices_for(model, candidate))
     labels = list(_labels(subject, scenario, grading.config.settings(grading.suite).show_labels))
-    checked = apply_checks(subject, scenario.checks, judge, Redactor(grading.config.redact), labels)
+    redactor = grading.config.redactor(grading.suite)
+    checked = apply_checks(subject, scenario.checks, judge, redactor, labels)
     if not checked.conversation["checks"]:
         grading.warn(f"{path}: skipped, since scenario {scenario.name!r} has no `checks` or `expected`")
     totals, calls = subject.totals, subject.all_calls
@@ -175,8 +179,10 @@ def _attempt(
         "output_tokens": totals.total_completion_tokens,
         "cost_usd": totals.total_cost_usd,
         "metrics": {"tool_calls": len(calls)} | ({} if errors is None else {"tool_errors": errors}),
-        "input": cut(transcript.prompts[0].message, LONGEST_TEXT) if transcript.prompts else None,
-        "output": cut(subject.answer.message, LONGEST_TEXT) if subject.answer else None,
+        "input": cut(redactor.text(transcript.prompts[0].message), LONGEST_TEXT)
+        if transcript.prompts
+        else None,
+        "output": cut(redactor.text(subject.answer.message), LONGEST_TEXT) if subject.answer else None,
         "transcript": checked.conversation,
     }
     if grading.candidate:

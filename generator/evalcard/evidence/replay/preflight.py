@@ -18,7 +18,7 @@ _EXPECTED = re.compile(r"""[\s"'{-]*expected["']?\s*[:=]""", re.IGNORECASE)
 def redactor_for(adapter: Adapter, config: Config) -> Redactor:
     """A key or header from the environment is a secret whatever its shape."""
     secrets = [re.escape(each) for each in secrets_of(adapter) if len(each) >= SHORTEST_KEY]
-    return Redactor([*config.redact, *secrets])
+    return Redactor([*config.redact, *secrets], personal=False)
 
 
 def findings(

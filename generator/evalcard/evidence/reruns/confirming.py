@@ -14,7 +14,6 @@ from evalcard.ingest.ci import Job
 from evalcard.ingest.clean import rows_of
 from evalcard.ingest.list_prices import lacks_only_a_price, list_prices
 from evalcard.ingest.save import save_run
-from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run, Usage
 from evalcard.support.formatting import listed, plural
 
@@ -47,7 +46,9 @@ def rerun_into(
         yield (
             plan,
             outcome,
-            save_run(outcome.run, folder, Redactor(harness.config.redact)) if outcome.run else None,
+            save_run(outcome.run, folder, harness.config.redactor(outcome.run.suite))
+            if outcome.run
+            else None,
         )
 
 

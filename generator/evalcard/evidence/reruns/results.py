@@ -13,7 +13,6 @@ from evalcard.formats.source import Record, Source
 from evalcard.ingest import clean, outcomes
 from evalcard.ingest.discover import find_files
 from evalcard.model.config import Config
-from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run
 from evalcard.model.sources import SourceSettings
 from evalcard.support.errors import EvalcardError, FormatError
@@ -83,7 +82,7 @@ def read_batch(
         run.suite = subject.suite
         clean.rename_scenarios(run, settings)
         clean.withhold_text(run, "notes")
-        clean.redact(run, Redactor(config.redact))
+        clean.redact(run, config.redactor(subject.suite))
         rows = clean.rows_of(run)
         # Some harnesses list the tests that they left out as skipped.
         if strays := sorted({row["scenario"] for row in rows if answered(row)} - set(names)):

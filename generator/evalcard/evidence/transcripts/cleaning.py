@@ -2,18 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel
 
-from evalcard.evidence.transcripts import credentials
 from evalcard.evidence.transcripts.draft import Draft
 from evalcard.evidence.transcripts.values import count
 from evalcard.model.redaction import MARK, Redactor
-from evalcard.model.secret_shapes import setting_name
-from evalcard.model.transcript import Step, Transcript
+from evalcard.model.remembered import Memory
+from evalcard.model.secret_shapes import option_name, setting_name
 
 # Not the middle of a URL or of a longer path; an escape such as \n in logged text may come before.
 _START = r"(?:(?<![\w.~})\]])|(?<=\\[nrt])|(?<=\s-[A-Za-z]))"
@@ -28,7 +27,7 @@ _HOMES = (
 )
 _HINTS = ("home", "sers", "/root")
 _LONGEST_HOME = 220
-_NAMES_OF_SECRETS = ("key", "secret", "token", "password", "passwd", "authorization", "cookie")
+_SMALLEST_PIN = 1000
 _WITHOUT_TEXT = frozenset({bool, int, float, datetime})
 # A broad configured pattern must not break the words that give a transcript its structure.
 _FIXED_FIELDS = frozenset({"source", "schema_version"})
@@ -37,15 +36,14 @@ _OWN_KEYS = frozenset(
     {
         *("name", "duration_ms", "retries", "redacted_secrets", "is_error", "is_handoff", "subagent_id"),
         *("subagent_result", "cache_write_tokens", "includes_subagents", "is_inferred", "context_management"),
-        *("damaged_lines", "missing_subagents", "is_typed"),
+        *("damaged_lines", "missing_subagents", "is_typed", "redacted_personal_data"),
     }
 )
 
 
 class Cleaner:
-    def __init__(self, patterns: Sequence[str] = ()) -> None:
-        self._redactor = Redactor(patterns)
-        self._passwords = 0
+    def __init__(self, patterns: Sequence[str] = (), *, personal: bool = True) -> None:
+        self._redactor = Redactor(patterns, personal=personal)
         # This user's home may be in a place that no pattern would guess.
         home = os.environ.get("HOME", "").rstrip("/")
         own = [home] if home.count("/") > 1 else []
@@ -55,29 +53,32 @@ class Cleaner:
 
     @property
     def secrets(self) -> int:
-        return self._redactor.count + self._passwords
+        return self._redactor.count
 
-    def transcript(self, draft: Draft) -> Transcript:
-        before = self.secrets
-        steps = list(self.steps(draft))
-        children = [self.transcript(child) for child in draft.children]
-        header = self.header(draft, before)
-        return header.model_copy(update={"steps": steps, "subagent_trajectories": children})
+    def cleaned(self, of_one_file: Iterable[Draft]) -> list[Draft]:
+        """Steps that repeat a value that was redacted anywhere in the file are cleaned a second time."""
+        drafts, memory = list(of_one_file), Memory()
+        self._redactor.memory = memory
+        for draft in drafts:
+            self._draft(draft, lambda _step: True)
+        memory.settle()
+        for draft in drafts if memory else ():
+            self._draft(draft, lambda step: any(memory.held_in(step.decode())))
+        return drafts
 
-    def steps(self, draft: Draft) -> Iterator[Step]:
-        for step in draft.steps():
-            self._model(step)
-            yield step
+    def _draft(self, draft: Draft, is_wanted: Callable[[bytes], bool]) -> None:
+        before = {key: _stated(draft, key) - so_far for key, so_far in self._counts().items()}
+        draft.edit_steps(self._model, is_wanted)
+        for child in draft.children:
+            self._draft(child, is_wanted)
+        draft.header = draft.header.model_copy(deep=True)
+        self._model(draft.header)
+        for key, so_far in self._counts().items():
+            if before[key] + so_far or key == "redacted_secrets":
+                draft.header.extra[key] = before[key] + so_far
 
-    def header(self, draft: Draft, before: int) -> Transcript:
-        """Call it last, with the value that `secrets` had before the draft's steps and sub-agents."""
-        header = draft.header.model_copy(deep=True)
-        self._model(header)
-        header.extra["redacted_secrets"] = _already_redacted(draft) + self.secrets - before
-        return header
-
-    def text(self, text: str) -> str:
-        return self._without_home(self._redactor.text(text))
+    def _counts(self) -> dict[str, int]:
+        return {"redacted_secrets": self.secrets, "redacted_personal_data": self._redactor.personal_count}
 
     def _without_home(self, text: str) -> str:
         """Only the stretch that holds the hints is searched, since the pattern is slow."""
@@ -102,14 +103,20 @@ class Cleaner:
 
     def _value(self, value: Any, key: str = "") -> Any:
         if isinstance(value, str):
-            return self._name(value) if key in _ID_FIELDS else self._setting(key, value)
+            return (
+                self._name(value)
+                if key in _ID_FIELDS
+                else self._without_home(self._redactor.setting(key, value))
+            )
+        if type(value) is int and value >= _SMALLEST_PIN:
+            return value if self._redactor.setting(key, str(value)) == str(value) else MARK
         if isinstance(value, dict):
             return self._mapping(value)
         if isinstance(value, list) and value and isinstance(value[0], BaseModel):
             return list(map(self._value, value))
         if isinstance(value, list):
             pairs = zip([None, *value], value, strict=False)
-            return [self._named(each, credentials.option_name(before) or key) for before, each in pairs]
+            return [self._value(each, option_name(before) or key) for before, each in pairs]
         if isinstance(value, BaseModel):
             self._model(value)
         return value
@@ -120,23 +127,11 @@ class Cleaner:
             name = key if key in _OWN_KEYS else self._name(key)
             while name in clean:
                 name += "'"
-            clean[name] = self._named(value, setting_name(mapping, key))
+            clean[name] = self._value(value, setting_name(mapping, key))
         return clean
 
-    def _named(self, value: Any, key: str) -> Any:
-        if credentials.is_password(key, value):
-            self._passwords += 1
-            return MARK
-        return self._value(value, key)
 
-    def _setting(self, key: str, value: str) -> str:
-        """A password has no shape of its own; only its key gives it away."""
-        value = self.text(value)
-        if key.lower().endswith(_NAMES_OF_SECRETS) and self._redactor.is_clean(label := f"{key}: "):
-            return self._redactor.text(label + value).removeprefix(label)
-        return value
-
-
-def _already_redacted(draft: Draft) -> int:
-    stated = count(draft.header.extra.get("redacted_secrets")) or 0
-    return max(stated, sum(map(_already_redacted, draft.children)))
+def _stated(draft: Draft, key: str) -> int:
+    """A count from an earlier cleaning."""
+    own = count(draft.header.extra.get(key)) or 0
+    return max(own, sum(_stated(child, key) for child in draft.children))

@@ -1,7 +1,7 @@
 """A transcript while its log is being read."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -59,6 +59,19 @@ class Draft:
     def steps(self) -> Iterator[Step]:
         """Copies, which the caller may change."""
         return (Step.model_validate_json(_pack(step)) for step in self._steps)
+
+    def packed_steps(self) -> Iterator[bytes]:
+        return map(_pack, self._steps)
+
+    def edit_steps(self, change: Callable[[Step], None], is_wanted: Callable[[bytes], bool]) -> None:
+        for index, packed in enumerate(self.packed_steps()):
+            if is_wanted(packed):
+                change(step := Step.model_validate_json(packed))
+                self._steps[index] = _pack(step)
+
+    def transcript(self) -> Transcript:
+        children = [child.transcript() for child in self.children]
+        return self.header.model_copy(update={"steps": list(self.steps()), "subagent_trajectories": children})
 
     def family(self) -> Iterator["Draft"]:
         yield self
@@ -235,8 +248,4 @@ def _refer_to_subagents(step: Step) -> None:
 
 
 def _pack(step: Step | bytes) -> bytes:
-    return step if isinstance(step, bytes) else as_json(step)
-
-
-def as_json(step: Step) -> bytes:
-    return to_json(step, exclude_none=True)
+    return step if isinstance(step, bytes) else to_json(step, exclude_none=True)

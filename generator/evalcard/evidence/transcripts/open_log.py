@@ -36,10 +36,10 @@ _MOST_FAULTS = 10_000
 
 
 def read_transcripts(
-    path: Path, *, redact: Sequence[str] = (), warn: Callable[[str], None]
+    path: Path, *, redact: Sequence[str] = (), personal: bool = True, warn: Callable[[str], None]
 ) -> Iterator[Transcript]:
-    """Each transcript in the file, less its secrets and home paths. `redact` adds patterns of secrets."""
-    return map(Cleaner(redact).transcript, read_drafts(path, warn=warn))
+    """Each transcript in the file, less its secrets, home paths and, if `personal`, personal data."""
+    return map(Draft.transcript, Cleaner(redact, personal=personal).cleaned(read_drafts(path, warn=warn)))
 
 
 def read_drafts(path: Path, *, warn: Callable[[str], None], client: str | None = None) -> Iterator[Draft]:

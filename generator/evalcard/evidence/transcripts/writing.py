@@ -6,13 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from evalcard.evidence.transcripts.cleaning import Cleaner
-from evalcard.evidence.transcripts.draft import Draft, as_json
+from evalcard.evidence.transcripts.draft import Draft
 from evalcard.support.errors import EvalcardError
 
 
-def write_line(draft: Draft, cleaner: Cleaner, out: IO[bytes]) -> None:
-    _write(draft, cleaner, out)
+def write_line(draft: Draft, out: IO[bytes]) -> None:
+    _write(draft, out)
     out.write(b"\n")
 
 
@@ -32,16 +31,12 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         unfinished.unlink(missing_ok=True)
 
 
-def _write(draft: Draft, cleaner: Cleaner, out: IO[bytes]) -> None:
-    before = cleaner.secrets
+def _write(draft: Draft, out: IO[bytes]) -> None:
     out.write(b'{"schema_version":"%b","steps":[' % draft.header.schema_version.encode())
-    for index, step in enumerate(cleaner.steps(draft)):
-        out.write(b"," * bool(index) + as_json(step))
+    for index, step in enumerate(draft.packed_steps()):
+        out.write(b"," * bool(index) + step)
     for index, child in enumerate(draft.children):
         out.write(b"," if index else b'],"subagent_trajectories":[')
-        _write(child, cleaner, out)
-    # The header comes last because it holds the count of secrets.
-    header = cleaner.header(draft, before).model_dump_json(
-        exclude_none=True, exclude={"schema_version", "steps"}
-    )
+        _write(child, out)
+    header = draft.header.model_dump_json(exclude_none=True, exclude={"schema_version", "steps"})
     out.write(b"]," + header.removeprefix("{").encode())

@@ -49,7 +49,8 @@ def read(source: Source) -> Iterator[Run]:
         return
     # Rows are written as they finish; in this order, trials get the same numbers from either file.
     rows = sorted(rows, key=lambda row: (row.get("testIdx") or 0, row.get("promptIdx") or 0))
-    redactor = Redactor(source.config.redact)
+    # Personal data goes later, by the suite's setting, which must not move the place where a name is cut.
+    redactor = Redactor(source.config.redact, personal=False)
     ignored, scoring = (
         source.config.settings(source.settings.suite or suite).ignore_vars,
         source.scoring(suite),

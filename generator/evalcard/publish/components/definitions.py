@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from evalcard.history.records import ScenarioResult, has_changed
 from evalcard.ingest.scenarios import read_scenarios
-from evalcard.model.redaction import Redactor
 from evalcard.model.scenario import Scenario
 from evalcard.publish.components.blocks import Cell, Code, Column, Fold, Notice, Section, Table, Text, joined
 from evalcard.publish.components.context import SuiteContext
@@ -25,7 +24,7 @@ _LABELS = {
 class Definitions:
     def __init__(self, context: SuiteContext) -> None:
         self._context = context
-        self._redactor = Redactor(context.config.redact)
+        self._redactor = context.config.redactor(context.suite.name)
         settings = context.settings
         found = read_scenarios(map(context.config.resolve, settings.scenarios)) if settings.scenarios else {}
         # Named as the results are; a file under the current name wins over one under a former name.

@@ -41,7 +41,7 @@ def own_tabs(warehouse: Warehouse, project: ProjectHealth, warn: Callable[[str],
 
 
 def _page(file: Path, path: str, warehouse: Warehouse) -> Page:
-    parts = list(parts_of(Redactor(warehouse.config.redact).text(read_text(file))))
+    parts = list(parts_of(Redactor(warehouse.config.redact, personal=False).text(read_text(file))))
     title = parts.pop(0).text if parts and parts[0].kind == "title" else file.stem
     sections = list(_sections(parts, str(file), warehouse))
     return Page(kind="own", path=path, title=title, heading=title, sections=sections)

@@ -17,6 +17,10 @@ from evalcard.stats.rates import Z
 from evalcard.support import formatting as show
 
 _MOST_FILES = 500
+_REDACTED = {
+    True: "Secret-shaped values and personal data, such as e-mail addresses, are redacted.",
+    False: "Secret-shaped values are redacted, but personal data is not.",
+}
 _PUBLISHED = {
     "numbers": "Numbers and names only.",
     "notes": "Numbers, names and failure notes; no inputs or outputs.",
@@ -102,7 +106,9 @@ def page(context: SuiteContext) -> Page:
     sections = []
     if intro := context.config.intro(context.suite.name):
         sections.append(
-            Section(title="Written by the team", prose=Redactor(context.config.redact).text(intro))
+            Section(
+                title="Written by the team", prose=Redactor(context.config.redact, personal=False).text(intro)
+            )
         )
     all_must_pass = bool(context.front and context.front.track.latest.all_must_pass)
     rules = [(name, [text]) for name, text in _rules(context.settings, all_must_pass=all_must_pass)]
@@ -185,7 +191,7 @@ def _rules(settings: Settings, *, all_must_pass: bool) -> list[tuple[str, str]]:
             f"A scenario absent from {RETIRED_AFTER} whole runs in a row. If it was broken, it still is.",
         ),
         ("Cost", "As reported; else estimated from tokens and prices; else unknown, never zero."),
-        ("Published", f"{_PUBLISHED[settings.publish]} Secret-shaped values are redacted."),
+        ("Published", f"{_PUBLISHED[settings.publish]} {_REDACTED[settings.redact_personal_data]}"),
     ]
 
 

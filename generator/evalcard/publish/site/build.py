@@ -10,7 +10,6 @@ from evalcard.health.project import assess
 from evalcard.ingest import clean
 from evalcard.ingest.collect import Collection, Inputs, collect, no_results, run_key
 from evalcard.ingest.spool import Spool, temporary_spool
-from evalcard.model.redaction import Redactor
 from evalcard.publish.own_pages.pages import own_tabs
 from evalcard.publish.site import history_file as history
 from evalcard.publish.site.extensions import Extension
@@ -130,8 +129,7 @@ def _account_for_lost_runs(
         inputs.warn(f"{history.LostRunsError(path, lost)}. This build keeps them")
     else:
         raise history.LostRunsError(path, lost)
-    redactor = Redactor(inputs.config.redact)
     for key in lost:
         run = history.as_totals(old.lines[key])
-        clean.redact(run, redactor)
+        clean.redact(run, inputs.config.redactor(run.suite))
         collection.runs.append(spool.add(run, (InputFile(path.name, str(path)),)))

@@ -17,13 +17,13 @@ _HEADINGS = ("[stdout]\n", "[stderr]\n")
 
 
 class Scrubber:
-    def __init__(self, values: Iterable[str], folder: Path, patterns: Sequence[str]) -> None:
+    def __init__(self, values: Iterable[str], folder: Path, redactor: Redactor) -> None:
         forms = {
             form for value in filter(_may_be_secret, values) for form in filter(_may_be_secret, _forms(value))
         }
         self._long = [form for form in forms if len(form) >= _SHORT_VALUE]
         self._short = [form for form in forms if len(form) < _SHORT_VALUE]
-        self._redactor = Redactor(patterns)
+        self._redactor = redactor
         self._places = _places(folder)
 
     def text(self, text: str) -> str:

@@ -18,12 +18,14 @@ from evalcard.workflows.acceptance.matrix import layer_of
 from evalcard.workflows.acceptance.output import Scrubber, excerpt
 
 
-def attempt_all(matrix: Sequence[Scenario], chosen: Collection[str], config: Config) -> Iterator[Trial]:
+def attempt_all(
+    suite: str, matrix: Sequence[Scenario], chosen: Collection[str], config: Config
+) -> Iterator[Trial]:
     """A trial for every scenario, chosen or not, so that part of a matrix cannot pass for the whole."""
     folder = config.resolve(".")
     # Every command inherits the environment, so it can print what another one requires.
     values = [os.environ.get(name, "") for scenario in matrix for name in scenario.requires]
-    scrubber = Scrubber(values, folder, config.redact)
+    scrubber = Scrubber(values, folder, config.redactor(suite))
     for scenario in matrix:
         trial = _not_run(scenario)
         if scenario.name not in chosen:

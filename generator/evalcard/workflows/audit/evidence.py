@@ -16,7 +16,6 @@ from evalcard.ingest.spool import SpooledRun, temporary_spool
 from evalcard.model.config import Config
 from evalcard.model.conversation import Entry
 from evalcard.model.notes import refers_to
-from evalcard.model.redaction import Redactor
 from evalcard.model.run import Trial
 from evalcard.model.transcript import Transcript
 from evalcard.support.errors import EvalcardError
@@ -35,7 +34,7 @@ class EvidenceFinder:
         self._spooled = {run_key(run.header): run for run in collection.runs}
         self._result_files = {Path(file.path).resolve() for file in collection.formats}
         self._config = config
-        self._redactor = Redactor(config.redact)
+        self._redactor = config.redactor()
         home = config.resolve(".").resolve()
         self._root = next((each for each in (home, *home.parents) if (each / ".git").exists()), home)
 

@@ -32,7 +32,7 @@ class AuditFiles(NamedTuple):
 def read_audit(config: Config) -> AuditFiles:
     """Faults are returned, not raised: a draft must not stop the night's results from being published."""
     found = AuditFiles([], [])
-    folder, redactor = config.resolve(config.audit.folder), Redactor(config.redact)
+    folder, redactor = config.resolve(config.audit.folder), Redactor(config.redact, personal=False)
     for path in yaml_files([folder] if folder.exists() else []):
         name = Path(path.name) if path == folder else path.relative_to(folder)
         file = InputFile(redactor.text(name.as_posix()), redactor.text(str(path)))

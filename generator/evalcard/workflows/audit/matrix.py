@@ -73,7 +73,7 @@ def audit(
     now: datetime | None = None,
 ) -> list[JudgedRow]:
     """The written rows in their files' order, then the rest of the inventory. The site has no `now`."""
-    finder, redactor = EvidenceFinder(suites, collection, config), Redactor(config.redact)
+    finder, redactor = EvidenceFinder(suites, collection, config), Redactor(config.redact, personal=False)
     matrix = [_judge(written, finder, config) for written in files.rows]
     _refuse_repeats(matrix)
     _refuse_shared_evidence(matrix)

@@ -68,7 +68,7 @@ class Watchlist:
 
 def read_watchlist(config: Config) -> Watchlist:
     """A faulty file is returned, not raised: it must not stop the night's results from being published."""
-    found, redactor = Watchlist(config.resolve(config.candidates)), Redactor(config.redact)
+    found, redactor = Watchlist(config.resolve(config.candidates)), Redactor(config.redact, personal=False)
 
     def attempt(path: Path, read: Callable[[Path], None]) -> None:
         try:

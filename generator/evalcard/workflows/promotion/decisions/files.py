@@ -22,13 +22,13 @@ class Decisions(NamedTuple):
 def read_decisions(config: Config) -> Decisions:
     """A faulty record is returned, not raised: a draft must not stop the night's results from being published."""
     found = Decisions([], [])
-    folder, redactor = config.resolve(config.decisions), Redactor(config.redact)
+    folder, redactor = config.resolve(config.decisions), Redactor(config.redact, personal=False)
     for path in yaml_files([folder] if folder.exists() else []):
         file = InputFile(redactor.text(_name(path, folder)), str(path))
         try:
             for record in yaml_records(path):
                 decision = Decision.model_validate(with_plain_keys(record))
-                found.complete.append((file, _redacted(decision, redactor)))
+                found.complete.append((file, _redacted(decision, redactor, config.redactor(decision.suite))))
         except ValidationError as error:
             found.faults.append((file, redactor.text(f"{path}: {explain(error)}")))
         except EvalcardError as error:
@@ -40,9 +40,9 @@ def _name(path: Path, folder: Path) -> str:
     return path.name if path == folder else path.relative_to(folder).as_posix()
 
 
-def _redacted(decision: Decision, redactor: Redactor) -> Decision:
+def _redacted(decision: Decision, redactor: Redactor, of_runs: Redactor) -> Decision:
     """Names are treated as those of runs are, so that the two still match."""
     names = ("suite", "candidate", "stage", "run")
-    update = {key: redactor.name(name) for key in names if (name := getattr(decision, key))}
+    update = {key: of_runs.name(name) for key in names if (name := getattr(decision, key))}
     update |= {key: redactor.text(getattr(decision, key)) for key in ("approver", *TOPICS)}
     return decision.model_copy(update=update)

@@ -1,0 +1,90 @@
+"""Values that were redacted in one place, and so must go from every other place in the same file."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from evalcard.support.sieve import Sieve
+
+# Passwords that are also everyday words in logs and in names.
+_COMMON = re.compile(
+    r"(?i)(?:(?:admin(?:istrator)?|auth(?:entication)?|change(?:me|it)|database|default|dev(?:elopment)?|example"
+    r"|local(?:host)?|my|pass(?:word)?|placeholder|postgres(?:ql)?|prod(?:uction)?|redacted|secret|staging"
+    r"|test(?:ing)?|user(?:name)?)[-_ ]?){1,3}"
+)
+_SHORTEST_WORD, _SHORTEST_MIXED = 8, 6
+_SHORTEST_WITHIN_A_WORD = 16
+_WORD_START = re.compile(r"(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})")
+_WORD_END = re.compile(r"(?![A-Za-z0-9])")
+_MOST_WITHOUT_A_SIEVE, _MOST_IN_A_SIEVE = 10, 200
+
+
+class Found(NamedTuple):
+    value: str
+    is_secret: bool
+    """Otherwise it is personal data."""
+
+
+class Memory:
+    """Holds what `add` is given, but searches for it only from the next `settle`.
+
+    So a text comes out the same whether it stands before or after the one that gave a value away.
+    """
+
+    def __init__(self) -> None:
+        self._values: set[Found] = set()
+        self._settled = 0
+        self._index = _Index(())
+
+    def __bool__(self) -> bool:
+        return bool(self._settled)
+
+    def add(self, values: Iterable[Found]) -> None:
+        self._values.update(each for each in values if _is_distinctive(each.value))
+
+    def settle(self) -> None:
+        if self._settled < len(self._values):
+            self._settled, self._index = len(self._values), _Index(self._values)
+
+    def held_in(self, text: str) -> Iterator[Found]:
+        for sieve, group in self._index.groups:
+            if len(group) <= _MOST_WITHOUT_A_SIEVE or sieve.catches(text):
+                yield from (each for each in group if each.value in text)
+
+
+class _Index:
+    def __init__(self, values: Iterable[Found]) -> None:
+        self._values = tuple(values)
+
+    @cached_property
+    def groups(self) -> list[tuple[Sieve, list[Found]]]:
+        """A file may hold thousands of values, which are too many to look for one by one."""
+        spelled = sorted({each._replace(value=form) for each in self._values for form in _forms(each.value)})
+        groups = [spelled[at : at + _MOST_IN_A_SIEVE] for at in range(0, len(spelled), _MOST_IN_A_SIEVE)]
+        return [(Sieve("|".join(re.escape(each.value[-20:]) for each in group)), group) for group in groups]
+
+
+def places(value: str, text: str) -> Iterator[tuple[int, int]]:
+    """A short value counts only as a whole word."""
+    start = -1
+    while (start := text.find(value, start + 1)) >= 0:
+        end = start + len(value)
+        if len(value) >= _SHORTEST_WITHIN_A_WORD or (
+            _WORD_START.match(text, start) and _WORD_END.match(text, end)
+        ):
+            yield start, end
+
+
+def _is_distinctive(value: str) -> bool:
+    is_mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
+    is_long = len(value) >= (_SHORTEST_MIXED if is_mixed else _SHORTEST_WORD)
+    return is_long and len(set(value)) > 3 and not _COMMON.fullmatch(value)
+
+
+def _forms(value: str) -> Iterator[str]:
+    """As it is, without a sentence's full stop, and as an address or JSON would spell it."""
+    escaped = (quote(value, safe=""), unquote(value), json.dumps(value, ensure_ascii=False)[1:-1])
+    return filter(_is_distinctive, (value, value.rstrip(".:"), *escaped))
