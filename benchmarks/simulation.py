@@ -53,7 +53,8 @@ class World:
             {"fail_under": 0, "metrics": {f"m{n}": {"better": "higher"} for n in range(self.metrics)}}
         )
 
-    def runs(self, rng: Generator, suite: str) -> list[dict[str, Any]]:
+    def chances(self, rng: Generator) -> tuple[Floats, Floats]:
+        """Of passing, with a row per night; and each night's shared shift."""
         place, shape = np.arange(self.scenarios), (self.nights, self.scenarios)
         usual = np.where(place % 20 < 12, 0.99, np.where(place % 20 < 15, 0.01, 0.2 + 0.15 * (place % 5)))
         night = self.shared_drift * _drifting(rng, (self.nights, 1), self.drift_memory)
@@ -61,6 +62,11 @@ class World:
         chances = odds / (1 + odds)
         if self.change:
             self.change(chances)
+        return chances, night
+
+    def runs(self, rng: Generator, suite: str) -> list[dict[str, Any]]:
+        place, shape = np.arange(self.scenarios), (self.nights, self.scenarios)
+        chances, night = self.chances(rng)
         scores = (
             0.55 + 0.04 * (place % 10) + 0.12 * rng.normal(size=(1 + self.metrics, *shape)) + 0.02 * night
         )

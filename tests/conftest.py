@@ -12,6 +12,9 @@ from jinja2 import Environment
 from typer.main import get_command
 
 from evalcard.cli.main import main
+from evalcard.ingest.collect import Inputs, collect
+from evalcard.ingest.spool import temporary_spool
+from evalcard.model.config import Config
 from tests.support import BuiltSite, write, write_runs
 
 SLOW = (
@@ -92,6 +95,20 @@ def given(project):
             write(project / "evalcard.toml", config)
 
     return add
+
+
+@pytest.fixture
+def read(given):
+    """read(*runs) adds them to the project and returns every distinct run in it, without a warehouse."""
+
+    def call(*runs, config=None):
+        given(*runs, config=config)
+        with temporary_spool() as spool:
+            collection = collect(Inputs(config=Config.load()), spool)
+            collection.require_readable()
+            return [each.whole() for each in collection.runs]
+
+    return call
 
 
 @pytest.fixture

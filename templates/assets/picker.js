@@ -1,4 +1,4 @@
-// Lists what differs between two runs. Whether a difference is real is for `evalcard compare` to say.
+// Lists what differs between two runs or periods. Whether a difference is real is for `evalcard compare` to say.
 "use strict";
 
 {
@@ -13,6 +13,7 @@
 
   const [form, outcome, picked] = [".picker", "#outcome", ".picked"].map((each) => document.querySelector(each));
   const sides = [...form.querySelectorAll("fieldset")];
+  const { root, suite, ...opening } = form.dataset;
   const loaded = new Map();
   let index;
 
@@ -25,29 +26,32 @@
   const count = (number) => number.toLocaleString("en");
   const figure = (value) => (Math.abs(value) >= 999.5 ? count(Math.round(value)) : `${Number(value.toPrecision(3))}`);
   const hasChanged = (before, after) => before != null && after != null && before !== after;
+  const share = (row) => row?.passed / row?.scored;
   const tally = (row) => (!row ? "not run" : row.scored ? `${row.passed}/${row.scored}` : (UNSCORED[row.status] ?? "scored"));
 
   // A candidate with no run after it stands for its latest, so such a link never grows old.
   function find(wanted) {
     const [slug, runSlug] = wanted.split("/");
     const candidate = index.candidates.find((each) => each.slug === slug);
-    const run = candidate?.runs.find(([each]) => each === (runSlug ?? candidate.latest));
-    return run && { candidate, runSlug, key: `${slug}/${run[0]}`, label: `${candidate.name}, ${run[1]}` };
+    const isWanted = ([each]) => each === (runSlug ?? candidate.latest);
+    const period = candidate?.periods.find(isWanted);
+    const run = period ?? candidate?.runs.find(isWanted);
+    return run && { candidate, runSlug, isPeriod: Boolean(period), key: `${slug}/${run[0]}`, label: `${candidate.name}, ${run[1]}` };
   }
 
   function load({ key }) {
     return new Promise((resolve, reject) => {
       if (loaded.has(key)) return resolve();
-      document.head.append(make("script", { src: `runs/${key}.js`, onload: resolve, onerror: reject }));
+      document.head.append(make("script", { src: `${root}${suite}runs/${key}.js`, onload: resolve, onerror: reject }));
     });
   }
 
-  function kindsOf(old, now) {
+  function kindsOf(old, now, hasPeriod) {
     if (!old || !now) return [old ? "Removed" : "Added"];
     const kinds = hasChanged(old.version, now.version) ? ["New version"] : [];
     const gain = now.passed * old.scored - old.passed * now.scored;
     if (old.scored && now.scored) {
-      if ((old.status === "pass") !== (now.status === "pass")) kinds.push(old.status === "pass" ? "Stopped passing" : "Started passing");
+      if (!hasPeriod && (old.status === "pass") !== (now.status === "pass")) kinds.push(old.status === "pass" ? "Stopped passing" : "Started passing");
       else if (gain) kinds.push(gain > 0 ? "Passed more often" : "Passed less often");
     } else if (old.status in UNSCORED !== now.status in UNSCORED) {
       kinds.push(old.status in UNSCORED ? "Scored again" : "No longer scored");
@@ -92,7 +96,8 @@
         ...trials[side].slice(1).map((note) => note && make("p", { className: "reason" }, note)),
       ),
     );
-    const link = make("a", { href: `scenarios/${(rows[1] ?? rows[0]).slug}.html` }, "The scenario's page");
+    const side = rows[1] ? 1 : 0;
+    const link = make("a", { href: `${root}${runs[side].candidate.scenarios}${rows[side].slug}.html` }, "The scenario's page");
     const lacking = index.hasText && !rows.every((row) => !row || row.answers) && "Only each candidate's recent answers are here. ";
     const more = make("p", { className: "more" }, lacking, link);
     return make("article", { className: "answers" }, asked && make("p", { className: "asked said" }, asked), ...columns, more);
@@ -157,21 +162,36 @@
     return facts.length ? [card("Metrics of the whole run", make("dl", { className: "facts" }, ...facts))] : [];
   }
 
+  function spending(runs) {
+    const [old, now] = runs.map((run) => new Map(run.spending));
+    const moved = [...now].filter(([name, value]) => hasChanged(old.get(name), value));
+    const facts = moved.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, `${old.get(name)} → ${value}`)]);
+    return facts.length ? [card("Cost and latency", make("dl", { className: "facts" }, ...facts))] : [];
+  }
+
+  function sharedRates(old, now) {
+    const shared = [...now].filter(([name, row]) => row.scored && old.get(name)?.scored && !hasChanged(old.get(name).version, row.version));
+    const rate = (rows) => `${figure((100 * shared.reduce((sum, [name]) => sum + share(rows.get(name)), 0)) / shared.length)}%`;
+    return shared.length ? ` On the ${count(shared.length)} scenarios that both scored, ${rate(now)} of trials passed, against ${rate(old)}.` : "";
+  }
+
   function draw(runs) {
+    const hasPeriod = runs.some((run) => run.isPeriod);
     const [old, now] = runs.map((run) => run.rows);
     const groups = new Map(KINDS.map((kind) => [kind, []]));
     const isComparable = old.size && now.size;
     for (const name of isComparable ? new Set([...now.keys(), ...old.keys()]) : []) {
       const [a, b] = [old.get(name), now.get(name)];
-      const entry = { name, change: `${tally(a)} → ${tally(b)}`, isWorse: !(b?.passed * a?.scored > a?.passed * b?.scored) };
-      kindsOf(a, b).forEach((kind) => groups.get(kind).push(entry));
+      const entry = { name, change: `${tally(a)} → ${tally(b)}`, isWorse: !(share(b) > share(a)), size: Math.abs(share(b) - share(a)) || 0 };
+      kindsOf(a, b, hasPeriod).forEach((kind) => groups.get(kind).push(entry));
     }
+    groups.forEach((entries) => entries.sort((x, y) => y.size - x.size));
     const lists = [...groups].filter(([, entries]) => entries.length).map(([kind, entries]) => listing(`${kind} (${count(entries.length)})`, entries, runs));
     lists.push(...measures(runs));
-    const links = runs.map((run) => make("a", { href: `runs/${run.key}.html` }, run.label));
-    const whole = figures(runs);
+    const links = runs.map((run) => (run.isPeriod ? run.label : make("a", { href: `${root}${suite}runs/${run.key}.html` }, run.label)));
+    const whole = [...figures(runs), ...spending(runs)];
     const remark = !whole.length && (!isComparable ? " One of them names no scenario." : !lists.length && " No result differs.");
-    outcome.replaceChildren(links[1], " against ", links[0], `.${remark || ""}`);
+    outcome.replaceChildren(links[1], " against ", links[0], `.${remark || (hasPeriod ? sharedRates(old, now) : "")}`);
     const command = `evalcard compare --suite ${index.suite} -- ${runs[0].selector} ${runs[1].selector}`;
     const lead = make("p", { className: "lead" }, "Some results differ between any two runs. This tests them together:");
     picked.replaceChildren(...setup(runs), ...whole, ...lists, ...(lists.length ? [card("Is it more than luck?", lead, make("pre", {}, command))] : []));
@@ -180,11 +200,11 @@
   async function follow() {
     const address = location.search;
     const query = new URLSearchParams(address);
-    const chosen = sides.map((side, place) => find(query.get(side.name) ?? index.opening[place]));
-    sides.forEach(({ elements: [candidates, runs] }, place) => {
-      const { candidate, runSlug } = chosen[place] ?? find(index.opening[place]);
+    const chosen = sides.map((side, place) => find(query.get(side.name) ?? opening[side.name]));
+    sides.forEach(({ name, elements: [candidates, runs] }, place) => {
+      const { candidate, runSlug } = chosen[place] ?? find(opening[name]);
       candidates.value = candidate.slug;
-      runs.replaceChildren(new Option("Latest scored run", ""), ...candidate.runs.map(([slug, label]) => new Option(label, slug)));
+      runs.replaceChildren(new Option("Latest scored run", ""), ...[...candidate.periods, ...candidate.runs].map(([slug, label]) => new Option(label, slug)));
       runs.value = runSlug ?? "";
     });
     picked.replaceChildren();

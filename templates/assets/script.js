@@ -38,9 +38,9 @@ function showIfStale(banner) {
   late.slice(MOST_STALE_NAMED).forEach((deadline) => (deadline.hidden = true));
   banner.querySelector(".others")?.remove();
   if (late.length > MOST_STALE_NAMED) {
-    banner.append(element("span", { className: "others", textContent: `${late.length} suites are stale in all.` }));
+    banner.append(element("span", { className: "others", textContent: `${late.length} are stale in all.` }));
   }
-  const subjects = late.map((deadline) => deadline.querySelector("b")?.textContent);
+  const subjects = late.map((deadline) => deadline.dataset.row);
   for (const link of document.querySelectorAll(".suites-page td.name a")) {
     link.closest("tr").classList.toggle("is-stale", subjects.includes(link.textContent));
   }
@@ -116,8 +116,8 @@ function finderControls(scenarios) {
 function addFinder(table, { folder, rows }, root) {
   const body = table.tBodies[0];
   const listed = new Map([...body.rows].map((row) => [row.querySelector("a").getAttribute("href"), row]));
-  const scenarios = rows.map(([name, slug, status, trend, labels, note]) => {
-    const href = `${root}${folder}${slug || name}.html`;
+  const scenarios = rows.map(([name, path, status, trend, labels, note]) => {
+    const href = root + (path || `${folder}${name}.html`);
     const text = [name, ...labels, note].join(" ").toLowerCase();
     return { name, href, status, trend, labels, note, text, row: listed.get(href), isListed: listed.has(href) };
   });

@@ -25,7 +25,7 @@ def added(project):
 def test_text_is_kept_for_misses_and_one_pass_cut_and_redacted(evalcard, added):
     output = "x" * 1989 + " " + fake_key() + " and so on"
     write("in.json", run(trials("s", "ppf", input="question", output=output)))
-    assert evalcard("add", "in.json").status == 0
+    assert evalcard("add", "in.json", "--keep-text").status == 0
     first, second, failed = added()[0]["trials"]
     assert first == {"scenario": "s", "trial": 1, "outcome": "pass"} | {
         key: failed[key] for key in ("input", "output")
@@ -198,10 +198,10 @@ def test_a_gzipped_copy_of_an_undated_file_is_the_same_source(evalcard, added):
 
 @pytest.mark.parametrize("name", ["in.csv", "2026-03-01.csv"])
 def test_adding_again_takes_back_text_that_is_now_ruled_out(evalcard, added, name):
-    evalcard("add", write(name, "id,passed,output\na,0,hello CUST-7\n"))
+    evalcard("add", write(name, "id,passed,output\na,0,hello CUST-7\n"), "--keep-text")
     write("evalcard.toml", r"redact = ['CUST-\d+']")
     for options, action, output in [
-        ([], "updated", "hello [redacted]"),
+        (["--keep-text"], "updated", "hello [redacted]"),
         ([], "unchanged", "hello [redacted]"),
         (["--no-text"], "updated", None),
         ([], "unchanged", None),

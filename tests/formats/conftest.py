@@ -2,24 +2,8 @@ import pytest
 
 from evalcard.formats import read_file
 from evalcard.formats.source import Source
-from evalcard.ingest.collect import Inputs, collect
-from evalcard.ingest.spool import temporary_spool
 from evalcard.model.config import Config
 from tests.support import write
-
-
-@pytest.fixture
-def read(given):
-    """read(*runs) adds them to the project and returns every distinct run in it, without a warehouse."""
-
-    def call(*runs, config=None):
-        given(*runs, config=config)
-        with temporary_spool() as spool:
-            collection = collect(Inputs(config=Config.load()), spool)
-            collection.require_readable()
-            return [each.whole() for each in collection.runs]
-
-    return call
 
 
 @pytest.fixture
@@ -42,6 +26,6 @@ def directions(project):
     def call(document):
         source = Source(write("2026-03-01.json", document), Config.load())
         read_file.read(source)
-        return source.directions
+        return source.reading.directions
 
     return call

@@ -42,7 +42,7 @@ def span(milliseconds):
     ("given_result", "outcome", "notes"),
     [
         (result(reward=0), "fail", ["reward was 0"]),
-        (result(exception="AgentTimeoutError"), "pass", ["AgentTimeoutError: it broke"]),
+        (result(exception="AgentTimeoutError"), "pass", None),
         (
             result(reward=0, exception="AgentTimeoutError"),
             "fail",
@@ -57,13 +57,13 @@ def span(milliseconds):
 def test_outcomes(read, given_result, outcome, notes):
     write_job(given_result)
     [trial] = read()[0].trials
-    assert (trial["outcome"], trial["notes"]) == (outcome, notes)
+    assert (trial["outcome"], trial.get("notes")) == (outcome, notes)
 
 
 def test_a_failed_command_keeps_its_instruction_and_output_out_of_the_note(read):
     message = "Command failed (exit 1): agent -p 'the task'\nstdout: the answer"
-    write_job(result(exception="NonZeroAgentExitCodeError", message=message))
-    assert read()[0].trials[0]["notes"] == ["NonZeroAgentExitCodeError: Command failed (exit 1)"]
+    write_job(result(reward=0, exception="NonZeroAgentExitCodeError", message=message))
+    assert read()[0].trials[0]["notes"][0] == "NonZeroAgentExitCodeError: Command failed (exit 1)"
 
 
 def test_trials_are_named_by_task_and_numbered_by_start(read):

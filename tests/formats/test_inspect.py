@@ -399,7 +399,7 @@ def test_reasons_choices_and_targets_go_only_where_text_does(read):
 def test_only_metadata_that_groups_scenarios_is_a_label(read):
     shared = {"answer": "A", "api_key": "k", "story": "x" * 61, "tools": ["a"], "hard": True}
     json_log(*(sample(n, metadata=shared | {"topic": "ab"[n % 2], "customer": f"c{n}"}) for n in range(4)))
-    assert read()[0].trials[1]["labels"] == {"hard": "true", "topic": "b"}
+    assert read()[0].trials[1]["labels"] == {"topic": "b"}
 
 
 def test_params_say_how_a_run_was_made_without_publishing_prompts_or_keys(read):

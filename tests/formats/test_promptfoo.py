@@ -49,7 +49,7 @@ def names(run):
 
 def test_a_real_report_with_no_prices_or_descriptions(read):
     write("data/runs/echo.json", (SAMPLES / "echo.json").read_bytes())
-    [run] = read()
+    [run] = read(config='publish = "text"')
     assert (run.suite, run.candidate, run.model) == ("promptfoo", "echo / Say {{word}}", "echo")
     assert names(run) == ["word=yes please", "word=never", "word=unchecked"]
     assert [trial["outcome"] for trial in run.trials] == ["pass", "fail", "pass"]
@@ -62,7 +62,7 @@ def test_version_2(read):
     trials = [trial for run in runs for trial in run.trials]
     assert len(runs) == 2
     assert Counter(trial["outcome"] for trial in trials) == {"pass": 8, "fail": 2, "error": 2}
-    assert {trial["scenario"].split()[0] for trial in trials} == {"cat", "rhythm", "a=!error|queue,"}
+    assert {trial["scenario"].split()[0] for trial in trials} == {"cat", "rhythm", "test"}
     assert sum(trial.get("input_tokens") or 0 for trial in trials) == 601
     assert "rythm" not in str([trial.get("notes") for trial in trials])
 

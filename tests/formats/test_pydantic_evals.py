@@ -25,7 +25,7 @@ def test_a_real_report(read):
     write(REPORT, SAMPLE.read_bytes())
     [run] = read()
     assert (run.suite, run.candidate, run.key) == ("colours", "mock-small", "2026-03-01T00:00:00Z")
-    assert [(trial["scenario"], trial["outcome"], trial["notes"]) for trial in run.trials] == [
+    assert [(trial["scenario"], trial["outcome"], trial.get("notes")) for trial in run.trials] == [
         ("sky", "pass", None),
         ("grass", "fail", ["assertion failed: EqualsExpected", "assertion failed: short"]),
         ("coal", "fail", ["assertion failed: EqualsExpected"]),
@@ -63,7 +63,7 @@ def test_a_real_report(read):
 def test_outcomes(read, given_case, settings, outcome, notes):
     report(given_case)
     [trial] = read(config=f"[defaults]\n{settings}")[0].trials
-    assert (trial["outcome"], trial["notes"], trial.get("input_tokens")) == (outcome, notes, None)
+    assert (trial["outcome"], trial.get("notes"), trial.get("input_tokens")) == (outcome, notes, None)
 
 
 def test_an_unknown_scorer_is_refused(refusal):

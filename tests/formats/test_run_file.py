@@ -4,11 +4,11 @@ import pytest
 
 from tests.support import json_lines, run, scenarios, tally, trials
 
-CLEAN = run(trials("café", "pf", confidence=0.5, notes=["late"]))
+CLEAN = run(trials("café", "ff", confidence=0.5, notes=["late"]))
 
 
 def with_trial(**fields):
-    return run([{"scenario": "s", "outcome": "pass"} | fields])
+    return run([{"scenario": "s", "outcome": "fail"} | fields])
 
 
 def without(key):
@@ -24,7 +24,7 @@ def without(key):
         {key.upper(): value for key, value in CLEAN.items()},
         {key: value for key, value in CLEAN.items() if key != "schema"} | {"$schema": "run.schema.json"},
         CLEAN | {"at": "2026-03-01 03:00+01:00", "suite": " demo "},
-        run(trials("café ", "pf", Confidence="0.5", notes="late")),
+        run(trials("café ", "ff", Confidence="0.5", notes="late")),
     ],
     ids=["windows", "array", "lines", "capitals", "no schema", "zone and spaces", "loose values"],
 )

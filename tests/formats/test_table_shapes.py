@@ -304,12 +304,12 @@ def test_a_column_named_like_a_credential_is_not_published(read, name):
     assert read()[0].params == {}
 
 
-def test_a_prompt_or_an_address_is_a_digest_unless_it_is_mapped(read):
+def test_a_prompt_is_a_digest_unless_it_is_mapped_and_an_unknown_setting_is_left_out(read):
     write(
         CSV,
         "id,passed,system_prompt,server\na,1,Be brief,http://llm.example\nb,0,Be brief,http://llm.example",
     )
-    assert [value[0] for value in read()[0].params.values()] == ["#", "#"]
+    assert [value[0] for value in read()[0].params.values()] == ["#"]
     [run] = read(config=sources('fields = { "params.style" = "system_prompt" }'))
     assert run.params["style"] == "Be brief"
 

@@ -31,7 +31,7 @@ MARK, NUMBER = "zzmark", "8675309"
 def everything(evalcard, project):
     """The site, the stored runs, an export and what the commands print."""
     assert evalcard("build").status == 0
-    assert evalcard("export", "--to", "exported", "--format", "csv").status == 0
+    assert evalcard("export", "--out", "exported", "--format", "csv").status == 0
     printed = [evalcard(command).stdout for command in ("gate", "diff")]
     files = (path for name in ("site", "data", "exported") for path in (project / name).rglob("*.*"))
     texts = [path.read_text() for path in files if path.is_file() and not path.name.startswith("vega")]

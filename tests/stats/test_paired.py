@@ -2,7 +2,7 @@ import numpy as np
 from pytest import approx
 from scipy.stats import binomtest, permutation_test
 
-from evalcard.stats.paired import ALPHA, FEWEST_TO_TELL, frontier, holm, paired_test
+from evalcard.stats.paired import ALPHA, FEWEST_TO_TELL, holm, paired_test
 from tests.stats.simulation import mix
 
 
@@ -53,7 +53,3 @@ def test_holm_keeps_a_real_winner_and_limits_false_ones(rng):
     families = [holm([0.001, *row]) for row in rng.random((1000, 5)).tolist()]
     assert all(family[0] <= ALPHA for family in families)
     assert sum(min(family[1:]) <= ALPHA for family in families) <= 70
-
-
-def test_the_frontier_drops_only_points_that_are_beaten():
-    assert frontier([(1, 0.5), (2, 0.9), (2, 0.8), (3, 0.9), (1, 0.5)]) == [True, True, False, False, True]

@@ -9,7 +9,9 @@ from evalcard.cli.options import AsJson, At, ConfigFile, Paths, SuiteName, input
 
 
 def compare(
-    baseline: Annotated[str, typer.Argument(metavar="A", help="The baseline: CANDIDATE or CANDIDATE@RUN.")],
+    baseline: Annotated[
+        str, typer.Argument(metavar="A", help="The baseline: CANDIDATE, CANDIDATE@RUN or CANDIDATE@PERIOD.")
+    ],
     candidate: Annotated[str, typer.Argument(metavar="B", help="What to hold against it, in the same form.")],
     paths: Paths = None,
     suite: SuiteName = None,
@@ -17,9 +19,11 @@ def compare(
     config: ConfigFile = None,
     at: At = None,
 ) -> None:
-    """Compare two runs, scenario by scenario. RUN is an id, a time or a date; without it, the latest.
+    """Compare two runs or two periods, scenario by scenario.
 
-    Example: evalcard compare model-a@2026-03-01 model-b
+    RUN is an id, a time or a date; without it, the latest. PERIOD is 2026-11, 2026-Q4 or 2026-11-01..2026-11-20.
+
+    Example: evalcard compare model-a@2026-Q3 model-a@2026-Q4
     """
     from evalcard.health.idle_notes import warn_of_idle_notes
     from evalcard.health.project import assess

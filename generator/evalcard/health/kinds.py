@@ -23,6 +23,10 @@ class Kind(NamedTuple):
     write: Callable[[float], str] | None = None
     """For its amounts, unless they are scores or rates."""
 
+    def __deepcopy__(self, _memo: object) -> "Kind":
+        """A kind is known by its identity, also in a timeline that a successor took over."""
+        return self
+
 
 _FELL = "{subject} {fell} from {before} to {after}"
 _LOST = "{count} that used to count [is|are] {losses}"

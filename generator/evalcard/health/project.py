@@ -46,6 +46,13 @@ class SuiteHealth:
             live, key=lambda each: (WORST_FIRST.index(each.state), each.track is not suite.headline)
         )
 
+    @cached_property
+    def home(self) -> Health | None:
+        """Of the deciding tracks, the oldest. It does not change with their states."""
+        return min(
+            self.deciding, key=lambda each: (each.track.runs[0].run_at, each.track.candidate), default=None
+        )
+
     @property
     def reading(self) -> Reading:
         if self.deciding:

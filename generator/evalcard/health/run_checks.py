@@ -61,7 +61,9 @@ def _misses(run: RunSummary, settings: Settings) -> Iterator[Check]:
         rate, limit = run.gated_passed / run.gated_scored, run.bar(settings.fail_under)
         passed = f"{run.gated_passed:,} of {plural(run.gated_scored, 'scenario')} passed"
         message = f"{passed} ({percent_against(rate, limit)}); the gate needs {threshold(limit)}."
-        if left_out := run.scored - run.gated_scored:
+        if run.is_outage:
+            message = "No trial was answered, and errors count as misses."
+        elif left_out := run.scored - run.gated_scored:
             message += f" It leaves out {left_out:,} with no vote."
         yield Check("pass_rate", rate, f">= {limit:g}", message)
     for pattern in run.unmet_must_pass:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
+from statistics import median_low
 from typing import NamedTuple, get_args
 
 from evalcard.health import wording
@@ -23,6 +24,7 @@ from evalcard.support import formatting as show
 
 WORST_FIRST: tuple[State, ...] = get_args(State)
 
+_IRREGULAR_AFTER, _RECENT_RUNS = timedelta(days=30), 5
 _LONE_AFTER = timedelta(days=300)
 
 
@@ -115,6 +117,12 @@ class Health:
         return self.track.rhythm and self.track.rhythm.after_missing(STALE_AFTER_RUNS)
 
     @property
+    def doubtful_after(self) -> timedelta:
+        """When a reader is warned of its age. A track with no rhythm gets a generous limit."""
+        gaps = (later.run_at - earlier.run_at for earlier, later in pairwise(self.track.runs[-_RECENT_RUNS:]))
+        return self.stale_after or max(_IRREGULAR_AFTER, STALE_AFTER_RUNS * median_low([timedelta(), *gaps]))
+
+    @property
     def is_overdue(self) -> bool:
         return self.stale_after is not None and self.newest - self.track.latest.run_at > self.stale_after
 
@@ -151,6 +159,16 @@ class Health:
 
     def is_excused(self, incident: Incident) -> bool:
         return bool(incident.standing) and all(each in self.excuses for each in incident.standing)
+
+    def last_good_before(self, findings: Iterable[Finding]) -> RunSummary | None:
+        """The last run before any of them, or the incidents that they belong to, began."""
+        own = list(findings)
+        starts = [each.start for each in own] + [
+            each.start for each in self.incidents if set(own) & set(each.findings)
+        ]
+        return min(
+            filter(None, (each.last_good for each in starts)), key=lambda run: run.run_id, default=None
+        )
 
     def state_at(self, run: RunSummary) -> State:
         """As it was known when that run was the latest."""

@@ -162,7 +162,7 @@ def what_changed(found: Changes, opening: str = "Changed with it") -> str:
 
 
 def result(run: RunSummary) -> str:
-    if run.scored:
+    if run.rate is not None:
         return f"{run.passed:,} of {show.plural(run.scored, 'scenario')} passed."
     if run.measured:
         return f"{show.plural(run.measured, 'scenario')} scored."

@@ -1,16 +1,23 @@
-"""Two runs on the scenarios that both scored."""
+"""Two pools of runs, on the scenarios that both scored. The scenario is the unit, and drift is allowed for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import NamedTuple
 
-from evalcard.history.differences import Shift, shifts
-from evalcard.history.records import RunSummary, ScenarioResult, has_changed
+import numpy as np
+
+from evalcard.history.changes import Change, changed_settings
+from evalcard.history.differences import Shift
+from evalcard.history.pools import COST, LATENCY, PASSES, Pool, Quantity, Sample, Tally
+from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.history.suite import Suite
 from evalcard.history.track import Track
 from evalcard.stats import paired
+from evalcard.stats.drift import Drift, drift
 from evalcard.stats.falls.alarm import DUST, Smallest
 from evalcard.stats.paired import Paired
+from evalcard.stats.rates import Interval
 
 Pair = tuple[ScenarioResult, ScenarioResult]
 """The baseline's result and the other run's."""
@@ -24,13 +31,16 @@ class Measured(NamedTuple):
     @property
     def gain(self) -> int:
         """1 if it is clearly better, -1 if it is clearly worse, and otherwise 0."""
-        if self.p > paired.ALPHA:
-            return 0
-        return self.shift.direction * (1 if self.shift.after > self.shift.before else -1)
+        return self.shift.direction * self.move
+
+    @property
+    def move(self) -> int:
+        """1 if it clearly rose, -1 if it clearly fell, and otherwise 0."""
+        return 0 if self.p > paired.ALPHA else 1 if self.shift.after > self.shift.before else -1
 
 
 class Gap(NamedTuple):
-    """A metric of two whole runs. One figure from each says nothing of luck, so it is not tested."""
+    """A metric of whole runs. It has no scenarios to pair, so it is not tested."""
 
     name: str
     before: float
@@ -39,13 +49,21 @@ class Gap(NamedTuple):
     """1 if it is better by at least the smallest change, -1 if it is worse, and None if its direction is unknown."""
 
 
+class LeftOut(NamedTuple):
+    """Numbers of scenarios."""
+
+    only_before: int
+    only_after: int
+    redefined: int
+
+
 @dataclass(frozen=True)
 class Comparison:
-    baseline: RunSummary
-    run: RunSummary
-    pairs: list[Pair]
-    redefined: int
-    """Scenarios left out because the two runs took different versions of them."""
+    before: Pool
+    """The baseline."""
+    after: Pool
+    pairs: list[tuple[Tally, Tally]]
+    left_out: LeftOut
     test: Paired | None
     """Of the passes; None when the two share none."""
     measures: list[Measured]
@@ -58,26 +76,46 @@ class Comparison:
 
     @property
     def gains(self) -> set[int]:
-        """1 if the run is clearly better in passes or in some measure, and -1 if it is clearly worse."""
-        found = {each.gain for each in self.measures if each.gain}
-        if self.test and self.test.p <= paired.ALPHA:
-            found.add(1 if self.test.difference > 0 else -1)
-        return found
+        """1 if `after` is clearly better in passes or in some measure, and -1 if it is clearly worse."""
+        return {each.gain for each in self.measures if each.gain} | {self._gain_in_passes} - {0}
 
     @property
-    def winner(self) -> RunSummary | None:
-        """The passes decide. Where they cannot, the measures do if they agree."""
-        if self.test and self.test.p <= paired.ALPHA:
-            return self.run if self.test.difference > 0 else self.baseline
-        return self.run if self.gains == {1} else self.baseline if self.gains == {-1} else None
+    def _gain_in_passes(self) -> int:
+        return (1 if self.test.difference > 0 else -1) if self.test and self.test.p <= paired.ALPHA else 0
 
     @property
-    def differing(self) -> list[Pair]:
+    def winner(self) -> Pool | None:
+        """The passes decide. Where they cannot, the measures do if they agree. Widespread errors never win."""
+        ahead = {1: self.after, -1: self.before}.get(self._gain_in_passes or sum(self.gains))
+        return None if ahead is None or ahead.has_widespread_errors else ahead
+
+    @property
+    def rates(self) -> list[float | None]:
+        """Each side's share of trials passed, with every shared scenario weighing the same."""
+        sides = zip(*self.pairs, strict=True)
+        return [fmean(each.trials_passed / each.trials_scored for each in side) for side in sides] or [
+            None,
+            None,
+        ]
+
+    @property
+    def differing(self) -> list[tuple[Tally, Tally]]:
         """The largest losses first."""
         return sorted((pair for pair in self.pairs if difference(pair)), key=difference)
 
+    @property
+    def spending(self) -> dict[Quantity, Measured]:
+        """Cost and latency, which have no say in who wins."""
+        return {each: found for each in (COST, LATENCY) if (found := measured(self.before, self.after, each))}
 
-def difference(pair: Pair) -> float:
+    @property
+    def settings(self) -> list[Change]:
+        """Those that differ between the last run of each."""
+        found = changed_settings(self.before.latest, self.after.latest)
+        return [each for each in found if each.name != "candidate"]
+
+
+def difference(pair: Pair | tuple[Tally, Tally]) -> float:
     before, after = pair
     return after.trials_passed / after.trials_scored - before.trials_passed / before.trials_scored
 
@@ -91,38 +129,94 @@ def scored_by_both(suite: Suite, baseline: RunSummary, run: RunSummary) -> list[
     ]
 
 
-def compare(suite: Suite, baseline: RunSummary, run: RunSummary) -> Comparison:
-    old, new = suite.results[baseline.run_id], suite.results[run.run_id]
-    both = scored_by_both(suite, baseline, run)
-    pairs = [(a, b) for a, b in both if not has_changed(a.version, b.version)]
-    redefined = sum(
-        name in old and has_changed(old[name].version, result.version)
-        for name, result in new.items()
-        if result.status == "measured"
-    )
-    test = paired.paired_test(list(map(difference, pairs))) if pairs else None
-    moved = shifts(suite, baseline, run)
-    tests = max(1, bool(test) + sum(bool(shift.direction) for shift in moved))
-    measures = [Measured(each, min(1, tests * paired.shift_p(list(each.moves.values())))) for each in moved]
-    return Comparison(
-        baseline,
-        run,
-        pairs,
-        redefined + len(both) - len(pairs),
-        test,
-        measures,
-        list(_gaps(suite, baseline, run)),
+def compare(before: Pool, after: Pool) -> Comparison:
+    old, new = _shared(before, after, PASSES)
+    pairs = list(zip(before.tallies(old), after.tallies(new), strict=True))
+    test = _test(list(map(difference, pairs)), drift(old.cells, new.cells)) if pairs else None
+    names = before.measures & after.measures
+    quantities = [
+        Quantity("metric", name)
+        for name in names
+        if not (before.repeats_passes(name) and after.repeats_passes(name))
+    ]
+    found = list(filter(None, (measured(before, after, each) for each in quantities)))
+    found.sort(key=lambda each: (each.shift.name != "score", not each.shift.direction, each.shift.name))
+    tests = max(1, bool(test) + sum(bool(each.shift.direction) for each in found))
+    measures = [Measured(shift, min(1, tests * p)) for shift, p in found]
+    left_out = _left_out(before, after, [PASSES, *quantities])
+    return Comparison(before, after, pairs, left_out, test, measures, list(_gaps(before, after)))
+
+
+def measured(before: Pool, after: Pool, quantity: Quantity) -> Measured | None:
+    """One quantity alone; None if no scenario has it in both."""
+    old, new = _shared(before, after, quantity)
+    if not len(old.values):
+        return None
+    suite, theirs, ours = before.suite, before.means(quantity, old), after.means(quantity, new)
+    directions = {"passes": 1, "metric": suite.warehouse.config.direction(suite.name, quantity.name)}
+    values = {name: (theirs[name], value) for name, value in ours.items()}
+    shift = Shift(quantity.name, directions.get(quantity.kind, -1), values)
+    by_runs = drift(old.cells, new.cells).p(shift.after - shift.before)
+    return Measured(shift, max(paired.shift_p(list(shift.moves.values())), by_runs))
+
+
+def _shared(before: Pool, after: Pool, quantity: Quantity) -> tuple[Sample, Sample]:
+    """The scenarios that both have, each in the version that `before` ended with."""
+    old, new = before.sample(quantity), after.sample(quantity)
+    if old.versions.any():
+        versions = np.zeros(len(before.suite.signals.names))
+        versions[old.scenarios] = old.versions
+        old, new = (
+            each.where(
+                (each.versions == (wanted := versions[each.scenarios])) | (each.versions * wanted == 0)
+            )
+            for each in (old, new)
+        )
+    return old.where(np.isin(old.scenarios, new.scenarios)), new.where(np.isin(new.scenarios, old.scenarios))
+
+
+def _test(differences: Sequence[float], by_runs: Drift) -> Paired:
+    """A difference must be beyond what other scenarios, and beyond what other nights, would give by luck."""
+    test = paired.paired_test(differences)
+    if not by_runs.error:
+        return test
+    mean, (low, high) = fmean(differences), test.interval
+    return test._replace(
+        p=max(paired.shift_p(differences), by_runs.p(mean)),
+        interval=Interval(max(-1, min(low, mean - by_runs.margin)), min(1, max(high, mean + by_runs.margin))),
     )
 
 
-def _gaps(suite: Suite, baseline: RunSummary, run: RunSummary) -> Iterator[Gap]:
-    config = suite.warehouse.config
-    for name in sorted(baseline.own_metrics.keys() & run.own_metrics.keys()):
-        before, after = baseline.own_metrics[name], run.own_metrics[name]
-        smallest = Smallest(config.smallest_change(suite.name, name, max(1, abs(before)))).at(before)
+def _left_out(before: Pool, after: Pool, quantities: Sequence[Quantity]) -> LeftOut:
+    redefined: set[int] = set()
+    for each in quantities:
+        both = np.intersect1d(before.sample(each).scenarios, after.sample(each).scenarios)
+        redefined.update(np.setdiff1d(both, _shared(before, after, each)[0].scenarios).tolist())
+    shared = len(np.intersect1d(before.scenarios, after.scenarios))
+    return LeftOut(len(before.scenarios) - shared, len(after.scenarios) - shared, len(redefined))
+
+
+def _gaps(first: Pool, second: Pool) -> Iterator[Gap]:
+    suite, config = first.suite.name, first.suite.warehouse.config
+    for name in sorted(first.own_metrics.keys() & second.own_metrics.keys()):
+        before, after = first.own_metrics[name], second.own_metrics[name]
+        smallest = Smallest(config.smallest_change(suite, name, max(1, abs(before)))).at(before)
         move = (1 if after > before else -1) * (abs(after - before) >= smallest * (1 - DUST))
-        direction = config.direction(suite.name, name)
+        direction = config.direction(suite, name)
         yield Gap(name, before, after, direction * move if direction else None)
+
+
+def adjusted(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """With p-values that allow for their number."""
+    ps = iter(paired.holm([each.test.p for each in comparisons if each.test]))
+    return [
+        replace(
+            each,
+            test=each.test and each.test._replace(p=next(ps)),
+            measures=[Measured(shift, min(1, p * len(comparisons))) for shift, p in each.measures],
+        )
+        for each in comparisons
+    ]
 
 
 def newest_scored(suite: Suite) -> dict[str, RunSummary]:
@@ -132,37 +226,17 @@ def newest_scored(suite: Suite) -> dict[str, RunSummary]:
     )
 
 
-def baseline_run(suite: Suite) -> RunSummary | None:
-    if name := suite.settings.baseline:
-        return newest_scored(suite).get(name)
-    return suite.headline.last_answered if suite.headline else None
-
-
-def against_baseline(suite: Suite, baseline: RunSummary) -> list[Comparison]:
-    """Every other candidate, with p-values adjusted for their number."""
-    others = [
-        compare(suite, baseline, run)
-        for name, run in newest_scored(suite).items()
-        if name != baseline.candidate
-    ]
-    adjusted = iter(paired.holm([each.test.p for each in others if each.test]))
-    return [
-        replace(
-            each,
-            test=each.test and each.test._replace(p=next(adjusted)),
-            measures=[Measured(shift, min(1, p * len(others))) for shift, p in each.measures],
-        )
-        for each in others
-    ]
-
-
 def against_reference(track: Track, pinned: RunSummary) -> Comparison | None:
     """The last run that can show a decline: one whose misses are not an outage's errors."""
-    errors_count = track.suite.settings.errors == "fail"
+    suite, errors_count = track.suite, track.suite.settings.errors == "fail"
     usable = (
         run
         for run in reversed(track.detailed)
         if not (run.is_outage or (errors_count and run.has_widespread_errors))
     )
     latest = next(usable, None)
-    return compare(track.suite, pinned, latest) if latest and latest.run_id > pinned.run_id else None
+    return (
+        compare(Pool(suite, [pinned]), Pool(suite, [latest]))
+        if latest and latest.run_id > pinned.run_id
+        else None
+    )

@@ -110,9 +110,14 @@ class RunSummary:
         return self.grain != "totals" and not self.is_outage
 
     @property
+    def rate(self) -> float | None:
+        """The pass rate to show. An outage has none, even where its errors count as misses."""
+        return None if self.is_outage else self.pass_rate
+
+    @property
     def interval(self) -> Interval | None:
-        """The 95% interval of `pass_rate`."""
-        return None if self.pass_rate is None else wilson(self.pass_rate, self.scored)
+        """The 95% interval of `rate`."""
+        return None if self.rate is None else wilson(self.rate, self.scored)
 
 
 class ScenarioResult(NamedTuple):

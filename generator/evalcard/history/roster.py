@@ -1,8 +1,10 @@
 """Which scenarios joined, left or failed to show up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from evalcard.history.records import RunSummary
+from evalcard.history.records import RunSummary, has_changed
+from evalcard.history.suite import Suite
 from evalcard.history.track import Track
 
 RETIRED_AFTER = 3
@@ -41,3 +43,25 @@ def roster(track: Track) -> Roster:
         if RETIRED_AFTER <= absences < RETIRED_AFTER + _NEWS_RUNS:
             found.newly_retired.append(name)
     return found
+
+
+def steady_rates(suite: Suite, runs: Sequence[RunSummary]) -> tuple[int, dict[RunSummary, float]] | None:
+    """How many scenarios the first and last complete run share, and each run's pass rate on those alone.
+
+    None if the two hold the same scenarios, or none in common.
+    """
+    complete = [run for run in runs if run.status in ("pass", "fail") and run.is_comparable and run.scored]
+    if not complete:
+        return None
+    first, last = (suite.results[run.run_id] for run in (complete[0], complete[-1]))
+    stayed = [
+        name for name in first if name in last and not has_changed(first[name].version, last[name].version)
+    ]
+    if len(stayed) in (0, max(len(first), len(last))):
+        return None
+    rates = {}
+    for run in (run for run in runs if run.is_comparable):
+        results = filter(None, map(suite.results[run.run_id].get, stayed))
+        if passes := [each.status == "pass" for each in results if each.trials_scored]:
+            rates[run] = sum(passes) / len(passes)
+    return (len(stayed), rates) if rates else None

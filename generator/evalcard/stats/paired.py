@@ -54,14 +54,6 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def frontier(points: Sequence[tuple[float, float]]) -> list[bool]:
-    """For each (cost, rate), whether no other point is at least as good on both and better on one."""
-    return [
-        not any(cost <= point[0] and rate >= point[1] and (cost, rate) != point for cost, rate in points)
-        for point in points
-    ]
-
-
 def _sign_flip_p(differences: Sequence[float]) -> float:
     signed = [weight for d in differences if (weight := round(60 * d))]
     unit = gcd(*signed) or 1

@@ -46,8 +46,9 @@ def over_time(chart: TimeChart, most_points: int) -> Contents:
     lines = [thin(line.points, most_points // max(len(chart.lines), 1)) for line in chart.lines]
     points = [
         {"line": key.line, "colour": ink(key.colour), "is_dotted": key.glyph != "━", **row}
-        for key, line in reversed(list(zip(chart.line_keys, lines, strict=True)))
-        for row in _points(line)
+        | {"opacity": 0.35 if line.is_faint else 1}
+        for key, line, kept in reversed(list(zip(chart.line_keys, chart.lines, lines, strict=True)))
+        for row in _points(kept)
     ]
     times = [row["at"] for row in points] + [event.at.timestamp() * 1000 for event in chart.events] or [0]
     first, last = min(times), max(times)
@@ -58,10 +59,11 @@ def over_time(chart: TimeChart, most_points: int) -> Contents:
             "glyph": key.glyph,
             "colour": ink(key.colour),
             "tip": tip,
+            "label": label,
             "row": rows[key],
         }
         | {"is_ruled": (counts[key] if key.colour == "fail" else len(chart.events)) <= _MOST_RULED}
-        for at, key, tip in chart.events
+        for at, key, tip, label in chart.events
     ]
     limit = [{"value": chart.limit.value}] if chart.limit else []
     values = [
@@ -77,7 +79,7 @@ def over_time(chart: TimeChart, most_points: int) -> Contents:
     }
     padding = {
         "left": _label_width(y_range),
-        "right": 22,
+        "right": 22 + 10 * any(event.label for event in chart.events),
         "top": 10 + 13 * len(set(rows.values())),
         "bottom": 40,
     }
@@ -88,7 +90,8 @@ def _event_rows(events: Sequence[Event], span_ms: float) -> dict[Key, int]:
     """Every event has its own mark. Kinds share a row unless one's marks would hide another's on a phone."""
     places: dict[Key, set[int]] = defaultdict(set)
     for event in events:
-        places[event.key].add(int(event.at.timestamp() * 1000 * _MARKS_ACROSS // (span_ms or 1)))
+        place = int(event.at.timestamp() * 1000 * _MARKS_ACROSS // (span_ms or 1))
+        places[event.key].update(range(place, place + 1 + len(event.label)))
     rows: dict[Key, int] = {}
     for key, own in places.items():
         near = {place + step for place in own for step in (-1, 0, 1)}

@@ -30,7 +30,7 @@ def over_time(*, is_live: bool) -> alt.TopLevelMixin:
     axis = alt.Axis(title=None, labelExpr=_DATE, tickCount=alt.ExprRef("ticks"), labelFlush=False)
     x = alt.X("at:T", scale=alt.Scale(type="utc", domain=alt.ExprRef("span")), axis=axis)
     y = alt.Y("value:Q", scale=_scale("y_range"), axis=_axis("y_unit", tickCount=5))
-    emphasis = alt.when("picked < 0 || picked == datum.line").then(alt.value(1)).otherwise(alt.value(0.15))
+    emphasis = alt.value(alt.ExprRef("picked < 0 ? datum.opacity : picked == datum.line ? 1 : 0.15"))
     points = _rows("points").transform_filter(_IN_VIEW).encode(x=x, color=_COLOUR, detail="line:N")
     events = _rows("events").transform_filter(_IN_VIEW).encode(x=x, color=_COLOUR)
     layers = [
@@ -46,6 +46,9 @@ def over_time(*, is_live: bool) -> alt.TopLevelMixin:
         events.mark_text(fontWeight=700, y=alt.ExprRef("-8 - 13 * datum.row")).encode(
             text="glyph:N", tooltip=_TIP
         ),
+        events.transform_filter("datum.label")
+        .mark_text(align="left", dx=7, y=alt.ExprRef("-8 - 13 * datum.row"))
+        .encode(text="label:N"),
     ]
     if is_live:
         drag = alt.selection_interval(

@@ -23,6 +23,7 @@ class Point(NamedTuple):
 class Line(NamedTuple):
     name: str
     points: Sequence[Point]
+    is_faint: bool = False
 
 
 class Key(NamedTuple):
@@ -39,6 +40,8 @@ class Event(NamedTuple):
     at: datetime
     key: Key
     tip: str
+    label: str = ""
+    """A few characters beside its mark."""
 
 
 class Limit(NamedTuple):
@@ -69,7 +72,7 @@ class TimeChart(Chart):
         return [
             Key(
                 "━" if index < _SOLID_LINES else "•••",
-                LINE_COLOURS[index % len(LINE_COLOURS)],
+                "muted" if line.is_faint else LINE_COLOURS[index % len(LINE_COLOURS)],
                 line.name,
                 index,
             )

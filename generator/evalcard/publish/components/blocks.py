@@ -1,7 +1,7 @@
 """What a page is made of. The same blocks render as HTML and as Markdown."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 from zlib import crc32
 
@@ -212,6 +212,8 @@ class Page:
     figures: Sequence[Figure] = ()
     sections: Sequence[Section] = ()
     data: Script | None = None
+    settings: Mapping[str, str] = field(default_factory=dict)
+    """For its script."""
     is_listed: bool = True
     """False for a page with nothing to show, which gets no tab."""
 

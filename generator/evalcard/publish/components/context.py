@@ -4,14 +4,17 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, cached_property, partial
+from copy import copy
+from functools import cache, partial
 
 from evalcard.health.incidents import Incident
 from evalcard.health.project import SuiteHealth
+from evalcard.health.standings import standings
 from evalcard.health.state import Health
 from evalcard.history.calibration import calibration
 from evalcard.history.conversations import TrialKey, conversations
 from evalcard.history.latency import slowest
+from evalcard.history.pools import Pool
 from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.history.roster import roster
 from evalcard.history.spending import spend_by_month
@@ -20,7 +23,8 @@ from evalcard.model.config import Config
 from evalcard.model.conversation import Conversation
 from evalcard.publish.components.blocks import Code, Link, Mark, Pill, Strip, Text, Tone, and_more, joined
 from evalcard.publish.site import addresses
-from evalcard.support.formatting import day, day_and_time, plural, short_day, shorten
+from evalcard.support.formatting import day, day_and_time, plural, shorten
+from evalcard.support.slugs import slug
 
 _LONGEST_NOTE = 200
 _MOST_LINKS = 6
@@ -36,6 +40,8 @@ SCENARIO_PILLS = {
 
 
 class SuiteContext:
+    """It shows one track, and its links stay with that candidate. `of` gives the context of another."""
+
     def __init__(
         self, health: SuiteHealth, config: Config, collection: Collection, idle_notes: Sequence[str]
     ) -> None:
@@ -48,13 +54,46 @@ class SuiteContext:
         self.run_links = {
             run.run_id: Link(day_and_time(run.run_at), addresses.run_page(run)) for run in suite.runs
         }
-        self.scenario_links = {
-            name: Link(name, addresses.scenario_page(suite.name, name)) for name in suite.by_scenario
-        }
         self.roster = cache(roster)
         self.calibration = cache(calibration)
         self.spend_by_month = cache(partial(spend_by_month, suite))
         self.slowest = cache(partial(slowest, suite))
+        self.standings = cache(partial(standings, health))
+        self._conversations = cache(partial(conversations, suite, collection))
+        self._labels = cache(
+            lambda: {name: own for _, name, own in suite.details.take("scenario_labels", suite.name)}
+        )
+        self.shared = cache(lambda make, *arguments: list(make(*arguments)))
+        """Sections that are the same for every candidate are made, and their charts drawn, only once."""
+        self.shown = health.home
+        self.scenario_links = self._scenario_links()
+        self._by_track = {self.shown: self}
+
+    def of(self, health: Health | None) -> "SuiteContext":
+        """A probe or a void run has no track, and so takes the suite's own."""
+        health = self.health.tracks.get(health.track.candidate) if health else self.health.home
+        if health not in self._by_track:
+            self._by_track[health] = other = copy(self)
+            other.shown = health
+            other.scenario_links = other._scenario_links()
+        return self._by_track[health]
+
+    def of_run(self, run: RunSummary) -> "SuiteContext":
+        return self.of(self.health.tracks.get(run.candidate))
+
+    def _scenario_links(self) -> dict[str, Link]:
+        """The suite's own addresses hold the home track's pages, and those that the shown track never ran."""
+        own = self.own_scenarios()
+        return {
+            name: Link(name, (self.detail_file if name in own else self.file)(f"scenarios/{slug(name)}.html"))
+            for name in self.suite.by_scenario
+        }
+
+    def own_scenarios(self) -> set[str]:
+        """Those with a page under the shown candidate's address."""
+        if self.shown is None or self.shown is self.health.home:
+            return set()
+        return set().union(*(self.suite.results[run.run_id] for run in self.shown.track.runs))
 
     def fetch_details(self) -> None:
         """Ask the warehouse now for all that detail pages need, since a forked process cannot."""
@@ -63,7 +102,7 @@ class SuiteContext:
 
     @property
     def front(self) -> Health | None:
-        """The track that the suite's own addresses show: the one that colours it."""
+        """The track that colours the suite."""
         return self.health.deciding[0] if self.health.deciding else None
 
     def file(self, name: str) -> str:
@@ -75,34 +114,44 @@ class SuiteContext:
             return self.file(name)
         return addresses.track_file(self.suite.name, health.track.candidate, name)
 
-    @cached_property
-    def conversations(self) -> dict[TrialKey, Conversation]:
-        return conversations(self.suite, self.collection)
+    def own_file(self, name: str) -> str:
+        return self.track_file(self.shown, name)
 
-    @cached_property
+    def detail_file(self, name: str) -> str:
+        """Of a page that is not worth writing twice, so the home track has it at the suite's address alone."""
+        return self.file(name) if self.shown is self.health.home else self.own_file(name)
+
+    def picker(self, *chosen: RunSummary | Pool) -> str:
+        """With two runs or periods, it opens on them."""
+        keys = (
+            addresses.in_picker(
+                each.candidate, (each.period or each.latest.run) if isinstance(each, Pool) else each.run
+            )
+            for each in chosen
+        )
+        return self.own_file("two-runs.html") + ("?a={}&b={}".format(*keys) if chosen else "")
+
+    @property
+    def conversations(self) -> dict[TrialKey, Conversation]:
+        return self._conversations()
+
+    @property
     def labels(self) -> dict[str, list[str]]:
         """By scenario, each as KEY=VALUE."""
-        return {
-            name: labels for _, name, labels in self.suite.details.take("scenario_labels", self.suite.name)
-        }
+        return self._labels()
 
     def day(self, run: RunSummary) -> str:
-        """With the year, unless it is that of the project's newest run."""
-        return (short_day if run.run_at.year == self._year else day)(run.run_at)
-
-    @cached_property
-    def _year(self) -> int | None:
-        return next((each.newest.year for each in self.health.tracks.values()), None)
+        """Always with the year, since nobody knows when a page will be read."""
+        return day(run.run_at)
 
     def day_link(self, run: RunSummary) -> Link:
         return Link(self.day(run), self.run_links[run.run_id].href)
 
     def method_link(self) -> Link:
-        return Link("How this is decided", self.file("about.html#method"))
+        return Link("How this is decided", self.own_file("about.html#method"))
 
     def incident_page(self, incident: Incident) -> str:
-        """One page tells an incident for every candidate that it hit."""
-        return addresses.incident_page(self.health.parts_with(incident)[0].incident.announced_by)
+        return addresses.incident_page(incident.announced_by)
 
     def incident_link(self, incident: Incident, text: str) -> Link:
         return Link(text, self.incident_page(incident))
@@ -110,7 +159,7 @@ class SuiteContext:
     def names(self, scenarios: Sequence[str], most: int = _MOST_LINKS, rest: str | None = None) -> Text:
         """Scenario names as links; one that survives only in history.jsonl has no page. `rest` lists them all."""
         shown = joined([self.scenario_links.get(name, name) for name in scenarios[:most]])
-        return [*shown, *and_more(len(scenarios) - most, rest or self.file("scenarios.html"))]
+        return [*shown, *and_more(len(scenarios) - most, rest or self.own_file("scenarios.html"))]
 
     def note(self, result: ScenarioResult) -> str | None:
         """Why trials missed, on one line."""

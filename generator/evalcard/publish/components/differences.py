@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from evalcard.history.changes import Changes, Flip, changes, flips, usual_flips
+from evalcard.health.wording import changed_values
+from evalcard.history.changes import Change, Changes, Flip, changes, flips, usual_flips
 from evalcard.history.differences import differences, shifts
 from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.publish.components.blocks import Code, Link, Section, Text, and_more
 from evalcard.publish.components.context import SuiteContext
-from evalcard.publish.site.addresses import picker_page
 from evalcard.support import formatting as show
 
+_DIGEST = re.compile(r"#[0-9a-f]{8}\b")
 _MOST_NAMES = 200
 _MOST_SETTINGS = 30
 _MOST_MEASURES = 4
@@ -43,16 +44,22 @@ def from_to(before: float | None, after: float | None) -> str:
 def setup(context: SuiteContext, found: Changes) -> list[tuple[str, Text]]:
     """The settings and commits that changed."""
 
-    def value(text: str | None) -> Code | str:
-        return "not set" if text is None else Code(show.shorten(text, 200))
+    commits = found.commits and _commit_range(context, *found.commits)
 
-    facts: list[tuple[str, Text]] = [
-        (show.shorten(each.name, 40), [value(each.before), " → ", value(each.after)])
-        for each in found.settings[:_MOST_SETTINGS]
-    ]
+    def values(change: Change) -> Text:
+        before, after = (
+            text if value is None else Code(text)
+            for value, text in zip(change[1:], changed_values(change), strict=True)
+        )
+        # A digest stands for a text that only the repository has.
+        if isinstance(commits, Link) and _DIGEST.search(change.after or ""):
+            return [before, " → ", after, " ", Link("See the change", commits.href)]
+        return [before, " → ", after]
+
+    facts = [(show.shorten(each.name, 40), values(each)) for each in found.settings[:_MOST_SETTINGS]]
     if rest := found.settings[_MOST_SETTINGS:]:
         facts.append(("Other settings", [", ".join(each.name for each in rest)]))
-    return facts + ([("Commits", [_commit_range(context, *found.commits)])] if found.commits else [])
+    return facts + ([("Commits", [commits])] if commits else [])
 
 
 def _commit_range(context: SuiteContext, old: str, new: str) -> Link | Code:
@@ -66,7 +73,7 @@ def _commit_range(context: SuiteContext, old: str, new: str) -> Link | Code:
 
 def sections(context: SuiteContext, before: RunSummary, run: RunSummary) -> Iterator[Section]:
     """Of a run and the one that it is held against."""
-    suite, everything = context.suite, picker_page(run.suite, before, run)
+    suite, everything = context.suite, context.picker(before, run)
     facts = setup(context, changes(suite, before, run, ()))
     found, lead = differences(suite, before, run), ""
     if run.grain == "metrics":

@@ -15,14 +15,14 @@ _MOST_NOTICES, _MOST_NAMES = 3, 3
 _VERDICTS = {
     "regression": Pill("fail", "Regression"),
     "improvement": Pill("info", "Improvement"),
-    "dip": Pill("flaky", "Down"),
 }
 
 
 def verdict_cell(context: SuiteContext, run: RunSummary) -> Cell:
     verdict = (news := context.health.news(run)).verdict
-    if verdict == "dip" and news.has_only_moved:
-        return Cell(pill=Pill("flaky", "Moved"))
+    if verdict == "dip":
+        word = "Moved" if news.has_only_moved else "Not recovered" if news.down_since else "Unconfirmed"
+        return Cell(pill=Pill("flaky", word))
     return (
         Cell(pill=_VERDICTS[verdict])
         if verdict in _VERDICTS
@@ -110,7 +110,7 @@ def lesser_notices(context: SuiteContext, health: Health) -> Iterator[Notice]:
         doubt = (
             wording.certainty(each)
             if each.is_directed
-            else Link("Nobody has said whether that is good or bad.", context.file("about.html#upkeep"))
+            else Link("Nobody has said whether that is good or bad.", context.own_file("about.html#upkeep"))
         )
         since = f", since {context.day(each.first_bad)}. "
         yield Notice([wording.title([each]), *names, since, doubt], "flaky")

@@ -81,10 +81,8 @@ def metric_chart(
     means: dict[int, Mean],
 ) -> Section:
     known = [run for run in runs if run.run_id in means]
-    before_falls = (
-        each.last_good for each in health.standing if each.is_about(measure) and each.is_of_a_mean
-    )
-    first = next((run for run in before_falls if run and run.run_id in means), known[0])
+    good = health.last_good_before(each for each in health.standing if each.is_about(measure))
+    first = good if good and good.run_id in means else known[0]
     last = means[known[-1].run_id]
     then = f", from {show.number(means[first.run_id].mean)} on {context.day(first)}" * (len(known) > 1)
     lead = "A figure of the whole run." if measure.is_own else "Each run's mean."
@@ -95,7 +93,7 @@ def metric_chart(
         lead=[lead],
         chart=TimeChart(
             unit="number",
-            lines=[line(measure.name, means, runs, measure.name)],
+            lines=timeline.with_average(line(measure.name, means, runs, measure.name), show.number),
             events=timeline.events(context, health, runs),
         ),
         is_half=True,

@@ -70,16 +70,16 @@ def upkeep(contexts: Sequence[SuiteContext]) -> Iterator[Notice]:
     first = contexts[0]
     if skipped := sorted(name for name, _ in first.collection.skipped):
         count = show.plural(len(skipped), "file was", "files were")
-        why = Link("See why", first.file("about.html#skipped"))
+        why = Link("See why", first.own_file("about.html#skipped"))
         yield Notice([f"{count} skipped: {show.listed(skipped, _MOST_FILES)}. ", why])
     doubted = {suite for suite, _ in first.collection.notices}
     for context in contexts:
         if context.suite.name in doubted:
             whose = f"of {context.suite.title} " * (len(contexts) > 1)
-            see = Link("See the warnings", context.file("about.html#upkeep"))
+            see = Link("See the warnings", context.own_file("about.html#upkeep"))
             yield Notice([f"Some results {whose}may not count as their authors meant. ", see], "flaky")
     if first.idle_notes:
-        see = Link("See which", first.file("about.html#upkeep"))
+        see = Link("See which", first.own_file("about.html#upkeep"))
         yield Notice(["A note or setting from the team has no effect. ", see], "flaky")
 
 
@@ -90,7 +90,7 @@ def _links(context: SuiteContext, tracks: Sequence[Health]) -> Text:
 def _run_news(context: SuiteContext, health: Health) -> Iterator[Notice]:
     track = health.track
     if health.is_overdue:
-        how = Link("retire it", context.file("about.html#upkeep"))
+        how = Link("retire it", context.own_file("about.html#upkeep"))
         yield Notice(["If it was renamed or dropped on purpose, ", how, "."])
     for period in context.settings.candidate if track is context.suite.headline else ():
         if period.start and period.start > track.latest.run_at:

@@ -25,8 +25,8 @@ _ESTIMATES = {"estimated": "estimated", "list price": "estimated at list price"}
 def headline(run: RunSummary, verb: str = "pass") -> str:
     if not (run.scored or run.is_outage):
         return finding_words.result(run).removesuffix(".")
-    if not run.scored:
-        return "No result: the run hit an outage" if run.errored else "No result: nothing was scored"
+    if run.rate is None:
+        return "No result: the run hit an outage" if run.attempts_errored else "No result: nothing was scored"
     verb = "passes" if verb == "pass" and run.scored == 1 else verb
     count = f"{run.passed:,} of {show.plural(run.scored, 'scenario')} {verb}"
     return f"Partial run: {count}" if run.status == "partial" else count
@@ -110,7 +110,7 @@ def figures(context: SuiteContext, run: RunSummary, health: Health | None = None
         return context.track_file(health, name) if health else None
 
     found, partial = [], " · of a partial run" * (run.status == "partial")
-    if run.scored:
+    if run.rate is not None:
         left_out = (("errored", run.errored), ("skipped", run.skipped))
         notes = [f"{run.passed:,} of {show.plural(run.scored, 'scenario')}"]
         notes += [] if health else [f"95% interval {wording.interval(run.interval)}"]
@@ -185,8 +185,8 @@ def runs_table(context: SuiteContext, runs: Sequence[RunSummary]) -> Table:
             Cell(run.candidate * is_mixed),
             Cell(pill=run_pill(context.health, run)),
             verdict_cell(context, run),
-            Cell(f"{run.passed:,}/{run.scored:,}" if run.scored else show.UNKNOWN, sort=run.pass_rate),
-            Cell(show.percent(run.pass_rate)),
+            Cell(f"{run.passed:,}/{run.scored:,}" if run.rate is not None else show.UNKNOWN, sort=run.rate),
+            Cell(show.percent(run.rate)),
             *(Cell(show.number(means[each].mean if each in means else None)) for each in measures),
             Cell(cost_text(run)),
             Cell(show.duration(p95), sort=p95),

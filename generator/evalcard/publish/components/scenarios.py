@@ -40,7 +40,14 @@ def trials_cell(result: ScenarioResult) -> Cell:
 
 
 def cost_cell(result: ScenarioResult) -> Cell:
-    return Cell(show.money(result.cost_usd, is_estimate=result.cost_is_estimate))
+    usd = None if result.trials_errored and not result.cost_usd else result.cost_usd
+    return Cell(show.money(usd, is_estimate=result.cost_is_estimate))
+
+
+def trial_cost(trial: TrialResult) -> str:
+    """An error that used no tokens has no cost to speak of, and $0.00 would pass for a free answer."""
+    usd = None if trial.outcome == "error" and not trial.cost_usd else trial.cost_usd
+    return show.money(usd, is_estimate=not trial.cost_is_reported)
 
 
 def name_cell(context: SuiteContext, result: ScenarioResult) -> Cell:
@@ -118,7 +125,7 @@ def trial_table(
             Cell(show.decimal(trial.confidence)),
             Cell(show.duration(trial.latency_ms), sort=trial.latency_ms),
             Cell(_token_pair(trial), sort=trial.input_tokens),
-            Cell(show.money(trial.cost_usd, is_estimate=not trial.cost_is_reported)),
+            Cell(trial_cost(trial)),
             _trace_cell(context, trial),
         ]
         for owner, trial in trials

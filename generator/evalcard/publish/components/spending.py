@@ -71,7 +71,7 @@ def by_month(context: SuiteContext, health: Health) -> Iterator[Section]:
 
 def of_the_judge(spent: Sequence[MonthSpend]) -> str:
     if judged := [each for each in spent if each.purpose == "judge"]:
-        return f"Grading took {total(judged).text} of it."
+        return f"Grading took {total(judged).text} of it, where that is recorded."
     return "What a judge cost is not recorded, and is left out."
 
 
@@ -103,6 +103,34 @@ def by_candidate(context: SuiteContext) -> Iterator[Section]:
         lead=["The dearest first."],
         table=Table(columns, rows),
         is_half=True,
+    )
+
+
+def of_project(contexts: Sequence[SuiteContext]) -> Iterator[Section]:
+    """Every candidate of every suite."""
+    spent = [each for context in contexts for each in context.spend_by_month()]
+    if all(each.usd is None for each in spent):
+        return
+    latest = max(each.month for each in spent)
+    groups = [(context, context.spend_by_month()) for context in contexts]
+    rows = [
+        [
+            Cell(context.suite.title, context.file("cost.html")),
+            total([each for each in own if each.month == latest]),
+            total(own),
+        ]
+        for context, own in groups
+        if any(each.usd is not None for each in own)
+    ]
+    rows.sort(key=lambda row: -(row[2].sort or 0))
+    this_month = total([each for each in spent if each.month == latest]).text
+    columns = [Column("Suite", "name"), Column(show.month(latest), "number"), Column("All time", "number")]
+    yield Section(
+        title=f"Spend: {total(spent).text} in all"
+        + f", {this_month} in {show.month(latest)}" * (this_month != show.UNKNOWN),
+        anchor="spend",
+        lead=[f"Every run and rerun of every candidate. {of_the_judge(spent)}"],
+        table=Table(columns, rows),
     )
 
 

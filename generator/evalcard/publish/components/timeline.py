@@ -1,12 +1,21 @@
 """Charts over a suite's runs."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, takewhile
+from datetime import timedelta
+from heapq import nsmallest
+from itertools import accumulate, pairwise, takewhile
+from operator import itemgetter
 
+from evalcard.health.incidents import Incident
 from evalcard.health.state import Health
-from evalcard.health.wording import change
-from evalcard.history.changes import changed_settings
+from evalcard.health.wording import change, title
+from evalcard.history.changes import changed_settings, scenario_changes
+from evalcard.history.compare import measured
+from evalcard.history.pools import PASSES, pooled
 from evalcard.history.records import RunSummary
+from evalcard.history.roster import steady_rates
+from evalcard.history.suite import Suite
 from evalcard.publish.charts.model import Event, Key, Limit, Line, Point, TimeChart
 from evalcard.publish.components import wording
 from evalcard.publish.components.blocks import Section
@@ -17,7 +26,12 @@ _OUTAGE = Key("!", "error", "no result")
 _PARTIAL = Key("~", "flaky", "partial run")
 _NOTE = Key("✎", "muted", "note")
 _SWITCH = Key("◆", "third", "setup changed")
-_VERDICTS = {"regression": Key("▼", "fail", "regression"), "improvement": Key("▲", "pass", "improvement")}
+_ROSTER = Key("±", "fourth", "scenarios changed")
+_FALL, _RISE = Key("▼", "fail", "regression"), Key("▲", "pass", "improvement")
+_RUNS_EACH_SIDE, _MOST_SIZED = 14, 3
+_RECENT = 90
+_LONG = 60
+"""A chart of this many runs gets an average."""
 
 
 def line(
@@ -29,23 +43,92 @@ def line(
     return Line(name, [Point(run.run_at, value(run), f"{show.day(run.run_at)}: {tip(run)}") for run in runs])
 
 
+def with_average(values: Line, write: Callable[[float], str]) -> list[Line]:
+    """A long line is drawn faintly, under its average of the last week or, over half a year or more, month."""
+    known = [(each.at, each.value) for each in values.points if each.value is not None]
+    if len(known) < _LONG:
+        return [values]
+    days = 30 if (known[-1][0] - known[0][0]).days > 182 else 7
+    sums, points = [0.0, *accumulate(value for _, value in known)], []
+    for end, (at, _) in enumerate(known, start=1):
+        start = bisect_right(known, at - timedelta(days=days), key=itemgetter(0))
+        mean = (sums[end] - sums[start]) / (end - start)
+        points.append(Point(at, mean, f"{show.day(at)}: {write(mean)} on average over {days} days"))
+    return [Line(f"{days}-day average", points), values._replace(is_faint=True)]
+
+
 def setup_changes(runs: Sequence[RunSummary]) -> list[tuple[RunSummary, str]]:
     """The runs whose candidate, model or `params` differ from those of the run before."""
     found = ((run, changed_settings(before, run)) for before, run in pairwise(runs))
     return [(run, show.listed(list(map(change, changed)), 3)) for run, changed in found if changed]
 
 
-def events(context: SuiteContext, health: Health, runs: Sequence[RunSummary]) -> list[Event]:
-    found = [
-        Event(run.run_at, key, f"{show.day(run.run_at)}: {wording.verdict(health, run)}")
-        for run in runs
-        if (key := _VERDICTS.get(health.news[run.run_id].verdict))
+def rates_around(health: Health, incident: Incident) -> tuple[float, float] | None:
+    """The share of trials passed before a fall and in its first runs, on the same scenarios; None unless it is lower."""
+    runs, suite = health.track.comparable, health.track.suite
+    start = bisect_left(runs, incident.first_bad.run_id, key=lambda run: run.run_id)
+    later = (each.first_bad for each in health.incidents if each.first_bad.run_id > incident.first_bad.run_id)
+    ends = [*later, *filter(None, [incident.ended_on] * (incident.ending == "recovered"))]
+    end = min(ends, key=lambda run: run.run_id, default=None)
+    before, after = (
+        runs[:start][-_RUNS_EACH_SIDE:],
+        [run for run in runs[start:][:_RUNS_EACH_SIDE] if not end or run.run_id < end.run_id],
+    )
+    is_of_passes = any(each.kind.topic == "answers" and not each.measure for each in incident.findings)
+    found = (
+        is_of_passes and before and after and measured(pooled(suite, before), pooled(suite, after), PASSES)
+    )
+    return (
+        (found.shift.before, found.shift.after) if found and found.shift.after < found.shift.before else None
+    )
+
+
+def _falls(health: Health, runs: Sequence[RunSummary], *, with_sizes: bool) -> Iterator[Event]:
+    """Each at its first bad run, and the largest with their size in points. One that was withdrawn is no fall."""
+    shown = [
+        each
+        for each in health.incidents
+        if each.ending != "withdrawn" and each.first_bad.run_id >= runs[0].run_id
     ]
+    sizes = {
+        each: rates[1] - rates[0] for each in shown if with_sizes and (rates := rates_around(health, each))
+    }
+    largest = nsmallest(_MOST_SIZED, sizes, key=sizes.__getitem__)
+    for each in shown:
+        at, size = each.first_bad.run_at, wording.points(sizes[each]).lstrip("0") if each in largest else ""
+        yield Event(at, _FALL, f"{show.day(at)}: Regression: {title(each.first_findings)}", size)
+    archived = (
+        run for run in runs if run.status_is_recorded and health.news[run.run_id].verdict == "regression"
+    )
+    yield from (Event(run.run_at, _FALL, f"{show.day(run.run_at)}: Regression") for run in archived)
+
+
+def _roster_changes(suite: Suite, runs: Sequence[RunSummary]) -> Iterator[tuple[RunSummary, str]]:
+    """Between complete runs, since a partial one has its own mark."""
+    for before, run in pairwise(run for run in runs if run.status in ("pass", "fail") and run.is_comparable):
+        counts = scenario_changes(suite, before, run)._asdict().items()
+        if words := [f"{show.plural(count, 'scenario')} {way}" for way, count in counts if count]:
+            yield run, show.listed(words)
+
+
+def events(
+    context: SuiteContext, health: Health, runs: Sequence[RunSummary], *, with_sizes: bool = False
+) -> list[Event]:
+    found = list(_falls(health, runs, with_sizes=with_sizes))
+    found += (
+        Event(run.run_at, _RISE, f"{show.day(run.run_at)}: {wording.verdict(health, run)}")
+        for run in runs
+        if health.news[run.run_id].verdict == "improvement"
+    )
     found += [
         Event(run.run_at, key, f"{show.day(run.run_at)}: {key.label}")
         for run in runs
-        if (key := {"error": _OUTAGE, "partial": _PARTIAL}.get(run.status))
+        if (key := _OUTAGE if run.is_outage else {"error": _OUTAGE, "partial": _PARTIAL}.get(run.status))
     ]
+    found += (
+        Event(run.run_at, _ROSTER, f"{show.day(run.run_at)}: {words}")
+        for run, words in _roster_changes(context.suite, runs)
+    )
     found += (
         Event(run.run_at, _SWITCH, f"{show.day(run.run_at)}: {words}") for run, words in setup_changes(runs)
     )
@@ -60,39 +143,56 @@ def events(context: SuiteContext, health: Health, runs: Sequence[RunSummary]) ->
 
 
 def pass_rate(context: SuiteContext, health: Health, runs: Sequence[RunSummary]) -> Iterator[Section]:
-    if not any(run.scored for run in runs):
+    if all(run.rate is None for run in runs):
         return
     rates = line(
         "pass rate",
         runs,
-        lambda run: run.pass_rate,
-        lambda run: f"{show.percent(run.pass_rate)}, {run.passed:,} of {run.scored:,}",
+        lambda run: run.rate,
+        lambda run: f"{show.percent(run.rate)}, {run.passed:,} of {run.scored:,}",
     )
     bounds = [run.interval or (None, None) for run in runs]
     banded = [
         point._replace(low=low, high=high) for point, (low, high) in zip(rates.points, bounds, strict=True)
     ]
     rates = rates._replace(points=banded)
-    lines, bar = [rates], runs[-1].bar(context.settings.fail_under)
-    is_gated = any(run.gated for run in runs)
-    if any(0 < run.gated_scored < run.scored for run in runs):
-        lines = [
-            rates._replace(name="all scenarios"),
-            line("those that the gate counts", runs, _gated_rate, _gated_tip),
-        ]
+    bar, is_gated = runs[-1].bar(context.settings.fail_under), any(run.gated for run in runs)
+    lead = f"Scenarios that pass, over {show.plural(len(runs), 'run')}. The band is the margin of error."
+    parts = []
+    if is_counted_apart := any(0 < run.gated_scored < run.scored for run in runs):
+        parts.append(line("those that the gate counts", runs, _gated_rate, _gated_tip))
+    if stayed := steady_rates(context.suite, recent := runs[-_RECENT:]):
+        count, of_run = stayed
+        known = [rate for run in runs if (rate := of_run.get(run)) is not None]
+        parts.append(
+            line(
+                f"the {count:,} that stayed",
+                recent,
+                of_run.get,
+                lambda run: f"{show.percent(of_run.get(run))} of those that stayed",
+            )
+        )
+        ends = f"from {show.percent(known[0])} to {show.percent(known[-1])}"
+        lead += f" The scenarios changed; the {count:,} that stayed went {ends}."
+    lines = with_average(rates._replace(name="all scenarios") if parts else rates, show.percent)
+    if len(lines) > 1:
+        *earlier, now = lines[0].points
+        year_ago = [each for each in earlier if timedelta(days=365) <= now.at - each.at < timedelta(days=395)]
+        then = f", against {show.percent(year_ago[-1].value)} a year before" if year_ago else ""
+        lead += f" The {lines[0].name} is {show.percent(now.value)}{then}."
+    lines += parts
     chart = TimeChart(
         unit="percent",
         lines=lines,
         limit=Limit(bar, f"{show.threshold(bar)} gate") if is_gated else None,
-        events=events(context, health, runs),
+        events=events(context, health, runs, with_sizes=True),
     )
-    lead = f"Scenarios that pass, over {show.plural(len(runs), 'run')}. The band is the margin of error."
-    title = _finding(context, health, runs, "The counted rate" if len(lines) > 1 else "Pass rate")
-    yield Section(title=title, lead=[lead], chart=chart, is_half=True)
+    heading = _finding(context, health, runs, "The counted rate" if is_counted_apart else "Pass rate")
+    yield Section(title=heading, lead=[lead], chart=chart, is_half=True)
 
 
 def _gated_rate(run: RunSummary) -> float | None:
-    return run.gated_passed / run.gated_scored if run.gated_scored else None
+    return run.gated_passed / run.gated_scored if run.gated_scored and not run.is_outage else None
 
 
 def _gated_tip(run: RunSummary) -> str:
@@ -101,9 +201,8 @@ def _gated_tip(run: RunSummary) -> str:
 
 def _finding(context: SuiteContext, health: Health, runs: Sequence[RunSummary], subject: str) -> str:
     """Partial runs are drawn, but prove nothing about the gate."""
-    latest = next(run for run in reversed(runs) if run.scored)
-    before_falls = (each.last_good for each in reversed(health.blocking) if each.kind.topic == "answers")
-    good = next((run for run in before_falls if run and run.scored and run.run_id >= runs[0].run_id), None)
+    latest = next(run for run in reversed(runs) if run.rate is not None)
+    good = health.last_good_before(each for each in health.blocking if each.kind.topic == "answers")
     if good and (good.pass_rate or 0) > (latest.pass_rate or 0):
         return f"Pass rate is {show.percent(latest.pass_rate)}, from {show.percent(good.pass_rate)} on {context.day(good)}"
     if (failed := health.deciding_run) is not health.track.latest and failed.is_under_threshold:

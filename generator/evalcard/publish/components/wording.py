@@ -66,7 +66,11 @@ def standing(comparison: Comparison) -> str:
 def outcome(comparison: Comparison) -> str:
     """Of the compared run, against the baseline."""
     if comparison.winner:
-        return "Better" if comparison.winner is comparison.run else "Worse"
+        return "Better" if comparison.winner is comparison.after else "Worse"
+    if comparison.after.latest.is_outage:
+        return "No result"
+    if comparison.before.has_widespread_errors or comparison.after.has_widespread_errors:
+        return "Too many errors"
     if comparison.gains:
         return "Mixed"
     if comparison.test is None and not comparison.measures and comparison.gaps:

@@ -91,7 +91,8 @@ _METHOD = (
     ),
     (
         "Comparison",
-        f"Two runs are paired scenario by scenario, and a winner is named at p ≤ {paired.ALPHA:.2f}. With fewer than "
+        f"Two runs or periods are paired scenario by scenario, and a winner is named at p ≤ {paired.ALPHA:.2f}. Over "
+        "several runs, the difference must also exceed their drift from night to night. With fewer than "
         f"{paired.FEWEST_TO_TELL} scenarios that differ, there are too few to tell.",
     ),
     (
@@ -110,7 +111,7 @@ def page(context: SuiteContext) -> Page:
                 title="Written by the team", prose=Redactor(context.config.redact, personal=False).text(intro)
             )
         )
-    all_must_pass = bool(context.front and context.front.track.latest.all_must_pass)
+    all_must_pass = bool(context.shown and context.shown.track.latest.all_must_pass)
     rules = [(name, [text]) for name, text in _rules(context.settings, all_must_pass=all_must_pass)]
     if all(run.grain == "metrics" for run in context.suite.runs):
         rules = [rule for rule in rules if rule[0] in ("Smallest change", "Headline", "Cost", "Published")]
@@ -131,7 +132,7 @@ def page(context: SuiteContext) -> Page:
     ]
     return Page(
         kind="about",
-        path=context.file("about.html"),
+        path=context.own_file("about.html"),
         title="About",
         heading=f"About {context.suite.title}",
         sections=sections,
@@ -149,6 +150,15 @@ def _rules(settings: Settings, *, all_must_pass: bool) -> list[tuple[str, str]]:
         gate += f" These must be present and pass: {show.listed(settings.must_pass, 50)}."
     if settings.max_age_hours:
         gate += f" A run older than {settings.max_age_hours:g} hours is stale and blocks the gate."
+    budgets = [
+        f"{what}: {write(limit)}. A step up is a regression."
+        for what, write, limit in (
+            ("A run's cost", show.money, settings.cost_budget_usd),
+            ("Latency (p95)", show.duration, settings.latency_budget_ms),
+        )
+        if limit
+    ]
+    skips = "count as misses" if settings.skips == "fail" else "are never scored"
     errors = "count as misses" if settings.errors == "fail" else "are shown but stay outside every pass rate"
     periods = [
         period.name + (f" from {show.day(period.start)}" if period.start else "")
@@ -173,7 +183,7 @@ def _rules(settings: Settings, *, all_must_pass: bool) -> list[tuple[str, str]]:
             "Smallest change",
             f"A fall of under {show.threshold(settings.smallest_change)} of a rate, or of a score's range, is no finding.",
         ),
-        ("Errors", f"Errored trials, such as a provider outage, {errors}. Skipped trials are never scored."),
+        ("Errors", f"Errored trials, such as a provider outage, {errors}. Skipped trials {skips}."),
         (
             "Partial run",
             f"It did not finish, lacks a shard, errored on more than {show.threshold(settings.max_error_rate)} of "
@@ -190,6 +200,7 @@ def _rules(settings: Settings, *, all_must_pass: bool) -> list[tuple[str, str]]:
             "Retired",
             f"A scenario absent from {RETIRED_AFTER} whole runs in a row. If it was broken, it still is.",
         ),
+        *[("Budgets", " ".join(budgets))] * bool(budgets),
         ("Cost", "As reported; else estimated from tokens and prices; else unknown, never zero."),
         ("Published", f"{_PUBLISHED[settings.publish]} {_REDACTED[settings.redact_personal_data]}"),
     ]

@@ -1,11 +1,11 @@
 """Each candidate against the baseline."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from evalcard.history.compare import Comparison, against_baseline, baseline_run, difference
-from evalcard.history.records import RunSummary
-from evalcard.publish.charts.model import Dot, DotChart, Key, Unit
-from evalcard.publish.components import answers, wording
+from evalcard.health.standings import is_whole
+from evalcard.history.compare import Comparison, difference
+from evalcard.history.pools import Pool
+from evalcard.publish.components import answers, trade_offs, wording
 from evalcard.publish.components import runs as run_parts
 from evalcard.publish.components.blocks import (
     Cell,
@@ -16,15 +16,12 @@ from evalcard.publish.components.blocks import (
     Section,
     Table,
     Tone,
-    and_more,
     first_of,
     hint,
 )
 from evalcard.publish.components.context import SuiteContext
-from evalcard.publish.components.differences import from_to, tally
+from evalcard.publish.components.differences import from_to
 from evalcard.publish.pages import picker
-from evalcard.publish.site.addresses import picker_page
-from evalcard.stats.paired import frontier
 from evalcard.support import formatting as show
 
 _TITLE = "Compare"
@@ -37,57 +34,48 @@ _TONES: dict[str, Tone] = {
     "Better": "pass",
     "Worse": "fail",
     "Mixed": "flaky",
+    "No result": "error",
+    "Too many errors": "error",
     "Ahead": "info",
     "Behind": "info",
 }
 
 
 def page(context: SuiteContext) -> Page:
-    path, baseline = context.file("compare.html"), baseline_run(context.suite)
-    comparisons = against_baseline(context.suite, baseline) if baseline else []
-    if baseline is None or not comparisons:
+    path, found = context.own_file("compare.html"), context.standings()
+    any_two = Link("Compare any two runs, months or quarters", context.picker())
+    if found is None or not found.comparisons:
         summary = hint("Run the suite with a second `candidate` to compare the two, scenario by scenario.")
-        if baseline is None and context.settings.baseline:
+        if found is None and context.settings.baseline:
             summary = [f"The configured baseline, {context.settings.baseline}, has no scored run."]
-        if picker.is_needed(context):
-            summary = [*summary, " ", Link("Compare any two runs", picker_page(context.suite.name)), "."]
         return Page(
             kind="compare",
             path=path,
             title=_TITLE,
             heading="Nothing to compare yet",
-            summary=summary,
+            summary=[*summary, " ", any_two, "."] if picker.is_needed(context) else summary,
             is_listed=False,
         )
-    comparisons.sort(key=lambda each: -each.test.difference if each.test else 2)
-    runs = [baseline, *(each.run for each in comparisons)]
-    shared = "metrics" if baseline.grain == "metrics" else "scenarios"
+    baseline, comparisons, pools = found
+    shared = "metrics" if baseline.latest.grain == "metrics" else "scenarios"
     return Page(
         kind="compare",
         path=path,
         title=_TITLE,
         heading=_heading(baseline, comparisons),
-        eyebrow=[f"Baseline {baseline.candidate}, run of ", context.run_links[baseline.run_id]],
+        eyebrow=[f"Baseline {baseline.candidate}, last run on ", context.day_link(baseline.latest)],
         summary=[
-            f"Each candidate's latest run, on the {shared} that it shares with the baseline. ",
+            f"Each candidate against the baseline, on the {shared} that they share, over the runs since either changed. ",
             context.method_link(),
             ". ",
-            Link("Compare any two runs", picker_page(context.suite.name)),
+            any_two,
             ".",
         ],
         sections=[
             _candidates(context, baseline, comparisons),
             *_measures(comparisons),
             *_gaps(comparisons),
-            *_trade_off(runs, "cost", "cost per trial", "usd", _cost_per_trial, show.money),
-            *_trade_off(
-                runs,
-                "latency",
-                "time within which 95% of trials end",
-                "seconds",
-                lambda run: run.p95_ms and run.p95_ms / 1000,
-                lambda s: show.duration(s * 1000),
-            ),
+            *context.shared(trade_offs.sections, tuple(pools)),
             *(
                 section
                 for each in comparisons
@@ -97,40 +85,28 @@ def page(context: SuiteContext) -> Page:
     )
 
 
-def _heading(baseline: RunSummary, comparisons: Sequence[Comparison]) -> str:
-    if better := [each.run.candidate for each in comparisons if each.winner is each.run]:
+def _heading(baseline: Pool, comparisons: Sequence[Comparison]) -> str:
+    if better := [each.after.candidate for each in comparisons if each.winner is each.after]:
         return f"{show.listed(better, 3)} {'beats' if len(better) == 1 else 'beat'} the baseline"
-    if worse := [each.run.candidate for each in comparisons if each.winner is baseline]:
+    if worse := [each.after.candidate for each in comparisons if each.winner is each.before]:
         return f"{baseline.candidate}, the baseline, beats {show.listed(worse, 3)}"
-    if ahead := [each.run.candidate for each in comparisons if wording.outcome(each) == wording.LEADS[1]]:
+    if ahead := [each.after.candidate for each in comparisons if wording.outcome(each) == wording.LEADS[1]]:
         return f"{show.listed(ahead, 3)} {'is' if len(ahead) == 1 else 'are'} ahead of the baseline"
     return "No candidate is shown to beat the baseline"
 
 
-def _is_whole(run: RunSummary) -> bool:
-    """Trials that error are quick and cheap, and a rate over the few that are left means little."""
-    return run.status != "partial" and not run.has_widespread_errors
-
-
-def _cost_per_trial(run: RunSummary) -> float | None:
-    trials = run.trials_costed if run.cost_is_partial else run.trials
-    return run.cost_usd / trials if run.cost_usd is not None and trials else None
-
-
-def _candidates(context: SuiteContext, baseline: RunSummary, comparisons: Sequence[Comparison]) -> Section:
-    def row(run: RunSummary, found: Comparison | None) -> list[Cell]:
-        remarks = [show.day(run.run_at), *["partial run"] * (run.status == "partial")]
-        remarks += [f"{run.attempts_errored:,} of {run.attempts:,} errored"] * bool(run.attempts_errored)
-        caveat = None if _is_whole(run) else "not comparable"
-        cost = _cost_per_trial(run)
-        result = [Cell(pill=Pill("info", "Baseline")), Cell(), Cell(), Cell()]
+def _candidates(context: SuiteContext, baseline: Pool, comparisons: Sequence[Comparison]) -> Section:
+    def row(pool: Pool, found: Comparison | None) -> list[Cell]:
+        caveat, cost = None if is_whole(pool) else "not comparable", pool.cost_per_trial
+        result = [Cell(pill=Pill("info", "Baseline")), Cell(), Cell(), Cell(), Cell()]
         if found:
             word = wording.outcome(found)
             result[0] = Cell(pill=Pill(_TONES.get(word, "skip"), word))
-            remarks += [f"{found.redefined:,} left out: other version"] * bool(found.redefined)
         if found and (test := found.test):
             bounds = f"{wording.points(test.interval.low)} to {wording.points(test.interval.high)}"
+            theirs, own = found.rates
             result[1:] = [
+                Cell(show.percent(own), note=f"baseline {show.percent(theirs)}"),
                 Cell(f"{wording.points(test.difference)} pts", note=bounds, sort=round(test.difference, 4)),
                 Cell(
                     f"{test.wins:,} / {test.losses:,}",
@@ -139,29 +115,50 @@ def _candidates(context: SuiteContext, baseline: RunSummary, comparisons: Sequen
                 ),
                 _p_cell(test.p),
             ]
+        elif pool.scored and not pool.latest.is_outage:
+            result[1] = Cell(show.percent(pool.passed / pool.scored), note="of all its scenarios")
         return [
-            Cell(run.candidate, context.run_links[run.run_id].href, note=" · ".join(remarks)),
+            Cell(
+                pool.candidate, context.of_run(pool.latest).own_file("index.html"), note=_remarks(pool, found)
+            ),
             *result,
-            Cell(f"{run.passed:,}/{run.scored:,}", note=wording.interval(run.interval), sort=run.pass_rate)
-            if run.scored
-            else Cell(),
-            Cell(run_parts.qualified_cost(run, cost), note=None if cost is None else caveat),
-            Cell(show.duration(run.p95_ms), note=None if run.p95_ms is None else caveat, sort=run.p95_ms),
+            Cell(
+                run_parts.qualified_cost(pool.latest, None if pool.latest.is_outage else cost),
+                note=None if cost is None else caveat,
+            ),
+            Cell(show.duration(pool.p95_ms), note=None if pool.p95_ms is None else caveat, sort=pool.p95_ms),
         ]
 
-    numbers = ("Difference", "Wins / losses", "p", "Passed", "Cost per trial", "p95")
+    numbers = ("Passed", "Difference", "Wins / losses", "p", "Cost per trial", "p95")
     columns = [
         Column("Candidate", "name"),
         Column("Result", "status"),
         *(Column(title, "number") for title in numbers),
     ]
-    rows = [row(baseline, None), *(row(each.run, each) for each in comparisons)]
+    rows = [row(baseline, None), *(row(each.after, each) for each in comparisons)]
     key = (
-        "The difference is in the share of trials passed. Small figures are 95% intervals; "
-        "p is how often luck would differ as much, adjusted for the number of candidates."
+        "The difference is in the share of trials passed, with its 95% interval under it. Wins and losses count "
+        "scenarios. p is how often luck and drift would differ as much, adjusted for the number of candidates."
     )
     table = Table(columns, rows, stacks=True).without_empty_columns()
     return Section(title="Candidates", table=table, footer=[key] * any(each.test for each in comparisons))
+
+
+def _remarks(pool: Pool, found: Comparison | None) -> str:
+    """Which runs count, and what does not."""
+    first, last = (show.day(run.run_at) for run in (pool.runs[0], pool.latest))
+    remarks = [
+        show.plural(len(pool.runs), "run") + (f" on {first}" if first == last else f", {first} to {last}")
+    ]
+    remarks += [f"{len(pool.left_out):,} more left out for errors"] * any(
+        run.has_widespread_errors for run in pool.left_out
+    )
+    remarks += ["partial"] * all(run.status == "partial" for run in pool.runs)
+    if errored := sum(run.attempts_errored for run in pool.runs):
+        remarks.append(f"{errored:,} of {sum(run.attempts for run in pool.runs):,} errored")
+    if found and found.left_out.redefined:
+        remarks.append(f"{found.left_out.redefined:,} left out: other version")
+    return " · ".join(remarks)
 
 
 def _p_cell(p: float) -> Cell:
@@ -172,7 +169,7 @@ def _measures(comparisons: Sequence[Comparison]) -> Iterator[Section]:
     words = {1: Pill("pass", "Better"), -1: Pill("fail", "Worse"), 0: Pill("skip", "No clear difference")}
     rows = [
         [
-            Cell(show.shorten(each.shift.name, 60), note=found.run.candidate),
+            Cell(show.shorten(each.shift.name, 60), note=found.after.candidate),
             Cell(pill=words[each.gain] if each.shift.direction else Pill("skip", "Direction not set")),
             Cell(show.number(each.shift.before)),
             Cell(show.number(each.shift.after)),
@@ -190,7 +187,7 @@ def _measures(comparisons: Sequence[Comparison]) -> Iterator[Section]:
 def _gaps(comparisons: Sequence[Comparison]) -> Iterator[Section]:
     rows = [
         [
-            Cell(show.shorten(name, 60), note=found.run.candidate if len(comparisons) > 1 else None),
+            Cell(show.shorten(name, 60), note=found.after.candidate if len(comparisons) > 1 else None),
             Cell() if lead is None else Cell(pill=Pill("info" if lead else "skip", wording.LEADS[lead])),
             *(Cell(show.number(value), sort=value) for value in (before, after)),
         ]
@@ -198,60 +195,16 @@ def _gaps(comparisons: Sequence[Comparison]) -> Iterator[Section]:
         for name, before, after, lead in sorted(found.gaps, key=lambda gap: gap.lead is None)
     ]
     if rows:
-        whose = show.shorten(comparisons[0].run.candidate, 30) if len(comparisons) == 1 else "Candidate"
+        whose = show.shorten(comparisons[0].after.candidate, 30) if len(comparisons) == 1 else "Candidate"
         numbers = (Column(title, "number") for title in ("Baseline", whose))
         columns = [Column("Metric", "name"), Column("Result", "status"), *numbers]
         yield Section(
             title="Metrics of the whole run",
             anchor="metrics",
-            lead=["Each run gives one figure, so a lead is not tested and may be luck."],
+            lead=["Means over those runs. A lead is not tested, and may be luck."],
             table=Table(columns, rows[:_MOST_GAPS]).without_empty_columns(),
             footer=first_of(_MOST_GAPS, len(rows)),
         )
-
-
-def _trade_off(
-    runs: Sequence[RunSummary],
-    name: str,
-    axis: str,
-    unit: Unit,
-    measure: Callable[[RunSummary], float | None],
-    write: Callable[[float], str],
-) -> Iterator[Section]:
-    known = [(run, value) for run in runs if run.scored and (value := measure(run)) is not None]
-    left_out = [run.candidate for run, _ in known if not _is_whole(run)]
-    if len(known := [(run, value) for run, value in known if _is_whole(run)]) < 2:
-        return
-    points = [(value, run.pass_rate or 0.0) for run, value in known]
-    is_best = frontier(points)
-    dots = [
-        Dot(
-            *point,
-            f"{run.candidate}: {show.percent(run.pass_rate)} at {write(value)}",
-            label=run.candidate,
-            colour="second" if best else "fifth",
-        )
-        for (run, value), point, best in zip(known, points, is_best, strict=True)
-    ]
-    leaders = [run.candidate for (run, _), best in zip(known, is_best, strict=True) if best]
-    chart = DotChart(
-        x_title=axis,
-        x_unit=unit,
-        y_title="scenarios passed",
-        # In a crowd, the first dots are the ones that get their names.
-        dots=sorted(dots, key=lambda dot: dot.colour != "second"),
-        curve=sorted(point for point, best in zip(points, is_best, strict=True) if best),
-        keys=[
-            Key("●", "second", "on the frontier"),
-            *[Key("●", "fifth", "beaten on both")] * (not all(is_best)),
-        ],
-    )
-    lead = "Rates are of each whole run, and small gaps may be noise."
-    if left_out:
-        lead += f" Left out for errors or a partial run: {show.listed(left_out, 30)}."
-    yield Section(
-        title=f"Best for their {name}: {show.listed(leaders, 3)}", lead=[lead], chart=chart, is_half=True
-    )
 
 
 def _differing(context: SuiteContext, found: Comparison, *, is_brief: bool) -> Iterator[Section]:
@@ -261,35 +214,37 @@ def _differing(context: SuiteContext, found: Comparison, *, is_brief: bool) -> I
     moved = (name for each in found.measures if each.gain or not found.test for name in each.shift.moves)
     if not (names := list(dict.fromkeys([*by_passes, *moved]))):
         return
-    runs = found.baseline.run_id, found.run.run_id
-    old, new = (context.suite.results[run] for run in runs)
+    runs, theirs = (found.before.latest.run_id, found.after.latest.run_id), context.of_run(found.after.latest)
+    tallies = {
+        new.scenario: f"{old.trials_passed:,}/{old.trials_scored:,} → {new.trials_passed:,}/{new.trials_scored:,}"
+        for old, new in found.pairs
+    }
     rows = [
         [
-            Cell(name, context.scenario_links[name].href),
-            Cell(f"{tally(old[name])} → {tally(new[name])}" if found.test else ""),
+            Cell(*theirs.scenario_links[name]),
+            Cell(tallies.get(name, "")),
             *(Cell(from_to(*each.values[name]) if name in each.values else "") for each in shifts),
         ]
         for name in names[:_MOST_SCENARIOS]
     ]
     titles = ["Trials passed", *(show.shorten(each.name, 30) for each in shifts)]
     columns = [Column("Scenario", "name"), *(Column(title, "number") for title in titles)]
-    everything = picker_page(context.suite.name, found.baseline, found.run)
-    rest = and_more(len(names) - _MOST_SCENARIOS, everything)
+    everything = context.picker(found.before.latest, found.after.latest)
     measure = shifts[0].name if shifts else None
     pairs = (
-        answers.of_candidates(context, runs, name, measure, [context.scenario_links[name]])
+        answers.of_candidates(context, runs, name, measure, [theirs.scenario_links[name]])
         for name in names[: 0 if is_brief else _MOST_ANSWERS]
     )
     yield Section(
-        title=f"{found.run.candidate} differs on {show.plural(len(names), 'scenario')}",
-        lead=["From the baseline's result to its own; the largest differences first."],
+        title=f"{found.after.candidate} differs on {show.plural(len(names), 'scenario')}",
+        lead=[f"From the baseline's result to its own; the {len(rows):,} largest differences."],
         table=Table(columns, rows, stacks=bool(shifts)).without_empty_columns(),
-        footer=["These", *rest, "."] if rest else [Link("These two runs side by side", everything)],
+        footer=[Link("Their latest runs side by side", everything)],
         is_folded=is_brief,
     )
     if together := list(filter(None, pairs)):
         yield Section(
-            title=f"{found.run.candidate}'s answers beside the baseline's",
+            title=f"{found.after.candidate}'s latest answers beside the baseline's",
             answers=together,
             footer=[Link("Every answer that differs", everything)],
         )

@@ -1,12 +1,13 @@
 """What it costs and how slow it is."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from evalcard.health import wording
 from evalcard.health.kinds import COST, LATENCY, Kind
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
-from evalcard.history.spending import cost_per_pass, known_cost
+from evalcard.history.spending import cost_per_pass, known_cost, moves
 from evalcard.publish.charts.model import Event, Key, Limit, TimeChart
 from evalcard.publish.components import latency, spending, timeline
 from evalcard.publish.components import runs as run_parts
@@ -15,7 +16,8 @@ from evalcard.publish.components.context import SuiteContext
 from evalcard.support import formatting as show
 
 _TITLE = "Cost & latency"
-_LISTED_RUNS = 14
+_LISTED_RUNS, _MOST_RESIZED = 14, 2
+_RESIZED = Key("×", "fifth", "number of trials changed")
 _NOTHING = (
     "No cost or latency is recorded. Give each trial a `latency_ms`, and a `cost_usd` or its tokens and a price "
     "under `[prices]`."
@@ -66,7 +68,8 @@ def _prices(run: RunSummary) -> str:
 
 
 def _notices(context: SuiteContext, health: Health, run: RunSummary) -> Iterator[Notice]:
-    for step in reversed(health.standing):
+    latest_of_each_kind = {each.kind: each for each in health.standing}
+    for step in reversed(latest_of_each_kind.values()):
         if step.kind.topic == "spending":
             scope = ", on the same scenarios" if step.kind is COST else ""
             told = f"{wording.title([step])} on {context.day(step.first_bad)}{scope}."
@@ -98,11 +101,22 @@ def _cost_chart(context: SuiteContext, health: Health, runs: Sequence[RunSummary
     whole = [run for run in costed if _is_complete(run) and not run.cost_is_partial] or costed
     first, last = whole[0], whole[-1]
     then = f", against {run_parts.cost_text(first)} on {context.day(first)}" * (first is not last)
+    resized = [
+        (run, f"a run went from {move.before:,.0f} to {move.after:,.0f} trials")
+        for before, run in pairwise(whole)
+        for move in moves(before, run)
+        if move.what == "trials"
+    ]
+    events = _events(context, health, COST)
+    events += (Event(run.run_at, _RESIZED, f"{context.day(run)}: {words}") for run, words in resized)
     costs = timeline.line("cost", runs, known_cost, run_parts.cost_text)
     yield Section(
         title=f"A run costs {run_parts.cost_text(last)}{then}",
-        lead=[spending.what_moved(first, last) or "The cost of each run. An unknown cost leaves a gap."],
-        chart=TimeChart(unit="usd", lines=[costs], events=_events(context, health, COST)),
+        lead=[
+            spending.what_moved(first, last) or "The cost of each run. An unknown cost leaves a gap.",
+            *(f" On {context.day(run)}, {words}." for run, words in resized[-_MOST_RESIZED:]),
+        ],
+        chart=TimeChart(unit="usd", lines=[costs], events=events),
         is_half=True,
     )
 

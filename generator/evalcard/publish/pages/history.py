@@ -1,6 +1,7 @@
 """Every run, and the grid of scenarios by runs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from heapq import nsmallest
 from itertools import groupby
@@ -11,7 +12,7 @@ from evalcard.health.findings import broken_scenarios
 from evalcard.health.incidents import Incident
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
-from evalcard.publish.components import measures, reference, repeats, timeline
+from evalcard.publish.components import measures, periods, reference, repeats, timeline
 from evalcard.publish.components import runs as run_parts
 from evalcard.publish.components.blocks import (
     Cell,
@@ -51,13 +52,18 @@ class Month(NamedTuple):
 def page(context: SuiteContext, health: Health | None) -> Page:
     runs = _on_record(context, health)
     is_cut = len(runs) > _LISTED_RUNS
+    links = [Link(each.name, context.track_file(health, each.file)) for each in months(context, health)]
+    is_tabled = health is not None and {show.month(run.run_at) for run in health.track.runs} >= {
+        each.text for each in links
+    }
     every_run = Section(
         title=f"The latest {_LISTED_RUNS} runs" if is_cut else "Every run",
         anchor="runs",
         table=run_parts.runs_table(context, runs[-_LISTED_RUNS:]),
-        footer=[Link("Each month's page", "#months"), " has the rest."] if is_cut else (),
+        footer=[Link("Each month's page", "#months" if is_tabled else "#pages"), " has the rest."]
+        if is_cut
+        else (),
     )
-    links = [Link(each.name, context.track_file(health, each.file)) for each in months(context, health)]
     first, last = (show.day(run.run_at) for run in (runs[0], runs[-1]))
     span = f"on {first}" if first == last else f"from {first} to {last}"
     return Page(
@@ -68,8 +74,8 @@ def page(context: SuiteContext, health: Health | None) -> Page:
         eyebrow=[health.track.candidate] if health else (),
         summary=[f"{show.plural(len(runs), 'run')}, {span}."],
         sections=[
-            *(_of_track(context, health) if health else _notes(context)),
-            Section(title="Month by month", anchor="months", links=links[::-1]),
+            *(_of_track(context, health, links) if health else _notes(context)),
+            *[Section(title="Each month's page", anchor="pages", links=links[::-1])] * (not is_tabled),
             every_run,
         ],
     )
@@ -88,14 +94,15 @@ def _on_record(context: SuiteContext, health: Health | None) -> list[RunSummary]
     ]
 
 
-def _of_track(context: SuiteContext, health: Health) -> Iterator[Section]:
+def _of_track(context: SuiteContext, health: Health, month_pages: Sequence[Link]) -> Iterator[Section]:
     track = health.track
-    yield from _incidents(context, health)
     if len(track.runs) > 1:
-        yield from timeline.pass_rate(context, health, track.runs)
+        yield from (replace(each, is_half=False) for each in timeline.pass_rate(context, health, track.runs))
+    yield from _incidents(context, health)
     yield from reference.sections(context, track)
     if len(track.runs) > 1:
         yield from measures.sections(context, health)
+    yield periods.by_month(context, health, dict(month_pages))
     yield from _setup_changes(context, health)
     yield from _notes(context)
     yield from _grid(context, track.detailed[-_GRID_RUNS:], _GRID_SCENARIOS)
@@ -119,6 +126,7 @@ def _incidents(context: SuiteContext, health: Health) -> Iterator[Section]:
     columns = [
         Column("What happened", "name"),
         Column("Now", "status"),
+        Column("Trials passed", "number"),
         Column("From", "number"),
         Column("To", "number"),
     ]
@@ -128,6 +136,7 @@ def _incidents(context: SuiteContext, health: Health) -> Iterator[Section]:
                 *context.incident_link(each, wording.sentences(each.findings)[0]), note=_gist(context, each)
             ),
             Cell(pill=incident_pages.pill(health, each)),
+            Cell(" → ".join(map(show.percent, timeline.rates_around(health, each) or ()))),
             Cell(context.day(each.first_bad), sort=each.first_bad.run_id),
             Cell(context.day(each.ended_on), sort=each.ended_on.run_id) if each.ended_on else Cell(),
         ]
@@ -195,7 +204,7 @@ def _grid(context: SuiteContext, runs: Sequence[RunSummary], most: int) -> Itera
     names = nsmallest(most, misses, key=lambda name: (-misses[name], name))
     links = [context.run_links[run.run_id] for run in runs]
     columns = [
-        GridColumn(context.day(run), f"{link.text}, {run.candidate}", link.href)
+        GridColumn(show.short_day(run.run_at), f"{link.text}, {run.candidate}", link.href)
         for run, link in zip(runs, links, strict=True)
     ]
     rows: list[tuple[Link, list[Tone]]] = [

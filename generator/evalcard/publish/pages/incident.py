@@ -31,7 +31,7 @@ from evalcard.publish.components.blocks import (
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.measures import leading_measures
 from evalcard.publish.components.scenarios import status_cell
-from evalcard.publish.site.addresses import incident_page, picker_page
+from evalcard.publish.site.addresses import incident_page
 from evalcard.support import formatting as show
 
 _MOST_SCENARIOS = 300
@@ -40,12 +40,13 @@ _RUNS_AROUND = 21
 _FIRST_BAD = Key("▼", "fail", "first bad run")
 
 
-def page(context: SuiteContext, parts: Sequence[Part], incidents: Incidents) -> Page:
-    """In full for the first candidate that it hit, and in brief for each other."""
-    health, incident = parts[0]
+def page(context: SuiteContext, part: Part, incidents: Incidents) -> Page:
+    """In full for one candidate that it hit, and in brief for each other."""
+    health, incident = part
+    parts = sorted(context.health.parts_with(incident), key=lambda each: each is not part)
     title, *others = wording.sentences(incident.findings)
     affected, good = incidents.affected(incident), _last_good(context, incident)
-    everything = picker_page(context.suite.name, *([good, incident.first_bad] if good else []))
+    everything = context.picker(*([good, incident.first_bad] if good else []))
     missed = {each.scenario: (each.finding.first_bad, each.bad) for each in affected}
     return Page(
         kind="incident",
@@ -287,7 +288,7 @@ def _candidates(context: SuiteContext, parts: Sequence[Part]) -> Iterator[Sectio
     ]
     rows = [
         [
-            Cell(health.track.candidate, context.track_file(health, "index.html")),
+            Cell(health.track.candidate, context.incident_page(incident)),
             Cell(pill=pill(health, incident)),
             Cell(context.day(incident.first_bad)),
             Cell(wording.title(incident.findings)),

@@ -3,7 +3,7 @@
 from evalcard.health import wording as finding_words
 from evalcard.health.state import Health
 from evalcard.history.measures import metrics
-from evalcard.publish.components import measures, notices, runs, timeline, wording
+from evalcard.publish.components import measures, notices, periods, runs, timeline, wording
 from evalcard.publish.components.blocks import Link, Page, Section, Text
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.states import suite_pill, track_pill
@@ -27,7 +27,11 @@ def page(context: SuiteContext, health: Health) -> Page:
         heading=heading,
         eyebrow=["Latest run ", Link(f"{link.text} UTC", link.href), f" · {latest.candidate}"],
         summary=[track_pill(health), *summary],
-        notices=[*notices.notices(context, health, heading), *notices.upkeep([context])],
+        notices=[
+            *notices.notices(context, health, heading),
+            *periods.in_a_sentence(context, health),
+            *notices.upkeep([context]),
+        ],
         # A pass rate alone would only repeat the lines above it.
         figures=figures if len(figures) > 1 else (),
         sections=[
@@ -59,7 +63,7 @@ def _answer(context: SuiteContext, health: Health) -> tuple[str, Text]:
     (state, summary, since), latest = health.reading, health.track.latest
     result = (
         runs.headline(latest)
-        if latest.scored
+        if latest.rate is not None
         else runs.main_score(context, latest, health) or runs.headline(latest)
     )
     gate = runs.gate_summary(context, latest)

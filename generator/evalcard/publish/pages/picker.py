@@ -1,18 +1,22 @@
-"""Any two runs, chosen in the browser. The data is in scripts, since a page on file:// may fetch nothing."""
+"""Any two runs or periods, chosen in the browser. The data is in scripts, since a page on file:// may fetch nothing."""
 
 import json
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from evalcard.history.compare import newest_scored
-from evalcard.history.records import RunSummary
+from evalcard.history.periods import months, quarters
+from evalcard.history.pools import PASSES, Pool, Quantity
+from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.history.selection import selector
+from evalcard.history.suite import Suite
 from evalcard.publish.components.answers import best_and_worst, question
 from evalcard.publish.components.blocks import Link, Page
 from evalcard.publish.components.context import SuiteContext
-from evalcard.publish.site.addresses import picker_page, run_in_picker
+from evalcard.publish.site.addresses import in_picker
 from evalcard.publish.site.output import File, Later
 from evalcard.support import formatting as show
 from evalcard.support.slugs import slug
@@ -26,34 +30,54 @@ def is_needed(context: SuiteContext) -> bool:
 
 
 def data_files(context: SuiteContext) -> Iterator[Later]:
-    def of_run(run: RunSummary) -> list[File]:
-        return [_run_file(context, run)]
+    def of_pool(pool: Pool) -> list[File]:
+        return [_pool_file(context, pool)]
 
     if is_needed(context):
-        yield from (partial(of_run, run) for run in context.suite.runs)
-        yield lambda: [_index_file(context)]
+        suite, periods = context.suite, _periods(context.suite)
+        pools = chain((Pool(suite, [run]) for run in suite.runs), *periods.values())
+        yield from (partial(of_pool, pool) for pool in pools)
+        yield lambda: [_index_file(context, periods)]
 
 
-def page(context: SuiteContext) -> Page:
+def page(context: SuiteContext, path: str) -> Page:
+    """It opens on the shown candidate's last two runs."""
+    suite = context.suite
+    last = (context.shown and context.shown.track.last_answered) or suite.runs[-1]
+    other = suite.previous(last) or next((run for run in reversed(suite.runs) if run is not last), last)
+    opening = [in_picker(run.candidate, run.run) for run in (other, last)]
     return Page(
         kind="picker",
-        path=picker_page(context.suite.name),
+        path=path,
         title="Two runs",
-        heading="Compare any two runs",
-        eyebrow=[Link("History", context.track_file(context.front, "history.html"))],
+        heading="Compare any two runs, months or quarters",
+        eyebrow=[Link("History", context.own_file("history.html"))],
+        settings={"suite": context.file(""), "a": opening[0], "b": opening[1]},
     )
 
 
-def _index_file(context: SuiteContext) -> tuple[str, str]:
-    """Each candidate's runs, and the two that the page opens on."""
+def _periods(suite: Suite) -> dict[str, list[Pool]]:
+    """By candidate, newest first: its months of several runs, and its quarters of several months."""
+    found = {}
+    for name, own in suite.by_candidate.items():
+        runs, ids = [run for run in own if run.evidence], {run.run for run in own}
+        long = (
+            each for each in quarters(suite, runs) if each.runs[0].run_at.month != each.latest.run_at.month
+        )
+        pools = (*months(suite, runs), *long)
+        found[name] = [each for each in pools if len(each.runs) > 1 and each.period not in ids][::-1]
+    return found
+
+
+def _index_file(context: SuiteContext, periods: Mapping[str, Sequence[Pool]]) -> tuple[str, str]:
     suite, newest = context.suite, newest_scored(context.suite)
-    last = (context.front and context.front.track.last_answered) or suite.runs[-1]
-    other = suite.previous(last) or next((run for run in reversed(suite.runs) if run is not last), last)
     candidates = [
         {
             "name": name,
             "slug": slug(name),
             "latest": slug(newest.get(name, runs[-1]).run),
+            "scenarios": context.of_run(runs[-1]).detail_file("scenarios/"),
+            "periods": [[slug(pool.period or ""), _period_label(pool)] for pool in periods[name]],
             "runs": [[slug(run.run), _label(context, run)] for run in reversed(runs)],
         }
         for name, runs in suite.by_candidate.items()
@@ -61,16 +85,15 @@ def _index_file(context: SuiteContext) -> tuple[str, str]:
     index = {
         "suite": shlex.quote(suite.name),
         "candidates": candidates,
-        "opening": [run_in_picker(other), run_in_picker(last)],
         "hasText": suite.settings.publish == "text",
     }
     return context.file("runs/index.js"), _script("listRuns", index)
 
 
-def _run_file(context: SuiteContext, run: RunSummary) -> tuple[str, str]:
+def _pool_file(context: SuiteContext, pool: Pool) -> tuple[str, str]:
     """Each list has an entry for each scenario, and is left out if all would be empty."""
-    suite = context.suite
-    results = suite.results[run.run_id]
+    suite, run = context.suite, pool.latest
+    results = _summed(pool) if pool.period else suite.results[run.run_id]
     columns: dict[str, list[Any]] = {
         "names": list(results),
         "results": [f"{each.status} {each.trials_passed} {each.trials_scored}" for each in results.values()],
@@ -78,28 +101,48 @@ def _run_file(context: SuiteContext, run: RunSummary) -> tuple[str, str]:
         "versions": [each.version for each in results.values()],
         "notes": list(map(context.note, results.values())),
     }
-    if suite.settings.publish == "text":
+    if suite.settings.publish == "text" and not pool.period:
         columns["answers"] = [_answers(context, run, name) for name in results]
     measures = []
-    for name in sorted(suite.signals.means(run), key=lambda name: (name != "score", name))[:_MOST_MEASURES]:
-        values = suite.signals.values(run, name)
+    for name in sorted(pool.measures, key=lambda name: (name != "score", name))[:_MOST_MEASURES]:
+        values = pool.means(Quantity("metric", name))
         measures.append(
             [name, [float(f"{values[each]:.6g}") if each in values else None for each in results]]
         )
+    key = in_picker(pool.candidate, pool.period or run.run)
+    spending = {
+        "Cost per trial": show.money(pool.cost_per_trial),
+        "Latency (p95)": show.duration(pool.p95_ms),
+    }
     data = {
-        "key": run_in_picker(run),
-        "selector": shlex.quote(selector(run)),
-        "settings": [["model", run.model], ["commit", run.commit]],
+        "key": key,
+        "selector": shlex.quote(selector(pool)),
+        "settings": [["model", run.model], ["commit", None if pool.period else run.commit]],
         "params": list(run.params.items()),
         "measures": measures,
     }
-    columns["figures"] = list(run.own_metrics.items())
+    columns["figures"] = list(pool.own_metrics.items())
+    columns["spending"] = [each for each in spending.items() if each[1] != show.UNKNOWN and not run.is_outage]
     data |= {name: column for name, column in columns.items() if any(column)}
-    return context.file(f"runs/{run_in_picker(run)}.js"), _script("addRun", data)
+    return context.file(f"runs/{key}.js"), _script("addRun", data)
+
+
+def _summed(pool: Pool) -> dict[str, ScenarioResult]:
+    """Each scenario's last result, with the trials of the whole period."""
+    last = {name: each for run in pool.runs for name, each in pool.suite.results[run.run_id].items()}
+    for name, passed, scored in pool.tallies(pool.sample(PASSES)):
+        last[name] = last[name]._replace(trials_passed=passed, trials_scored=scored)
+    return last
+
+
+def _period_label(pool: Pool) -> str:
+    year, _, part = (pool.period or "").partition("-")
+    name = f"{part} {year}" if part.startswith("Q") else show.month(pool.latest.run_at)
+    return f"{name} · {len(pool.runs):,} runs"
 
 
 def _label(context: SuiteContext, run: RunSummary) -> str:
-    remarks = [f"{run.passed:,}/{run.scored:,}"] if run.scored else []
+    remarks = [f"{run.passed:,}/{run.scored:,}"] if run.rate is not None else []
     remarks += ["void" if run.void_reason else "probe"] * (not run.evidence)
     remarks += ["no result"] if run.is_outage else ["partial"] * (run.status == "partial")
     return " · ".join([context.run_links[run.run_id].text, *remarks])

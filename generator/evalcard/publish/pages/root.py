@@ -1,10 +1,10 @@
-"""The front page of a site with several suites: what is broken and since when, worst first."""
+"""The front page of several suites, or of several candidates: what is broken and since when, worst first."""
 
 from collections.abc import Iterator, Sequence
 
 from evalcard.health.incidents import Incident
 from evalcard.health.state import WORST_FIRST, Health
-from evalcard.publish.components import notices, runs
+from evalcard.publish.components import notices, runs, spending
 from evalcard.publish.components.blocks import (
     Cell,
     Column,
@@ -55,18 +55,45 @@ def page(contexts: Sequence[SuiteContext]) -> Page:
             Section(
                 title="Suites, worst first",
                 table=Table(_COLUMNS, list(map(_row, ranked)), stacks=True).without_empty_columns(),
-            )
+            ),
+            *spending.of_project(contexts),
         ],
     )
 
 
-def _heading(states: Sequence[str]) -> str:
+def of_candidates(context: SuiteContext) -> Page:
+    """The suite's own front page. It is about no one candidate, so it never changes from one to another."""
+    found = context.health
+    others = sorted(
+        (each for each in found.tracks.values() if each not in found.deciding),
+        key=lambda each: WORST_FIRST.index(each.state),
+    )
+    rows = [
+        _track_row(context, each, Cell(each.track.candidate, context.track_file(each, "index.html")), [])
+        for each in (*found.deciding, *others)
+    ]
+    states = [each.state for each in found.deciding]
+    counts = [f"{states.count(state):,} {state}" for state in WORST_FIRST if state in states]
+    is_gated = suite_pill(found) != NO_GATE
+    table = Table([Column("Candidate", "name"), *_COLUMNS[1:]], rows, stacks=True)
+    return Page(
+        kind="suites",
+        path=context.file("index.html"),
+        title="Candidates",
+        heading=_heading(states, "candidate") if is_gated else "No gate applies",
+        summary=[suite_pill(found), f" {show.listed(counts, 7)}." * is_gated],
+        notices=[*notices.other_candidates(context, None), *notices.upkeep([context])],
+        sections=[Section(title="Candidates, worst first", table=table.without_empty_columns())],
+    )
+
+
+def _heading(states: Sequence[str], noun: str = "suite") -> str:
     broken = sum(state in ("regressed", "failing") for state in states)
     doubtful = len(states) - broken - states.count("healthy")
     if not (count := broken or doubtful):
-        return f"All {len(states):,} suites are healthy" if len(states) > 1 else "The suite is healthy"
+        return f"All {len(states):,} {noun}s are healthy" if len(states) > 1 else f"The {noun} is healthy"
     verb = ("is broken", "are broken") if broken else ("needs a look", "need a look")
-    return f"{count:,} of {show.plural(len(states), 'suite')} {verb[count > 1]}"
+    return f"{count:,} of {show.plural(len(states), noun)} {verb[count > 1]}"
 
 
 def _notices(ranked: Sequence[SuiteContext]) -> Iterator[Notice]:
@@ -112,12 +139,16 @@ def _sharing(context: SuiteContext, health: Health) -> list[Health]:
 
 def _row(context: SuiteContext) -> list[Cell]:
     name = Cell(context.suite.title, context.file("index.html"))
+    if health := context.front:
+        return _track_row(context, health, name, [health.track.candidate])
+    name.note = context.health.reading.summary
     state = Cell(pill=suite_pill(context.health), sort=WORST_FIRST.index(context.health.state))
-    if (health := context.front) is None:
-        name.note = context.health.reading.summary
-        return [name, state, *(Cell() for _ in _COLUMNS[2:])]
-    run = health.deciding_run
-    name.note = f"{run.candidate} · last ran on {context.day(health.track.latest)}"
+    return [name, state, *(Cell() for _ in _COLUMNS[2:])]
+
+
+def _track_row(context: SuiteContext, health: Health, name: Cell, remarks: Sequence[str]) -> list[Cell]:
+    state, run = Cell(pill=track_pill(health), sort=WORST_FIRST.index(health.state)), health.deciding_run
+    name.note = " · ".join([*remarks, f"last ran on {context.day(health.track.latest)}"])
     if run is not health.track.latest:
         name.note += f" · figures of {context.day(run)}"
     if health.state == "watch":
@@ -125,11 +156,15 @@ def _row(context: SuiteContext) -> list[Cell]:
     recent = [(each, track_pill(health, each)) for each in health.track.runs[-_STRIP_RUNS:]]
     marks = [Mark(pill.tone, f"{show.day(each.run_at)}: {pill.word}") for each, pill in recent]
     healthy = sum(mark.tone == "pass" for mark in marks)
-    result = f"{run.passed:,} of {run.scored:,} pass" if run.scored else runs.main_score(context, run, health)
+    result = (
+        f"{run.passed:,} of {run.scored:,} pass"
+        if run.rate is not None
+        else runs.main_score(context, run, health)
+    )
     return [
         name,
         state,
-        Cell(result or "no result", sort=run.pass_rate),
+        Cell(result or "no result", sort=run.rate),
         Cell(runs.cost_text(run).replace(show.UNKNOWN, "")),
         Cell(strip=Strip(marks, f"Healthy after {healthy} of the last {show.plural(len(marks), 'run')}")),
     ]

@@ -7,16 +7,13 @@ from typing import NamedTuple
 
 from evalcard.health.findings import broken_scenarios
 from evalcard.health.state import Health
-from evalcard.history.changes import flips
 from evalcard.history.measures import scenario_values
 from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.publish.components.blocks import Link, Page, Script, Section, Text, hint
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.measures import leading_measures
 from evalcard.publish.components.scenarios import scenario_table, worst_first
-from evalcard.stats.falls.limits import STEADY
 from evalcard.support import formatting as show
-from evalcard.support.slugs import slug
 
 _FILE = "scenarios.html"
 _WORST, _MOST_ROWS, _NAMES_A_PAGE = 6, 300, 1000
@@ -82,7 +79,7 @@ def page(context: SuiteContext, health: Health | None) -> Page:
 
 
 def name_pages(context: SuiteContext) -> Iterator[Callable[[], Page]]:
-    """For a suite with more scenarios than one page lists. Its candidates share them."""
+    """For a suite with more scenarios than one page lists."""
 
     def of_names(link: Link, names: Sequence[str]) -> Page:
         return Page(
@@ -90,7 +87,7 @@ def name_pages(context: SuiteContext) -> Iterator[Callable[[], Page]]:
             path=link.href,
             title="Scenarios",
             heading="Scenarios by name",
-            eyebrow=[Link("All scenarios", context.file(f"{_FILE}#names"))],
+            eyebrow=[Link("All scenarios", context.own_file(f"{_FILE}#names"))],
             sections=[Section(title=link.text, links=[context.scenario_links[name] for name in names])],
         )
 
@@ -104,13 +101,13 @@ def _name_ranges(context: SuiteContext) -> Iterator[tuple[Link, list[str]]]:
     for number, start in enumerate(range(0, len(everything), _NAMES_A_PAGE), start=1):
         names = everything[start : start + _NAMES_A_PAGE]
         title = f"{show.shorten(names[0], 40)} to {show.shorten(names[-1], 40)}"
-        yield Link(title, context.file(f"scenarios-{number}.html")), names
+        yield Link(title, context.detail_file(f"scenarios-{number}.html")), names
 
 
 # The overview and the list ask in turn.
 @lru_cache(maxsize=1)
 def _ranking(context: SuiteContext, health: Health) -> Ranking | None:
-    """The newest breaks first, then the most surprising misses, then old failures."""
+    """Confirmed breaks, the newest first; then suspects; then what has missed most in the recent runs."""
     suite = context.suite
     if not health.track.detailed:
         return None
@@ -118,15 +115,17 @@ def _ranking(context: SuiteContext, health: Health) -> Ranking | None:
     name = next(iter(leading_measures(context, run, health)), None)
     values = scenario_values(suite, run, name) if name else {}
     sign = (name and context.config.direction(suite.name, name)) or 1
-    surprises = {flip.result.scenario: flip.chance for flip in flips(suite, run, run.newly_failing or ())}
-    breaks = {name: each.first_bad for name, each in broken_scenarios(health.standing).items()}
+    breaks = broken_scenarios(health.standing)
+    recent = [suite.results[each.run_id] for each in health.track.detailed[-_STRIP_RUNS:]]
 
     def rank(result: ScenarioResult) -> tuple[float, ...]:
         scenario, is_fine = result.scenario, result.status in ("pass", "measured")
-        surprise = surprises.get(scenario, 2)
-        # A steady scenario that missed tonight is news before it is confirmed.
-        since = breaks.get(scenario) or (run if surprise <= 1 - STEADY else None)
-        return -since.run_id if since else 1, surprise, is_fine, sign * values.get(scenario, 0)
+        if found := breaks.get(scenario):
+            return not found.confirmed_by, -found.first_bad.run_id
+        record = [] if is_fine else [each[scenario] for each in recent if scenario in each]
+        scored = sum(each.trials_scored for each in record)
+        share = sum(each.trials_passed for each in record) / scored if scored else 1
+        return 2, is_fine, share, sign * values.get(scenario, 0)
 
     results = sorted(worst_first(suite.results[run.run_id].values()), key=rank)
     return Ranking(run, results, (name, values) if name else None)
@@ -173,10 +172,11 @@ def _findable(context: SuiteContext, health: Health, ranking: Ranking, elsewhere
     labels = context.labels
     trends = health.trends if len(health.track.detailed) > 1 else {}
     statuses = [(result.scenario, result.status, context.note(result)) for result in ranking.results]
+    folder = context.detail_file("scenarios/")
     rows = [
         [
             name,
-            slug(name) if slug(name) != name else "",
+            "" if (href := context.scenario_links[name].href) == f"{folder}{name}.html" else href,
             status,
             trends[name].word if name in trends and status not in ("retired", "absent") else "",
             labels.get(name) or [],
@@ -184,5 +184,5 @@ def _findable(context: SuiteContext, health: Health, ranking: Ranking, elsewhere
         ]
         for name, status, note in (*statuses, *((name, own, None) for name, own in elsewhere.items()))
     ]
-    data = {"folder": context.file("scenarios/"), "rows": rows}
+    data = {"folder": folder, "rows": rows}
     return f"var scenarioList={json.dumps(data, separators=(',', ':'))}\n"

@@ -1,10 +1,13 @@
 """What `evalcard compare` prints."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from evalcard.health.wording import what_changed
 from evalcard.history.changes import Changes, changed_settings
 from evalcard.history.compare import Comparison, Measured
+from evalcard.history.pools import COST, LATENCY, Pool
 from evalcard.history.records import RunSummary
 from evalcard.history.selection import selector
 from evalcard.publish.components import wording
@@ -12,15 +15,17 @@ from evalcard.support import formatting as show
 
 _MOST_LISTED = 30
 _MOST_MOVED = 5
+_COSTS = {1: "cheaper", -1: "dearer", 0: "no clear difference"}
+_LATENCIES = {1: "faster", -1: "slower", 0: "no clear difference"}
 _NOT_JUDGED = "not judged: set `better` under [metrics]"
 
 
 def as_data(comparison: Comparison) -> dict[str, object]:
-    test, winner = comparison.test, comparison.winner
+    test, winner, spending = comparison.test, comparison.winner, comparison.spending
     return {
-        "suite": comparison.run.suite,
-        "baseline": {"candidate": comparison.baseline.candidate, "run": comparison.baseline.run},
-        "candidate": {"candidate": comparison.run.candidate, "run": comparison.run.run},
+        "suite": comparison.after.suite.name,
+        "baseline": _side(comparison.before),
+        "candidate": _side(comparison.after),
         "shared": len(comparison.pairs),
         "wins": test.wins if test else 0,
         "losses": test.losses if test else 0,
@@ -45,23 +50,47 @@ def as_data(comparison: Comparison) -> dict[str, object]:
             {"name": name, "before": before, "after": after, "shared": None, "p": None, "moved": []}
             for name, before, after, _ in comparison.gaps
         ],
+        "better": winner and ("candidate" if winner is comparison.after else "baseline"),
+        "cost_usd": _spent(spending.get(COST)),
+        "latency_ms": _spent(spending.get(LATENCY)),
+        "left_out": comparison.left_out._asdict(),
+        "changed": [each._asdict() for each in comparison.settings],
     }
+
+
+def _side(pool: Pool) -> dict[str, object]:
+    runs = {"runs": len(pool.runs), "runs_left_out": len(pool.left_out)}
+    return {"candidate": pool.candidate, "run": pool.period or pool.latest.run, **runs}
+
+
+def _spent(found: Measured | None) -> dict[str, float] | None:
+    return found and {"before": found.shift.before, "after": found.shift.after, "p": found.p}
 
 
 def as_text(comparison: Comparison, *asked: str) -> str:
     """Whatever was asked for as more than a candidate is named in full, since a date may hold several runs."""
-    run, baseline = comparison.run, comparison.baseline
-    name = (lambda each: each.candidate) if asked == (baseline.candidate, run.candidate) else selector
-    lines = [f"{wording.outcome(comparison)}: {name(run)} against {name(baseline)} on {run.suite}"]
+    before, after = comparison.before, comparison.after
+    name = (lambda each: each.candidate) if asked == (before.candidate, after.candidate) else selector
+    lines = [f"{wording.outcome(comparison)}: {name(after)} against {name(before)} on {after.suite.name}"]
     if test := comparison.test:
         shared = show.plural(len(comparison.pairs), "shared scenario")
         lines.append(f"  {wording.difference(comparison)} over {shared}")
         lines.append(
             f"  {show.plural(test.wins, 'win')}, {show.plural(test.losses, 'loss', 'losses')}, p = {test.p:.3g}"
         )
-    if comparison.redefined:
-        lines.append(f"  {show.plural(comparison.redefined, 'scenario')} left out: the versions differ")
-    lines += (f"  the run of {name(each)} is {fault}" for each in (baseline, run) if (fault := _fault(each)))
+    if before.period or after.period:
+        rates = ", with {} of trials passed against {}".format(*map(show.percent, comparison.rates[::-1]))
+        lines.append(
+            f"  {show.plural(len(after.runs), 'run')} against {len(before.runs):,}{rates * bool(test)}"
+        )
+    only_before, only_after, redefined = comparison.left_out
+    reasons = {
+        "the versions differ": redefined,
+        f"only {name(before)} has a result": only_before * bool(after.scenarios.size),
+        f"only {name(after)} has a result": only_after * bool(before.scenarios.size),
+    }
+    lines += (f"  {show.plural(n, 'scenario')} left out: {why}" for why, n in reasons.items() if n)
+    lines += (f"  {fault}" for each in dict.fromkeys((before, after)) for fault in _faults(each, name(each)))
     differing = comparison.differing
     lines += (
         f"  {a.trials_passed}/{a.trials_scored} -> {b.trials_passed}/{b.trials_scored}  {' '.join(b.scenario.split())}"
@@ -70,14 +99,27 @@ def as_text(comparison: Comparison, *asked: str) -> str:
     if len(differing) > _MOST_LISTED:
         lines.append(f"  and {len(differing) - _MOST_LISTED:,} more; --json lists all")
     lines += (line for each in comparison.measures for line in _measure(each))
-    for metric, before, after, lead in comparison.gaps:
+    for metric, old, new, lead in comparison.gaps:
         word = _NOT_JUDGED if lead is None else f"{wording.LEADS[lead].lower()}, not tested for luck"
         lines.append(
-            f"{show.one_line(metric)}: {show.number(before)} -> {show.number(after)} for the whole run; {word}"
+            f"{show.one_line(metric)}: {show.number(old)} -> {show.number(new)} for the whole run; {word}"
         )
-    if changed := [each for each in changed_settings(baseline, run) if each.name != "candidate"]:
+    for quantity, found in comparison.spending.items():
+        write, words = (show.money, _COSTS) if quantity is COST else (show.duration, _LATENCIES)
+        amounts = f"{write(found.shift.before)} -> {write(found.shift.after)}"
+        lines.append(f"{quantity.name}: {amounts}; {words[found.gain]}, p = {found.p:.3g}")
+    if changed := comparison.settings:
         lines.append(what_changed(Changes(changed, [], None), "Made differently"))
     return "\n".join(lines)
+
+
+def _faults(pool: Pool, name: str) -> Iterator[str]:
+    for fault, count in Counter(_fault(run) or "totals only" for run in pool.left_out).items():
+        yield f"{show.plural(count, 'run')} of {name} left out: {fault}"
+    if len(pool.runs) == 1 and (own := _fault(pool.latest)):
+        yield f"the run of {name} is {own}"
+    if changes := {each.name for pair in pairwise(pool.runs) for each in changed_settings(*pair)}:
+        yield f"changed within {name}: {show.listed(sorted(map(show.one_line, changes)))}"
 
 
 def _fault(run: RunSummary) -> str | None:

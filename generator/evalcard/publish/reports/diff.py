@@ -7,7 +7,7 @@ from evalcard.health.project import ProjectHealth, SuiteHealth
 from evalcard.health.pull_request import Proposal
 from evalcard.health.state import WORST_FIRST, Health
 from evalcard.publish.components.markdown import escape, link_target
-from evalcard.publish.reports.run_report import RunReport
+from evalcard.publish.reports.run_report import RunReport, table
 from evalcard.support import formatting as show
 
 # GitHub refuses a comment over 65,536 characters; the rest is room for what the action adds.
@@ -24,6 +24,7 @@ class Change:
     markdown: str
     summary: str
     """Stands in for `markdown` where that does not fit."""
+    row: list[str]
     rank: tuple[int, int]
     suites_not_run: Sequence[str]
 
@@ -40,6 +41,7 @@ def _describe(found: SuiteHealth, health: Health, proposal: Proposal | None = No
         report.data(),
         "\n\n".join([summary, *report.details()]),
         summary,
+        report.row(),
         rank,
         proposal.suites_not_run if proposal else (),
     )
@@ -62,14 +64,22 @@ def as_data(changes: Sequence[Change]) -> dict[str, object]:
 
 
 def as_markdown(changes: Sequence[Change], site: str | None = None) -> str:
-    """The worst first. Tables are dropped, then whole runs, rather than anything being cut."""
-    parts: list[str] = []
-    room = _LONGEST
-    for change in sorted(changes, key=lambda change: change.rank):
-        brief = f"{change.summary}\n\nIts scenarios did not fit; {_SEE_JSON}"
-        part = change.markdown if len(change.markdown) <= room else brief
+    """The worst first. Scenarios are dropped, then whole runs, rather than anything being cut.
+
+    Several runs get a table. Under it are only those that are not healthy, and all but the first are folded.
+    """
+    told, parts = sorted(changes, key=lambda change: change.rank), []
+    if len(told) > 1:
+        parts.append(table(["Run", "Before", "Now", "Result"], [each.row for each in told]))
+        told = [each for each in told if each.data["state"] != "healthy"]
+    room = _LONGEST - sum(map(len, parts))
+    for place, change in enumerate(told):
+        whole, details = change.markdown, change.markdown.removeprefix(change.summary)
+        if place and details:
+            whole = f"{change.summary}\n\n<details><summary>Its scenarios</summary>{details}\n\n</details>"
+        part = whole if len(whole) <= room else f"{change.summary}\n\nIts scenarios did not fit; {_SEE_JSON}"
         if len(part) > room:
-            parts.append(f"{show.plural(len(changes) - len(parts), 'more run')} did not fit; {_SEE_JSON}")
+            parts.append(f"{show.plural(len(told) - place, 'more run')} did not fit; {_SEE_JSON}")
             break
         parts.append(part)
         room -= len(part) + 2

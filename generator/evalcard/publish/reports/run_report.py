@@ -13,7 +13,8 @@ from evalcard.health.state import Health
 from evalcard.history.changes import Changes, Flip, changes, flips, usual_flips
 from evalcard.history.differences import differences
 from evalcard.history.measures import of_run, scenario_values, telling
-from evalcard.history.reasons import shared_reasons
+from evalcard.history.reasons import new_reasons
+from evalcard.history.records import RunSummary
 from evalcard.publish.components import wording
 from evalcard.publish.components.findings import ownership
 from evalcard.publish.components.markdown import escape, link_target
@@ -67,11 +68,27 @@ class RunReport:
             ],
         }
 
+    def row(self) -> list[str]:
+        """Its line in a table of several runs."""
+
+        def result(run: RunSummary | None) -> str:
+            if run and run.rate is not None:
+                return f"{run.passed:,}/{run.scored:,}"
+            means = of_run(self._suite, run)
+            first = next(iter(in_order(self._suite, means, self._health)), None)
+            return f"{_name(first.name)} {show.number(means[first].mean)}" if first else ""
+
+        name = f"{self._mark} **{_name(self._suite.title)}**, {_name(self._candidate)}"
+        return [name, result(self._previous), result(self._run), escape(self._heading())]
+
+    @property
+    def _mark(self) -> str:
+        is_judged = self.news.verdict != "unknown" or self._health.state != "healthy"
+        return _MARKS.get(track_pill(self._health).tone, "⚪") if is_judged else "⚪"
+
     def summary(self) -> Iterator[str]:
         run, health = self._run, self._health
-        is_judged = self.news.verdict != "unknown" or health.state != "healthy"
-        mark = _MARKS.get(track_pill(health).tone, "⚪") if is_judged else "⚪"
-        yield f"### {mark} {escape(self._heading())}"
+        yield f"### {self._mark} {escape(self._heading())}"
         yield f"**{_name(self._suite.title)}**, {_name(self._candidate)}: {self._result()}."
         if self._proposal and self._proposal.baseline_reason:
             yield escape(show.shorten(self._proposal.baseline_reason, 300))
@@ -101,7 +118,7 @@ class RunReport:
         for key, (title, remark) in titles.items():
             if names := lists[key]:
                 yield f"**{title}** ({len(names):,}{remark})"
-                yield _table(["Scenario", "Before", "Now", "Note"], list(map(self._row, self._flips(names))))
+                yield table(["Scenario", "Before", "Now", "Note"], list(map(self._row, self._flips(names))))
         for key, title in (("added", "New scenarios"), ("missing", "Missing scenarios")):
             if lists[key]:
                 yield f"**{title}:** {show.listed(list(map(_name, lists[key])), 10)}"
@@ -163,7 +180,7 @@ class RunReport:
         result = finding_words.result(run).removesuffix(".").replace("Nothing", "nothing")
         if run.interval:
             result += f" ({show.percent(run.pass_rate)}, 95% interval {wording.interval(run.interval)})"
-        if previous and previous.scored:
+        if previous and previous.rate is not None:
             whose = "" if previous.candidate == self._candidate else f" for {_name(previous.candidate)}"
             result += f", against {previous.passed:,} of {previous.scored:,}{whose} on {finding_words.day(previous)}"
         return result
@@ -218,7 +235,7 @@ class RunReport:
             rows.append([name, *cells, moved])
         if rows:
             width = 4 if any(row[3] for row in rows) else 3
-            yield _table(
+            yield table(
                 ["Metric" if self._run.own_metrics else "Mean", "Before", "Now", "Moved most"][:width],
                 [row[:width] for row in rows],
             )
@@ -237,7 +254,8 @@ class RunReport:
         )
 
     def _reasons(self, names: Sequence[str]) -> Iterator[str]:
-        if shared := shared_reasons(self._suite, self._run, names):
+        starts = {name: self._broken[name].first_bad if name in self._broken else self._run for name in names}
+        if shared := new_reasons(self._suite, {name: (start, self._run) for name, start in starts.items()}):
             yield "**New failure reasons**"
             yield "\n".join(
                 f"- {len(each.scenarios):,} scenarios: {escape(show.shorten(show.one_line(each.note), 160))} "
@@ -269,7 +287,7 @@ class RunReport:
         return [_name(result.scenario), *cells, escape(note)]
 
 
-def _table(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+def table(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     more = (
         [[f"and {len(rows) - _MOST_ROWS:,} more", *[""] * (len(titles) - 1)]]
         if len(rows) > _MOST_ROWS

@@ -26,23 +26,13 @@ def run_page(run: RunSummary) -> str:
     return suite_file(run.suite, f"runs/{slug(run.candidate)}/{slug(run.run)}.html")
 
 
-def run_in_picker(run: RunSummary) -> str:
-    """Under runs/, and with .js after it, this is the file that holds the run's results."""
-    return f"{slug(run.candidate)}/{slug(run.run)}"
-
-
-def picker_page(suite: str, *runs: RunSummary) -> str:
-    """With two runs, it opens on them."""
-    chosen = "?a={}&b={}".format(*map(run_in_picker, runs)) if runs else ""
-    return suite_file(suite, f"two-runs.html{chosen}")
+def in_picker(candidate: str, run_or_period: str) -> str:
+    """Under runs/, and with .js after it, this is the file that holds those results."""
+    return f"{slug(candidate)}/{slug(run_or_period)}"
 
 
 def transcript_page(run: RunSummary, scenario: str, trial: int) -> str:
     return f"{run_page(run).removesuffix('.html')}/{slug(scenario)}.{trial}.html"
-
-
-def scenario_page(suite: str, scenario: str) -> str:
-    return suite_file(suite, f"scenarios/{slug(scenario)}.html")
 
 
 def scenarios_with(label: str) -> str:

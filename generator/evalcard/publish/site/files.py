@@ -1,6 +1,7 @@
 """Every file of a site."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from evalcard.health.idle_notes import idle_notes
@@ -67,19 +68,20 @@ class Site:
         pages = [page for by_track in tabs.values() for own in by_track.values() for page in own]
         if any(page.charts for page in (*pages, *(tab.page for tab in self._site_tabs))):
             yield lambda: [(vega.LIBRARY, vega.library())]
-        frames = {
-            context: {
-                health: self._frames.of_suite(context, health, pages) for health, pages in by_track.items()
+        for context, by_track in tabs.items():
+            frames = {
+                health: self._frames.of_suite(context, [health] if health else [], pages)
+                for health, pages in by_track.items()
             }
-            for context, by_track in tabs.items()
-        }
-        for context in self._contexts:
-            yield from (partial(self._detail, *detail) for detail in _details(context, frames[context]))
+            yield from (partial(self._detail, *detail) for detail in _details(context, frames))
             context.fetch_details()
             yield from picker.data_files(context)
-            filled = {page.kind for pages in tabs[context].values() for page in pages if page.is_listed}
-            for health, pages in tabs[context].items():
-                yield partial(self._tab_files, context, health, pages, frames[context][health], filled)
+            filled = {page.kind for pages in by_track.values() for page in pages if page.is_listed}
+            for health, pages in by_track.items():
+                yield partial(self._tab_files, context, health, pages, frames[health], filled)
+            if len(context.health.deciding) > 1:
+                frame = self._frames.of_suite(context, context.health.deciding, by_track[context.front])
+                yield partial(self._twins, root.of_candidates(context), frame)
             yield from self._badge(suite_badge(context.health), context.file("badge"))
         yield from self._badge(site_badge(self._project), "badge")
         yield "feed.xml", self._renderer.xml("feed.xml", feed=feed(self._project, self._config))
@@ -87,7 +89,8 @@ class Site:
         yield history_file.FILE_NAME, history_text
         if len(self._contexts) == 1:
             [only] = self._contexts
-            front, around = tabs[only][only.front][0], frames[only][only.front]
+            front = tabs[only][only.front][0]
+            around = self._frames.of_suite(only, only.health.deciding, tabs[only][only.front])
             frame = with_switch(around, only, only.front, "index.html")
         else:
             front = root.page(self._contexts)
@@ -101,26 +104,26 @@ class Site:
         page = make()
         return [*map(vega.script, page.charts), (page.path, self._renderer.html(page, frame))]
 
-    def _tabs(self, context: SuiteContext) -> dict[Health | None, list[Page]]:
-        """By track, with the one that the suite's own addresses show last."""
-        compared, explained = compare.page(context), about.page(context)
-        found = {}
-        others = (each for each in context.health.tracks.values() if each is not context.front)
-        for health in (*others, context.front):
-            found[health] = pages = [
+    def _tabs(self, whole: SuiteContext) -> dict[Health | None, list[Page]]:
+        """By track. Each has every tab at an address of its own, so that a reader stays with one candidate."""
+        found: dict[Health | None, list[Page]] = {}
+        for health in dict.fromkeys([*whole.health.tracks.values(), whole.health.home]):
+            context = whole.of(health)
+            pages = [
                 overview.page(context, health) if health else overview.without_track(context),
                 scenario_list.page(context, health),
                 history.page(context, health),
-                compared,
+                compare.page(context),
                 calibration.page(context, health),
                 cost.page(context, health),
-                explained,
+                about.page(context),
             ]
-            if health is not context.front:
-                pages[:] = [page if page is compared else page.undrawn() for page in pages]
             for tab in self._suite_tabs:
                 if tab.suite == context.suite.name:
-                    pages.insert([page.kind for page in pages].index(tab.after) + 1, tab.page)
+                    page = replace(tab.page, path=context.own_file(tab.page.path.rpartition("/")[2]))
+                    pages.insert([each.kind for each in pages].index(tab.after) + 1, page)
+            is_drawn = health in (whole.front, whole.health.home)
+            found[health] = pages if is_drawn else [page.undrawn() for page in pages]
         return found
 
     def _tab_files(
@@ -140,7 +143,8 @@ class Site:
                 yield page.data
             if page.path != context.file(name) and page.kind in filled:
                 yield from self._twins(page, own)
-            if health is context.front:
+            # With several deciding candidates, the suite's front page lists them all.
+            if health is context.health.home and (name != "index.html" or len(context.health.deciding) < 2):
                 yield from self._twins(page, own, context.file(name))
 
     def _twins(
@@ -173,23 +177,30 @@ class Site:
 _OF_A_TRACK = ("overview", "scenarios", "history", "calibration", "cost")
 
 
-def _details(context: SuiteContext, frames: dict[Health | None, Frame]) -> Iterator[Detail]:
-    found, front, incidents = context.health, frames[context.front], Incidents(context)
-    shared = scenario.Shared(context, incidents)
-    if picker.is_needed(context):
-        yield partial(picker.page, context), front
-    yield from ((partial(transcript.page, context, key), front) for key in context.conversations)
-    yield from ((partial(scenario.page, context, name, shared), front) for name in context.suite.by_scenario)
-    for each in context.suite.runs:
-        frame = frames.get(found.tracks.get(each.candidate), front)
-        yield partial(run.page, context, each), frame
-    for parts in found.incidents:
-        yield partial(incident.page, context, parts, incidents), frames.get(parts[0].health, front)
-    yield from ((make, front) for make in scenario_list.name_pages(context))
-    # The suite's own address for a month shows the front track, or any other that ran then.
-    months = {}
-    for health in sorted(frames, key=lambda each: each is context.front):
-        for month in history.months(context, health):
-            for path in (context.track_file(health, month.file), context.file(month.file)):
-                months[path] = partial(history.month_page, context, health, month, path), frames[health]
-    yield from months.values()
+def _details(whole: SuiteContext, frames: dict[Health | None, Frame]) -> Iterator[Detail]:
+    incidents = Incidents(whole)
+    shared = scenario.Shared(whole, incidents)
+
+    def detail(context: SuiteContext, make: Callable[..., Page], *arguments: object) -> Detail:
+        return partial(make, context, *arguments), frames[context.shown]
+
+    for key in whole.conversations:
+        yield detail(whole.of_run(whole.suite.by_id[key[0]]), transcript.page, key)
+    yield from (detail(whole.of_run(each), run.page, each) for each in whole.suite.runs)
+    for part in (part for parts in whole.health.incidents for part in parts):
+        yield detail(whole.of(part.health), incident.page, part, incidents)
+    # The suite's own address for a month shows the home track, or any other that ran then.
+    by_path = {}
+    for health in sorted(frames, key=lambda each: each is whole.shown):
+        context = whole.of(health)
+        names = whole.suite.by_scenario if context is whole else sorted(context.own_scenarios())
+        yield from (detail(context, scenario.page, name, shared) for name in names)
+        yield from ((make, frames[health]) for make in scenario_list.name_pages(context))
+        for address in (context.own_file, context.file):
+            for month in history.months(context, health):
+                by_path[address(month.file)] = detail(
+                    context, history.month_page, health, month, address(month.file)
+                )
+            if picker.is_needed(context):
+                by_path[address("two-runs.html")] = detail(context, picker.page, address("two-runs.html"))
+    yield from by_path.values()

@@ -34,12 +34,14 @@ class Frames:
 
     def of_site(self, contexts: Sequence[SuiteContext]) -> Frame:
         tabs = [Link("Suites", "index.html"), *self._site_links] if self._site_links else []
-        judged = [(each, health) for each in contexts for health in each.health.deciding[:1]]
+        judged = [(each, health) for each in contexts for health in each.health.deciding]
         return replace(self._frame(contexts, judged), tabs=tabs)
 
-    def of_suite(self, context: SuiteContext, health: Health | None, tabs: Sequence[Page]) -> Frame:
+    def of_suite(self, context: SuiteContext, judged: Sequence[Health], tabs: Sequence[Page]) -> Frame:
         links = [Link(page.title, page.path) for page in tabs if page.is_listed]
-        frame = replace(self._frame([context], [(context, health)] if health else []), tabs=links)
+        frame = replace(self._frame([context], [(context, each) for each in judged]), tabs=links)
+        if len(judged) == 1 and len(context.health.tracks) > 1:
+            frame = replace(frame, candidate=judged[0].track.candidate)
         if not self._is_single:
             return replace(frame, suite=Link(context.suite.title, context.file("index.html")))
         title = self._config.title if "title" in self._config.model_fields_set else context.suite.title
@@ -63,12 +65,13 @@ class Frames:
         # Nobody runs an example every night, so only a stated limit can make it stale.
         deadlines = [
             Deadline(
-                each.suite.title,
+                f"{health.track.candidate} in " * (len(each.health.tracks) > 1) + each.suite.title,
                 format_time(health.track.latest.run_at),
-                round(limit.total_seconds() / 3600, 4),
+                round(health.doubtful_after.total_seconds() / 3600, 4),
+                each.suite.title,
             )
             for each, health in judged
-            if (limit := health.stale_after) and health.state != "retired"
+            if health.state != "retired"
             if each.settings.max_age_hours or not each.settings.example
         ]
         return Frame(site_title=self._config.title, banners=[*banners, *self._warnings], deadlines=deadlines)
@@ -81,4 +84,5 @@ def with_switch(frame: Frame, context: SuiteContext, shown: Health | None, name:
         Choice(Link(each.track.candidate, context.track_file(each, name)), track_pill(each), each is shown)
         for each in tracks
     ]
+    frame = replace(frame, candidate=shown.track.candidate) if shown and len(choices) > 1 else frame
     return replace(frame, candidates=choices) if len(choices) > 1 or (choices and shown is None) else frame

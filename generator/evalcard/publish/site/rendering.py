@@ -23,6 +23,8 @@ class Deadline(NamedTuple):
     subject: str
     at: str
     hours: float
+    row: str = ""
+    """The name of a row on the front page that it makes stale."""
 
 
 class Choice(NamedTuple):
@@ -39,6 +41,8 @@ class Frame:
 
     site_title: str
     suite: Link | None = None
+    candidate: str | None = None
+    """Whose page it is, where the suite has several."""
     tabs: Sequence[Link] = ()
     candidates: Sequence[Choice] = ()
     banners: Sequence[Notice] = ()

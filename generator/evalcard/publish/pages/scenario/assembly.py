@@ -23,6 +23,7 @@ def page(context: SuiteContext, name: str, shared: Shared) -> Page:
     suite = context.suite
     everyone = suite.by_scenario[name]
     health = _whose(context, everyone)
+    path, context = context.scenario_links[name].href, context.of(health)
     results = [result for result in everyone if health is None or result.run_id in health.news]
     latest = results[-1]
     lone = lone_trial(context, results)
@@ -33,7 +34,7 @@ def page(context: SuiteContext, name: str, shared: Shared) -> Page:
     )
     return Page(
         kind="scenario",
-        path=context.scenario_links[name].href,
+        path=path,
         title=show.shorten(name, 80),
         heading=name,
         eyebrow=joined([Link("Scenarios", listing), suite.by_id[latest.run_id].candidate, *labels], " · "),
@@ -58,8 +59,8 @@ def page(context: SuiteContext, name: str, shared: Shared) -> Page:
 
 
 def _whose(context: SuiteContext, everyone: Sequence[ScenarioResult]) -> Health | None:
-    """The track that colours the suite if it ran the scenario, or else whichever did last."""
+    """The shown track if it ran the scenario, or else whichever did last."""
     tracks = context.health.tracks
     latest_first = (tracks.get(context.suite.by_id[result.run_id].candidate) for result in reversed(everyone))
-    candidates = filter(None, chain([context.front], latest_first))
+    candidates = filter(None, chain([context.shown], latest_first))
     return next((each for each in candidates if any(result.run_id in each.news for result in everyone)), None)

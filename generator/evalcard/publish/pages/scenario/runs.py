@@ -19,7 +19,7 @@ from evalcard.publish.components.blocks import (
 )
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.runs import run_cell
-from evalcard.publish.components.scenarios import cost_cell, status_cell, trial_table, trials_cell
+from evalcard.publish.components.scenarios import cost_cell, status_cell, trial_cost, trial_table, trials_cell
 from evalcard.publish.components.trials import that_fit
 from evalcard.publish.pages.scenario.shared import Shared
 from evalcard.stats.rates import wilson
@@ -47,7 +47,7 @@ def in_brief(trial: TrialResult) -> str:
         "Latency": show.duration(trial.latency_ms),
         "Tokens in": show.tokens(trial.input_tokens),
         "Tokens out": show.tokens(trial.output_tokens),
-        "Cost": show.money(trial.cost_usd, is_estimate=not trial.cost_is_reported),
+        "Cost": trial_cost(trial),
     }
     return " ".join(f"{name} {value}." for name, value in measured.items() if value != show.UNKNOWN)
 
@@ -166,6 +166,7 @@ def results_table(
         first.note = context.note(result)
         if by_candidate:
             first.text = f"{run.candidate}, {context.day(run)}"
+            first.href = context.of_run(run).scenario_links[result.scenario].href
         latency = Cell(show.duration(result.latency_ms), sort=result.latency_ms)
         measured = (Cell(show.decimal(result.confidence)), latency, cost_cell(result))
         rows.append([first, status_cell(result), trials_cell(result), *measured])

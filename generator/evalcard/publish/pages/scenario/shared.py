@@ -15,7 +15,7 @@ class Shared:
     def __init__(self, context: SuiteContext, incidents: Incidents) -> None:
         self.incidents, self.definitions = incidents, Definitions(context)
         self.labels = context.labels
-        self.story = cache(lambda health, incident: incident_text(context, health, incident))
+        self.story = cache(lambda health, incident: incident_text(context.of(health), health, incident))
         self.measures = cache(
             lambda run: leading_measures(context, run, context.health.of(run))[:_MOST_MEASURES]
         )

@@ -1,0 +1,106 @@
+"""Which candidate is better, and which is worth its cost, over the runs since each last changed."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import reduce
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from evalcard.health.project import SuiteHealth
+from evalcard.history.changes import changed_settings
+from evalcard.history.compare import Comparison, adjusted, compare, measured, newest_scored
+from evalcard.history.pools import PASSES, Pool, pooled
+from evalcard.history.records import RunSummary
+from evalcard.history.rhythm import SAME_NIGHT
+from evalcard.stats.paired import ALPHA
+
+# A param that changed on this many of the last runs, and on most of them, is a seed or a stamp.
+_ROUTINE, _RECENT = 3, 10
+
+
+class Standings(NamedTuple):
+    baseline: Pool
+    comparisons: list[Comparison]
+    """The best first."""
+    pools: list[Pool]
+    """Each candidate's runs since its own last change."""
+
+
+class TradeOff(NamedTuple):
+    pool: Pool
+    price: float
+    rate: float
+    """Of the trials of the scenarios that every candidate took."""
+    beaten_by: Pool | None
+    """One that is clearly better, and no dearer."""
+
+
+def standings(found: SuiteHealth) -> Standings | None:
+    """None if the baseline has no scored run."""
+    suite = found.suite
+    home = found.home and found.home.track.last_answered
+    if (name := suite.settings.baseline or (home and home.candidate)) not in newest_scored(suite):
+        return None
+    stretches = {each: _since_last_change(found, each) for each in suite.tracks}
+    pools = {each: pooled(suite, runs) for each, runs in stretches.items()}
+
+    def beside(own: str, other: str) -> Pool:
+        """Less its runs from before the other changed, unless it has no later ones."""
+        start = stretches[other][0].run_at - SAME_NIGHT / 2
+        later = [run for run in stretches[own] if run.run_at >= start]
+        is_cut = len(later) < len(stretches[own]) and any(run in pools[own].runs for run in later)
+        return pooled(suite, later) if is_cut else pools[own]
+
+    assert name
+    comparisons = adjusted(
+        [compare(beside(name, each), beside(each, name)) for each in pools if each != name]
+    )
+    comparisons.sort(
+        key=lambda each: (each.after.has_widespread_errors, -each.test.difference if each.test else 2)
+    )
+    return Standings(pools[name], comparisons, list(pools.values()))
+
+
+def _since_last_change(found: SuiteHealth, candidate: str) -> list[RunSummary]:
+    """A change is a new model or param, or the start or end of an incident."""
+    runs = [run for run in found.suite.by_candidate[candidate] if run.evidence]
+    answered = [run for run in runs if not run.is_outage]
+    changes = [
+        (run, {each.name for each in changed_settings(before, run)}) for before, run in pairwise(answered)
+    ]
+    counts = Counter(name for _, names in changes[-_RECENT:] for name in names)
+    least = max(_ROUTINE, len(changes[-_RECENT:]) / 2)
+    routine = {name for name, count in counts.items() if count >= least}
+    starts: list[datetime] = [run.run_at for run, names in changes if names - routine]
+    for incident in found.tracks[candidate].incidents:
+        if incident.ending != "withdrawn" and incident.lead.kind.topic != "coverage":
+            ended = incident.ended_on if incident.ending == "recovered" else None
+            starts.append((ended or incident.first_bad).run_at)
+    return [run for run in runs if run.run_at >= max(starts)] if starts else runs
+
+
+def trade_offs(pools: Sequence[Pool], price: Callable[[Pool], float | None]) -> tuple[list[TradeOff], int]:
+    """Each whole candidate's price and rate, and the number of scenarios that they all share."""
+    priced = [(pool, value) for pool in pools if is_whole(pool) and (value := price(pool)) is not None]
+    sums = [pool.sample(PASSES).sums() for pool, _ in priced]
+    if len(priced) < 2 or not len(shared := reduce(np.intersect1d, (each[0] for each in sums))):
+        return [], 0
+    rates = [fmean((passed / scored)[np.isin(scenarios, shared)]) for scenarios, passed, scored in sums]
+    points = [TradeOff(pool, value, rate, None) for (pool, value), rate in zip(priced, rates, strict=True)]
+
+    def beaten_by(own: TradeOff) -> Pool | None:
+        rivals = (each for each in points if each.price <= own.price and each.rate > own.rate)
+        if best := max(rivals, key=lambda each: each.rate, default=None):
+            found = measured(own.pool, best.pool, PASSES)
+            return best.pool if found and found.gain > 0 and found.p * (len(points) - 1) <= ALPHA else None
+        return None
+
+    return [each._replace(beaten_by=beaten_by(each)) for each in points], len(shared)
+
+
+def is_whole(pool: Pool) -> bool:
+    return not pool.has_widespread_errors and any(run.status != "partial" and run.size for run in pool.runs)

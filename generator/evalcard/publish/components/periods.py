@@ -1,0 +1,114 @@
+"""A track over months: its last 30 days in a sentence, and each month's figures."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
+from statistics import fmean
+
+from evalcard.health.state import Health
+from evalcard.history.compare import Measured, measured
+from evalcard.history.periods import RECENT_DAYS, lookback, months
+from evalcard.history.pools import PASSES, Pool, Quantity
+from evalcard.publish.components.blocks import Cell, Column, Link, Notice, Pill, Section, Table, Text
+from evalcard.publish.components.context import SuiteContext
+from evalcard.publish.components.measures import leading_measures
+from evalcard.publish.components.wording import points
+from evalcard.support import formatting as show
+
+_WORDS = {1: "better than", -1: "worse than", 0: "not clearly different from"}
+_PILLS = {1: Pill("pass", "Better"), -1: Pill("fail", "Worse")}
+
+
+def in_a_sentence(context: SuiteContext, health: Health) -> Iterator[Notice]:
+    recent, before, start = lookback(health.track)
+    quantity, write = _main(context, health)
+    earlier = [(before, f"the {RECENT_DAYS} before")]
+    earlier += [(start, f"the first {RECENT_DAYS}, from {show.month(start.runs[0].run_at)}")] if start else []
+    compared = [
+        (name, found)
+        for pool, name in earlier
+        if pool and not (pool.has_widespread_errors or recent.has_widespread_errors)
+        if (found := measured(pool, recent, quantity)) and found.shift.direction
+    ]
+    if compared:
+        subject = " of trials passed" if quantity is PASSES else f" in {show.shorten(quantity.name, 40)}"
+        clauses = (
+            f"{_WORDS[gain]} {name} ({write(shift.after)}{subject * (not place)}, against {write(shift.before)})"
+            for place, (name, shift, gain) in enumerate(
+                (name, each.shift, each.gain) for name, each in compared
+            )
+        )
+        sentence = f"On the same scenarios, the last {RECENT_DAYS} days were {', and '.join(clauses)}. "
+        yield Notice([sentence, Link("Month by month", context.own_file("history.html#months"))])
+
+
+def by_month(context: SuiteContext, health: Health, pages: Mapping[str, str]) -> Section:
+    """`pages` has the address of each month's page, by its name."""
+    pools = list(months(context.suite, health.track.runs))
+    quantity, write = _main(context, health)
+    rows = []
+    for earlier, pool in pairwise([None, *pools]):
+        assert pool is not None
+        name, is_sound = show.month(pool.latest.run_at), not pool.has_widespread_errors
+        change = Cell()
+        if earlier and is_sound and not earlier.has_widespread_errors:
+            change = _change(measured(earlier, pool, quantity), quantity)
+        rows.append(
+            [
+                Cell(name, pages.get(name), sort=pool.latest.run_id),
+                change,
+                Cell(
+                    f"{len(pool.runs):,}", note=f"{len(pool.left_out):,} left out" if pool.left_out else None
+                ),
+                Cell(write(_mean(pool, quantity) if is_sound else None)),
+                Cell(show.money(pool.cost_per_trial if is_sound else None)),
+                Cell(show.duration(pool.p95_ms), sort=pool.p95_ms),
+            ]
+        )
+    titles = (
+        "Runs",
+        "Trials passed" if quantity is PASSES else show.shorten(quantity.name, 30),
+        "Cost per trial",
+        "p95",
+    )
+    columns = [
+        Column("Month", "name"),
+        Column("Change", "status"),
+        *(Column(each, "number") for each in titles),
+    ]
+    lead = "The change is from the month before, on the scenarios that both hold." * (len(pools) > 1)
+    lead += " Runs with widespread errors are left out." * any(pool.left_out for pool in pools)
+    footer: Text = [Link("Compare any two runs, months or quarters", context.picker())]
+    return Section(
+        title="Month by month",
+        anchor="months",
+        lead=[lead] * bool(lead),
+        table=Table(columns, rows[::-1], stacks=True).without_empty_columns(),
+        footer=footer if len(context.suite.runs) > 1 else (),
+    )
+
+
+def _main(context: SuiteContext, health: Health) -> tuple[Quantity, Callable[[float | None], str]]:
+    """Passes or, in a suite that has none, the leading score; and how to write it."""
+    run = health.track.last_answered
+    names = leading_measures(context, run, None) if run and not run.scored else []
+    return (Quantity("metric", names[0]), show.number) if names else (PASSES, show.percent)
+
+
+def _mean(pool: Pool, quantity: Quantity) -> float | None:
+    """Runs that are known only as totals give their share of scenarios passed."""
+    _, sums, weights = pool.sample(quantity).sums()
+    if len(sums):
+        return fmean(sums / weights)
+    return pool.passed / pool.scored if quantity is PASSES and pool.scored else None
+
+
+def _change(found: Measured | None, quantity: Quantity) -> Cell:
+    if found is None:
+        return Cell()
+    move = found.shift.after - found.shift.before
+    size = f"{points(move)} pts" if quantity is PASSES else f"{move:+.2g}"
+    return (
+        Cell(f" {size}", pill=_PILLS[found.gain], sort=move)
+        if found.gain
+        else Cell("no clear change", sort=0)
+    )

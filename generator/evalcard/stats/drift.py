@@ -1,0 +1,100 @@
+"""How far the means of two periods would differ by luck and by drift, which moves every scenario together."""
+
+from math import expm1, sqrt
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from evalcard.stats.exact_tests import Floats
+from evalcard.stats.falls.window import Indexes
+from evalcard.stats.group_test import student_tail
+from evalcard.stats.rates import Z
+
+# Drift that lasts for days shows between stretches of runs, and not between neighbouring runs.
+_STRETCH_RUNS, _MOST_STRETCHES = 6, 6
+# A short period cannot show how long drift lasts. We allow for the worse of these correlations between runs.
+_PERSISTENCES = (0, 0.7)
+# A median of so few steps is about as sure as a variance with this many degrees of freedom.
+_FREEDOM = 4
+_MEDIAN_OF_A_SQUARED_NORMAL = 0.455
+_T = sqrt(_FREEDOM * expm1(Z**2 / (_FREEDOM - 0.5)))
+
+
+class Cells(NamedTuple):
+    """One value for each run and scenario. Runs are numbered in order of time."""
+
+    runs: Indexes
+    scenarios: Indexes
+    values: Floats
+
+
+class Drift(NamedTuple):
+    error: float
+    """The standard error of the difference between the two means; 0 if no scenario varied between runs."""
+
+    def p(self, difference: float) -> float:
+        return 2 * student_tail(-abs(difference) / self.error, _FREEDOM) if self.error > 1e-12 else 0
+
+    @property
+    def margin(self) -> float:
+        """Half of the 95% interval."""
+        return _T * self.error
+
+
+def drift(first: Cells, second: Cells) -> Drift:
+    """The scenarios' own noise, plus whatever more each period moves from one stretch of runs to the next.
+
+    The median step counts, so that one real fall within a period does not pass for drift.
+    """
+    periods = [_period(first), _period(second)]
+    if not (repeats := sum(each.repeats for each in periods)):
+        return Drift(0)
+    noise = sum(each.squares for each in periods) / repeats
+
+    def by_drift(persistence: float) -> float:
+        variances = [
+            (step**2 / _MEDIAN_OF_A_SQUARED_NORMAL - noise * weight)
+            / (4 * (_of_mean(each.stretch_runs, persistence) - _of_mean(2 * each.stretch_runs, persistence)))
+            for each in periods
+            for step, weight in each.steps
+        ]
+        return median(variances) * sum(_of_mean(each.runs, persistence) for each in periods)
+
+    return Drift(sqrt(noise * sum(each.weight for each in periods) + max(0, *map(by_drift, _PERSISTENCES))))
+
+
+class _Period(NamedTuple):
+    """A weight is a variance, in units of one cell's."""
+
+    runs: int
+    stretch_runs: float
+    squares: float
+    """Of the cells about their scenario's mean, with `repeats` degrees of freedom."""
+    repeats: int
+    weight: float
+    """Of the period's mean."""
+    steps: list[tuple[float, float]]
+    """From each stretch's mean to the next, with its weight."""
+
+
+def _period(cells: Cells) -> _Period:
+    runs, scenarios = (np.unique(each, return_inverse=True)[1] for each in cells[:2])
+    count, seen = int(runs.max()) + 1, np.bincount(scenarios)
+    residuals = cells.values - (np.bincount(scenarios, cells.values) / seen)[scenarios]
+    stretches = min(count, max(2, count // _STRETCH_RUNS), _MOST_STRETCHES)
+    sizes = np.bincount(stretch := runs * stretches // count)
+    steps = np.diff(np.bincount(stretch, residuals) / sizes), 1 / sizes[1:] + 1 / sizes[:-1]
+    return _Period(
+        runs=count,
+        stretch_runs=count / stretches,
+        squares=float(np.sum(residuals**2)),
+        repeats=len(residuals) - len(seen),
+        weight=float(np.mean(1 / seen)) / len(seen),
+        steps=list(zip(*(each.tolist() for each in steps), strict=True)),
+    )
+
+
+def _of_mean(runs: float, kept: float) -> float:
+    """The variance of the mean of so many runs, under drift of variance 1 that keeps this share from run to run."""
+    return float((1 + kept) / (1 - kept) / runs - 2 * kept * (1 - kept**runs) / (runs * (1 - kept)) ** 2)
