@@ -27,6 +27,7 @@ def test_too_few_to_tell_and_what_is_left_out(evalcard, given):
     assert lines[0] == "Too few to tell: b against a on demo"
     assert lines[3:] == [
         "  1 scenario left out: the versions differ",
+        "  1 scenario left out: only a has a result",
         "  the run of b is partial",
         "  2/2 -> 1/2  s1",
     ]

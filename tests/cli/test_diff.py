@@ -11,19 +11,21 @@ def test_the_verdict_comes_first_and_other_flips_are_unconfirmed(evalcard, given
     result = evalcard("diff")
     assert result.status == 0
     header = "| Scenario | Before | Now | Note |\n|---|--:|--:|---|\n"
-    assert result.stdout.split("\n\n")[:11] == [
+    assert result.stdout.split("\n\n") == [
         "### 🔴 Regression: 1 scenario broke",
         "**demo**, a: 1 of 3 scenarios passed (33%, 95% interval 6–79%), against 3 of 3 on 3 Mar 2026.",
         "- 1 scenario broke. Since 4 Mar 2026. "
         "Luck alone would do this about once in 20,000 runs. Changed with it: model m1 → m2; a new version of s1.",
         "Status **fail**: 1 of 3 scenarios passed (33%); the gate needs 70%.",
+        "| Run | Before | Now | Result |\n|---|--:|--:|---|\n"
+        "| 🔴 **demo**, a | 3/3 | 1/3 | Regression: 1 scenario broke |\n| 🟢 **calm**, a | 3/3 | 3/3 | No drop detected |",
+        "🔴 **demo**, a:",
         "**Broke** (1)",
         f"{header}| s1 | 15/15 | 0/5 | no inode |",
         "**Stopped passing, most surprising first** (1)",
         f"{header}| s2 | 12/15 | 3/5 |  |",
         "**New scenarios:** s4",
-        "**Missing scenarios:** s3",
-        "### 🟢 No drop detected",
+        "**Missing scenarios:** s3\n",
     ]
     data = evalcard("diff", "--json").json()
     worst = data["runs"][0]
@@ -46,8 +48,10 @@ def test_nothing_is_green_without_evidence_or_with_a_standing_break(evalcard, gi
     assert [line for line in lines if line.startswith("###")] == [
         "### 🔴 Regressed since 4 Mar 2026: 1 scenario broke",
         "### 🟡 No verdict: nothing passed or failed",
-        "### ⚪ No verdict: no earlier run to compare with",
-        "### ⚪ No verdict: totals cannot show a break",
+    ]
+    assert [line for line in lines if line.startswith("| ⚪")] == [
+        "| ⚪ **first**, a |  | 3/3 | No verdict: no earlier run to compare with |",
+        "| ⚪ **totals**, a |  | 1/1 | No verdict: totals cannot show a break |",
     ]
     assert "**Broke earlier and not yet recovered** (1)" in lines
 
@@ -137,7 +141,7 @@ def test_it_fits_a_comment_and_keeps_the_verdict_however_long_the_text(evalcard,
     assert len(text) < 65_536
     assert text.startswith("### 🔴 Regression: 21 scenarios broke")
     assert "Its scenarios did not fit" in text
-    assert text.endswith("more runs did not fit; see `evalcard diff --json`.\n")
+    assert "| and 51 more |" in text
 
 
 def test_any_incident_gives_the_scenarios_whose_score_moved_most(evalcard, given):

@@ -72,7 +72,7 @@ def test_nothing_is_green_unless_it_is_healthy(seed, build, query, evalcard):
     assert set(re.findall(r"## (\w+)\s+State: healthy", site.raw("llms.txt"))) == healthy
     assert site.words().count("Healthy") == len(healthy)
     assert json.loads(site.raw("badge.json"))["color"] == "red"
-    assert set(re.findall(r"### 🟢.*\n\n\*\*(\w+)", evalcard("diff").stdout)) == healthy
+    assert set(re.findall(r"\| 🟢 \*\*(\w+)", evalcard("diff").stdout)) == healthy
     blocked = {each["suite"] for each in evalcard("gate", "--no-regression", "--json").json()["failures"]}
     assert not blocked & healthy
     assert blocked >= green(lambda suite: states[suite] in ("regressed", "incomplete"))

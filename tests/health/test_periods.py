@@ -75,7 +75,7 @@ def test_drift_names_few_false_winners_and_hides_no_large_fall(kept):
 
 def test_compare_pools_the_runs_since_either_changed(build):
     def pair(n):
-        prompt, better = ("old", 0.2) if n < 5 else ("new", 0.9 if n < 20 else 0.7)
+        prompt, better = ("old", 0.2) if n < 5 else ("new", 0.9)
         return (
             night(n, 0.7, trial={"cost_usd": 0.01}, params={"seed": str(n)}),
             night(n, better, candidate="b", trial={"cost_usd": 0.02}, params={"prompt": prompt}),

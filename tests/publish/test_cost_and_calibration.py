@@ -69,14 +69,17 @@ def site(tmp_path_factory):
 @pytest.mark.parametrize(
     ("suite", "said"),
     [
-        ("tokens", "$2.50 on 20 Mar, on the same scenarios. What moved: tokens in per trial, 1.0k → 3.0k."),
-        ("price", "$2.00 on 20 Mar, on the same scenarios. What moved: the price of a token."),
+        (
+            "tokens",
+            "$2.50 on 20 Mar 2026, on the same scenarios. What moved: tokens in per trial, 1.0k → 3.0k.",
+        ),
+        ("price", "$2.00 on 20 Mar 2026, on the same scenarios. What moved: the price of a token."),
         ("cache", "same scenarios. What moved: the share of tokens read from a cache, 80% → 0%."),
         (
             "untold",
             "trials, 10 → 20; the cost of a trial, $1.00 → $3.00, with no tokens on record to say why.",
         ),
-        ("trials", "$30.00, against $10.00 on 19 Mar What moved: the number of trials, 10 → 30."),
+        ("trials", "$30.00, against $10.00 on 19 Mar 2026 What moved: the number of trials, 10 → 30."),
     ],
 )
 def test_a_step_says_what_moved(site, suite, said):
@@ -87,7 +90,7 @@ def test_totals_by_month_and_candidate_hold_reruns_and_own_up_to_gaps(site):
     assert not absent(
         site.words("suites/months/candidates/a/cost.html"),
         "By month: $57.00 in all",
-        "March 2026 2 $47.00 $7.00 February 2026 1 $10.00",
+        "March 2026 2 $47.00 $40.00 $7.00 February 2026 1 $10.00",
         "By candidate: ≥ $60.00 in all",
         "a $47.00 $57.00 b ≥ $3.00 ≥ $3.00",
     )
@@ -110,7 +113,7 @@ def test_cost_is_split_by_path_and_latency_is_held_to_the_budget(site):
 def test_a_partial_run_supplies_no_headline_without_a_warning(site):
     assert not absent(site.words("suites/partial/cost.html"), "Run cost $10.00", "of the last complete one")
     assert "Run cost $1.00 as reported of a partial run" in site.words("suites/partial/index.html")
-    said = ("1 of these 2 runs is partial", "Brier score 0.01 on 19 Mar")
+    said = ("1 of these 2 runs is partial", "Brier score 0.01 on 19 Mar 2026")
     assert not absent(site.words("suites/partial/calibration.html"), *said)
 
 

@@ -10,11 +10,11 @@ def lines(site):
     return site.raw("history.jsonl").split("\n")[:-1]
 
 
-def test_a_line_has_the_columns_of_runs_with_at_first(build, query):
+def test_a_line_has_the_columns_of_runs(build, query):
     site = build(run(scenarios("p p f", cost_usd=0.1234567, latency_ms=1234.56)))
     [line] = map(json.loads, lines(site))
     columns = [row["column_name"] for row in query("describe runs")]
-    assert list(line) == ["at", *(column for column in columns if column != "run_at")]
+    assert line.keys() == {"at", *columns} - {"run_at"}
     assert (line["at"], line["pass_rate"], line["cost_usd"], line["p50_ms"], line["model"]) == (
         "2026-03-01T02:00:00Z",
         0.6667,

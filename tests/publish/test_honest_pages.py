@@ -76,8 +76,8 @@ def test_several_candidates_get_a_table_and_only_trouble_gets_more(evalcard, giv
         )
     )
     lines = evalcard("diff").stdout.splitlines()
-    assert lines[0] == "| Run | Before | Now | Result |"
-    assert lines[2].startswith("| 🔴 **demo**, c | 0/1 | 0/1 |")
+    rows = lines[lines.index("| Run | Before | Now | Result |") + 2 :]
+    assert (len(rows), rows[0].startswith("| 🔴 **demo**, c | 0/1 | 0/1 |")) == (4, True)
     assert sum(line.startswith("###") for line in lines) == 1
 
 

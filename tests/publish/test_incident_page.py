@@ -91,7 +91,7 @@ def test_without_text_it_says_so_and_no_file_holds_an_answer(build):
 def test_add_keeps_enough_to_show_a_fall_in_the_score_of_passes(build, evalcard):
     for number in range(1, 15):
         write(f"raw/{number}.json", scored(number, 0.2 * (number == 14)))
-    assert evalcard("add", "raw").status == 0
+    assert evalcard("add", "raw", "--keep-text").status == 0
     words = build(config=TEXT).words(INCIDENT)
     assert re.search(r"Latest run s00 [^s]*0\.86 → 0\.68", words)
     assert re.search("How long.*Last good.*FIVE.*EXACT.*First bad.*NINETY.*VAGUE", words)

@@ -46,7 +46,11 @@ def links(site, path):
     """Less the way to the front page, and those that stand in a row, notice or card about another candidate."""
     own = whose(site, path)
     others = "|".join(name for name in CANDIDATES if name != own)
-    markup = re.sub(r'(?s)<p class="brand">.*?</p>|<nav class="switch".*?</nav>', "", site.raw(path))
+    markup = re.sub(
+        r'(?s)<p class="brand">.*?</p>|<nav class="switch".*?</nav>|<details class="values.*?</details>',
+        "",
+        site.raw(path),
+    )
     for block in (r"<tr>.*?</tr>", r'<p class="(?:notice|eyebrow|speaker).*?</p>', r"<section.*?</section>"):
         markup = re.sub(
             f"(?s){block}",
@@ -84,7 +88,7 @@ def test_every_link_from_a_candidates_pages_stays_with_it(build):
 
 def test_a_scenario_link_opens_that_candidates_record(build):
     site = build(*nights(), config=CONFIG)
-    assert "Broken since" in site.words("suites/demo/candidates/heron/scenarios/q0.html")
+    assert "0 of 1 trial passed on 14 Mar" in site.words("suites/demo/candidates/heron/scenarios/q0.html")
     assert "Passing: at least 90%" in site.words("suites/demo/scenarios/q0.html")
 
 

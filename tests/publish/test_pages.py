@@ -105,23 +105,27 @@ def site(tmp_path_factory):
         ("probes", "lightgrey", ["No result yet", "wiring probe"]),
         ("totals", "brightgreen", ["9 of 10 scenarios pass"]),
         ("empty", "lightgrey", ["No result: nothing was scored"]),
-        ("outage", "lightgrey", ["In the last scored run, on 19 Mar, 2 of 2 scenarios passed"]),
-        ("rivals", "red", ["✓ a ✕ b", "0 of 1 scenario passes ✕ Failing"]),
+        ("outage", "lightgrey", ["In the last scored run, on 19 Mar 2026, 2 of 2 scenarios passed"]),
+        ("rivals", "red", ["1 of 2 candidates is broken ✕ Failing", "b: 0 of 1 scenario passed"]),
         (
             "must",
             "red",
             ["s4 must pass and did not", "“absent” must pass, but the run holds no such scenario"],
         ),
-        ("streak", "red", ["The last full run, on 19 Mar, was under the gate"]),
-        ("topics", "red", ["billing & tax fell from 100% to 0% ✕ Regressed Since 20 Mar", "prompt v1 → v2"]),
+        ("streak", "red", ["The last full run, on 19 Mar 2026, was under the gate"]),
+        (
+            "topics",
+            "red",
+            ["billing & tax fell from 100% to 0% ✕ Regressed Since 20 Mar 2026", "prompt v1 → v2"],
+        ),
         ("last-year", "red", ["1 scenario broke ✕ Regressed Since 13 Dec 2025"]),
         ("stopped-1", "yellow", ["No run since 15 Mar 2026 ~ Stale"]),
         ("void", "brightgreen", ["A newer run, of 20 Mar 2026, 02:00, is void and left out: Wrong key."]),
         ("headless", "lightgrey", ["No run of nobody counts as evidence"]),
         ("misses", "yellow", ["0 of 8 scenarios pass"]),
         ("switch", "red", ["1 scenario broke ✕ Regressed", "Broke: s1. Changed with it: candidate a → b."]),
-        ("handover", "red", ["1 scenario broke ✕ Regressed Since 19 Mar.", "the run hit an outage"]),
-        ("aside", "brightgreen", ["Healthy", "b: 1 scenario broke. Since 20 Mar."]),
+        ("handover", "red", ["1 scenario broke ✕ Regressed Since 19 Mar 2026.", "the run hit an outage"]),
+        ("aside", "brightgreen", ["Healthy", "b: 1 scenario broke. Since 20 Mar 2026."]),
     ],
 )
 def test_the_overview_and_badge_state_the_result(site, suite, colour, said):
@@ -176,15 +180,15 @@ def test_tonights_miss_comes_before_old_failures(site):
 
 
 def test_a_slice_links_to_its_scenarios(site):
-    assert "billing & tax Worse since 20 Mar 8 0%" in site.words("suites/topics/index.html")
+    assert "billing & tax Worse since 20 Mar 2026 8 0%" in site.words("suites/topics/index.html")
     assert "topics/scenarios.html?label=topic%3Dbilling%20%26%20tax" in site.raw("suites/topics/index.html")
 
 
 def test_history_lists_incidents_marks_params_and_draws_every_slice(site):
     assert not absent(
         site.words("suites/topics/history.html"),
-        "1 incident What happened Now From billing & tax fell from 100% to 0%",
-        "Changes to the setup 20 Mar: prompt v1 → v2",
+        "1 incident What happened Now Trials passed From billing & tax fell from 100% to 0%",
+        "Changes to the setup 20 Mar 2026: prompt v1 → v2",
         "━ billing & tax ━ t0 ━ t1 ━ t2 ━ t3 ••• t4",
     )
     assert ">◆</text>" in site.raw("suites/topics/history.html")

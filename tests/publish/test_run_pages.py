@@ -104,9 +104,9 @@ def test_a_run_that_mostly_errored_is_best_at_nothing(build, errors):
         priced("c", "p p p " + "e " * 27, 1),
     )
     words = build(*runs, config=errors).words(COMPARE)
-    assert re.findall(r"Best for their \w+: (.*?) Rates", words) == ["a and b"] * 2
+    assert words.count("None is beaten on both") == 2
     assert "27 of 30 errored" in words
-    assert "Left out for errors or a partial run: c." in words
+    assert "Left out for errors or partial runs: c." in words
     assert "$0.00 " not in words
 
 

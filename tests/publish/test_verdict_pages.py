@@ -38,17 +38,17 @@ def test_a_break_is_announced_then_stands_through_an_outage_then_recovers(build)
     config = 'repository = "https://git.test/r"\nurl = "https://site.test/x"\npublish = "numbers"\n'
     site = build(*good, *nights(BROKEN, start=4, **after), config=config)
     changed = "Changed with it: model m1 → m2; a new version of s1; commit aaaaaaaa → bbbbbbbb."
-    assert not absent(site.words(), "1 scenario broke ✕ Regressed Since 4 Mar.", f"Broke: s1. {changed}")
+    assert not absent(site.words(), "1 scenario broke ✕ Regressed Since 4 Mar 2026.", f"Broke: s1. {changed}")
     history, news = site.raw("history.jsonl"), entries(site)
 
     site = build(*nights(BROKEN, DOWN, start=5, **after), config=config + acknowledged(expires="2026-03-06"))
-    owned = f"1 scenario broke: s1. Since 4 Mar. {changed} Acknowledged by Ada until 6 Mar 2026: Known."
+    owned = f"1 scenario broke: s1. Since 4 Mar 2026. {changed} Acknowledged by Ada until 6 Mar 2026: Known."
     assert not absent(
         site.words(), "On 5 Mar 2026: 2 of 3 scenarios passed (67%); the gate needs 70% ✕ Failing", owned
     )
 
     site = build(*nights(GOOD, start=7, **after), config=config)
-    assert not absent(site.words(), "✓ Healthy", "Recovered from the regression of 4 Mar")
+    assert not absent(site.words(), "✓ Healthy", "Recovered from the regression of 4 Mar 2026")
     assert site.raw("history.jsonl").startswith(history)
     verdicts = [json.loads(line)["verdict"] for line in site.raw("history.jsonl").splitlines()]
     assert [night for night, verdict in enumerate(verdicts, start=1) if verdict == "regression"] == [4]
@@ -89,7 +89,7 @@ def test_a_slow_decline_with_single_trials(build):
     assert not absent(
         site.words("suites/demo/history.html"),
         "10 shared: 0 better, 6 worse",
-        "score averages 0.4, from 1 on 1 Mar",
+        "score averages 0.4, from 1 on 1 Mar 2026",
         "By level: “hard” is lowest, at 0%",
         "3 Mar 2026 New retriever.",
     )
@@ -97,7 +97,7 @@ def test_a_slow_decline_with_single_trials(build):
 
 def test_the_overview_shows_a_fall_of_the_whole_suite_until_it_comes_back(build):
     up, down = "p " * 30, "f " * 20 + "p " * 10
-    standing = "✕ Regressed Since 8 Mar."
+    standing = "✕ Regressed Since 8 Mar 2026."
     assert standing in build(*nights(*[up] * 7, down, down)).words()
     assert standing in build(*nights("e " * 30, start=10)).words()
     assert "✓ Healthy" in build(*nights(up, up, start=11)).words()

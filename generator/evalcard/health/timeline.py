@@ -196,7 +196,7 @@ class Timeline:
             news = News(run.archived_verdict, state, *recorded, news.down_since)
         # What was said with all the detail at hand stands, as long as the verdict does.
         is_as_archived = (news.verdict, news.state) == (run.archived_verdict, run.archived_state)
-        if run.status_is_recorded or (self._has_lost_detail and is_as_archived and run.archived_summary):
+        if self._has_lost_detail and is_as_archived and run.archived_summary:
             news = news._replace(summary=run.archived_summary, changed=run.archived_changed or ())
         return news
 

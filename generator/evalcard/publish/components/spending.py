@@ -16,7 +16,7 @@ from evalcard.support import formatting as show
 _RECENT = timedelta(days=30)
 _MOST_SCENARIOS, _MOST_PATHS = 20, 50
 _PURPOSES = {"run": "Answers", "judge": "Judge", "rerun": "Reruns"}
-# Unless some scenario's trials cost this many times the mean, a table of shares says nothing.
+# Unless some trial costs this many times the mean, a table of shares says nothing.
 _UNEVEN = 1.5
 _TOKENS = {"input": "tokens in", "output": "tokens out"}
 
@@ -151,8 +151,8 @@ def by_scenario(context: SuiteContext, health: Health) -> Iterator[Section]:
     if not (whole := fsum(each.usd for each in spent)):
         return
     mean_trial = whole / sum(each.trials for each in spent)
-    if len(spent) > 1 and all(each.usd / each.trials < _UNEVEN * mean_trial for each in spent):
-        lead = f"None costs half as much again as the mean trial, {show.money(mean_trial)}."
+    if len(spent) > 1 and all(each.dearest_usd < _UNEVEN * mean_trial for each in spent):
+        lead = f"No trial costs half as much again as the mean, {show.money(mean_trial)}."
         yield Section(title="By scenario: the spend is even", anchor="scenarios", lead=[lead])
         return
     titles = ("Share", "Total", "Mean trial", "Dearest trial")

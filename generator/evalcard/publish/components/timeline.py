@@ -89,6 +89,7 @@ def _falls(health: Health, runs: Sequence[RunSummary], *, with_sizes: bool) -> I
         each
         for each in health.incidents
         if each.ending != "withdrawn" and each.first_bad.run_id >= runs[0].run_id
+        if not each.announced_by.status_is_recorded
     ]
     sizes = {
         each: rates[1] - rates[0] for each in shown if with_sizes and (rates := rates_around(health, each))
@@ -100,7 +101,10 @@ def _falls(health: Health, runs: Sequence[RunSummary], *, with_sizes: bool) -> I
     archived = (
         run for run in runs if run.status_is_recorded and health.news[run.run_id].verdict == "regression"
     )
-    yield from (Event(run.run_at, _FALL, f"{show.day(run.run_at)}: Regression") for run in archived)
+    yield from (
+        Event(run.run_at, _FALL, f"{show.day(run.run_at)}: {wording.verdict(health, run)}")
+        for run in archived
+    )
 
 
 def _roster_changes(suite: Suite, runs: Sequence[RunSummary]) -> Iterator[tuple[RunSummary, str]]:

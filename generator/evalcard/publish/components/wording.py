@@ -69,7 +69,9 @@ def outcome(comparison: Comparison) -> str:
         return "Better" if comparison.winner is comparison.after else "Worse"
     if comparison.after.latest.is_outage:
         return "No result"
-    if comparison.before.has_widespread_errors or comparison.after.has_widespread_errors:
+    if comparison.gains and (
+        comparison.before.has_widespread_errors or comparison.after.has_widespread_errors
+    ):
         return "Too many errors"
     if comparison.gains:
         return "Mixed"

@@ -66,18 +66,22 @@ def as_data(changes: Sequence[Change]) -> dict[str, object]:
 def as_markdown(changes: Sequence[Change], site: str | None = None) -> str:
     """The worst first. Scenarios are dropped, then whole runs, rather than anything being cut.
 
-    Several runs get a table. Under it are only those that are not healthy, and all but the first are folded.
+    Several runs get a table, under the worst one's summary. Of the others, only those that are not healthy get more.
     """
-    told, parts = sorted(changes, key=lambda change: change.rank), []
-    if len(told) > 1:
-        parts.append(table(["Run", "Before", "Now", "Result"], [each.row for each in told]))
-        told = [each for each in told if each.data["state"] != "healthy"]
-    room = _LONGEST - sum(map(len, parts))
+    ordered = sorted(changes, key=lambda change: change.rank)
+    told = ordered[:1] + [each for each in ordered[1:] if each.data["state"] != "healthy"]
+    parts: list[str] = []
+    room = _LONGEST
     for place, change in enumerate(told):
-        whole, details = change.markdown, change.markdown.removeprefix(change.summary)
+        opening, details = change.summary, change.markdown.removeprefix(change.summary)
         if place and details:
-            whole = f"{change.summary}\n\n<details><summary>Its scenarios</summary>{details}\n\n</details>"
-        part = whole if len(whole) <= room else f"{change.summary}\n\nIts scenarios did not fit; {_SEE_JSON}"
+            details = f"\n\n<details><summary>Its scenarios</summary>{details}\n\n</details>"
+        elif not place and len(ordered) > 1:
+            opening += "\n\n" + table(["Run", "Before", "Now", "Result"], [each.row for each in ordered])
+            details = f"\n\n{change.row[0]}:{details}" * bool(details)
+        if len(opening + details) > room:
+            details = f"\n\nIts scenarios did not fit; {_SEE_JSON}"
+        part = opening + details
         if len(part) > room:
             parts.append(f"{show.plural(len(told) - place, 'more run')} did not fit; {_SEE_JSON}")
             break
