@@ -8,6 +8,7 @@ import sysconfig
 import time
 from pathlib import Path
 
+from benchmarks import later_corpus
 from evalcard.model.redaction import MARK, Redactor
 from tests.model import secret_corpus as corpus
 
@@ -26,6 +27,14 @@ def main() -> None:
     print(f"Made-up secrets missed: {missed} of {len(secrets):,}")
     changed = sum(redact(text) != text for text in corpus.HARMLESS)
     print(f"Made-up harmless texts changed: {changed} of {len(corpus.HARMLESS)}")
+    for kind in ("SECRETS", "PERSONAL", "HARMLESS"):
+        cases = list(later_corpus.cases(getattr(later_corpus, kind), rounds=20))
+        wrong = {
+            line
+            for line, text, part in cases
+            if (corpus.leaks(part, redact(text)) if part else redact(text) != text)
+        }
+        print(f"Later corpus, {kind.lower()}: {len(wrong)} of {len(cases) // 20} lines wrong")
     sources = standard_library()
     start = time.process_time()
     marks = sum(redact(source).count(MARK) for source in sources)

@@ -186,4 +186,4 @@ def secrets(rounds, seed=0):
 
 def leaks(secret, text):
     """Eight characters in a row are enough."""
-    return any(secret[start : start + 8] in text for start in range(len(secret) - 7))
+    return any(secret[start : start + 8] in text for start in range(max(1, len(secret) - 7)))

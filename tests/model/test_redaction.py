@@ -237,3 +237,73 @@ def test_a_password_for_one_stage_goes():
 )
 def test_what_only_names_a_key_stays(text):
     assert Redactor().text(text) == text
+
+
+HEX, MIXED = "9f86d081884c7d65" + "9a2feaa0c55ad015", "q7Lm2Xv9Rt4Kp8Wn" + "3Hd6Bs1YzC5fJ0gT"
+UUID = "123e4567-e89b-42d3-" + "a456-9f86d081884c"
+
+
+@pytest.mark.parametrize(
+    ("frame", "secret"),
+    [
+        ("{{'user': 'ann', 'password': '{}'}}", "sunflower"),
+        ('{{\\"passwd\\": \\"{}\\"}}', "open sesame"),
+        ("{{ user: 'ann', pass: '{}' }}", "sunflower"),
+        ('smtp.login("ann", "{}")', "sunflower"),
+        ('cohere.Client("{}")', MIXED),
+        ("Client(account, '{}')", HEX),
+        ('Mistral("{}")', HEX),
+        ('pinecone.init("{}")', UUID),
+        ("assert client.api_key == '{}'", HEX),
+        ("assert '{}' == ''", MIXED),
+        ('Expected: undefined\nReceived: "{}"', MIXED),
+        ("token mismatch: {} != None", HEX),
+        ("AssertionError: '{}' != ''", MIXED),
+        ("next=%2Fcb%3Faccess_token%3D{}%26page%3D2", MIXED),
+        ("next=%252Fcb%253Ftoken%253D{}", HEX),
+        ("Authorization%3A%20Bearer%20{}", MIXED),
+        ("https://shop.example/reset-password/{}", MIXED),
+        ("https://shop.example/verify?uid=7&t={}", HEX),
+        ("/callback?state=x&code={}&scope=all", f"4/0A{MIXED}"),
+        ("https://acme.webhook.office.com/webhookb2/{}", f"{UUID}@{UUID}/IncomingWebhook/{HEX}/{UUID}"),
+        ("HubSpot refused {}", f"pat-na1-{UUID}"),
+        ("My key is {}", HEX),
+    ],
+    ids=lambda value: value if "{}" in value else "",
+)
+def test_a_secret_with_no_prefix_or_no_name_goes(frame, secret):
+    assert Redactor().text(frame.format(secret)) == frame.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"assert '{HEX}' == '{HEX[::-1]}'",
+        f"KeyError: '{HEX}'",
+        f"KeyError('{HEX}')",
+        f"ValueError('{HEX}')",
+        f'get_order("{UUID}"), Customer("{UUID}"), UUID("{HEX}"), ObjectId("{HEX[:24]}")',
+        f"assert 'call_{MIXED}' == 'toolu_{MIXED}'",
+        "{'password': 'This field is required.'}",
+        "{'user': 'ann', 'pass': 'true'}",
+        "https://shop.example/login/forgot-your-password-page",
+        "status code: ERR_CONNECTION_REFUSED_10061",
+    ],
+)
+def test_a_digest_an_id_or_a_message_in_the_same_place_stays(text):
+    assert Redactor().text(text) == text
+
+
+def test_a_value_goes_from_the_rest_of_its_text_in_any_spelling():
+    text = "typed Plum/Tree-77, then Plum%2FTree-77. DB_PASSWORD=Plum/Tree-77"
+    assert Redactor().text(text) == "typed [redacted], then [redacted]. DB_PASSWORD=[redacted]"
+
+
+def test_an_everyday_password_is_not_remembered():
+    assert Redactor().text("PGPASSWORD=postgres; postgres is down") == "PGPASSWORD=[redacted]; postgres is down"
+
+
+def test_each_of_many_values_is_remembered():
+    redactor, values = Redactor(), [f"Plum-{number}-Tree" for number in range(500)]
+    redactor.learn(f"DB_PASSWORD={value}" for value in values)
+    assert {redactor.text(f"typed {value}") for value in values} == {"typed [redacted]"}

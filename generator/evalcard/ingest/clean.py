@@ -23,6 +23,7 @@ TEXT_LEVELS = ("numbers", "notes", "text")
 _MARGIN = 20_000
 
 _RUN_TEXTS = ("model", "commit", "url", "stage")
+_ROW_NAMES = ("scenario", "public_name")
 _ROW_TEXTS = ("version", "input", "output", "url")
 _FREE_TEXT = ("text", "tool", "result", "check", "evidence")
 _WITHHELD = {"numbers": ("notes", *TEXT_FIELDS), "notes": TEXT_FIELDS, "text": ()}
@@ -42,10 +43,10 @@ def rename_scenarios(run: Run, settings: Settings) -> None:
     """Apply `aliases`, and hide the names that are inputs unless those are published."""
     aliases = {input_names.hidden(old): new for old, new in settings.aliases.items()} | settings.aliases
     if aliases and not aliases.keys().isdisjoint(_column(rows_of(run), "scenario")):
-        for row in run.rows:
-            row["scenario"] = aliases.get(row["scenario"], row["scenario"])
-    if settings.publish != "text":
-        input_names.hide(run)
+        for row in rows_of(run):
+            if row["scenario"] in aliases:
+                input_names.rename(row, aliases[row["scenario"]])
+    input_names.settle(run, are_published=settings.publish == "text")
 
 
 def trim_long_texts(run: Run, longest_text: int | None) -> None:
@@ -92,7 +93,7 @@ def learn(run: Run, redactor: Redactor) -> bool:
     settings = set(run.params.items())
     for key in set().union(*rows):
         values = filter(None, _column(rows, key))
-        if key in ("scenario", *_ROW_TEXTS):
+        if key in (*_ROW_NAMES, *_ROW_TEXTS):
             texts.update(values)
         elif key in ("notes", "metrics"):
             texts.update(*values)
@@ -138,7 +139,7 @@ def _redact_header(run: Run, redactor: Redactor) -> None:
 def _redact_rows(rows: list[Record], redactor: Redactor) -> None:
     text, name, setting = redactor.text, redactor.name, redactor.setting
     cleaners: dict[str, Callable[[Any], object]] = {
-        "scenario": name,
+        **dict.fromkeys(_ROW_NAMES, name),
         **dict.fromkeys(_ROW_TEXTS, text),
         "notes": lambda notes: list(map(text, notes)),
         "transcript": lambda conversation: {

@@ -1,29 +1,44 @@
-"""promptfoo tests that have no description, and so are named by their inputs, as in `question=Where is it?`."""
+"""Scenarios that are named by their inputs, as a promptfoo test with no description is: `question=Where is it?`."""
 
 import re
+from itertools import repeat
+from typing import cast
 
-from evalcard.formats.names import digest
-from evalcard.formats.promptfoo import reader as promptfoo
+from evalcard.formats.promptfoo.names import HIDDEN, public_name
+from evalcard.formats.source import Record
 from evalcard.model.run import Run
 
-_VARIABLES = re.compile(r"[\w.-][\w .-]{0,40}(?<! )=")
+# A description is followed by a digest of the variables, so before one only a short key counts.
+_VARIABLES = re.compile(r"[^=<>!]{1,40}(?<! )=|[^=]+(?<! )=(?!.* #[0-9a-f]{8}$)")
 _VERSION = re.compile(r"[0-9a-f]{8}")
-HIDDEN = "test #"
 
 
 def hidden(name: str) -> str:
-    """It follows from the name alone, so a stored run and tonight's agree on it."""
-    return f"{HIDDEN}{digest(name)}" if _VARIABLES.match(name) else name
+    """For a name that nothing else is known of, as in the configuration or a run that the release stored."""
+    return public_name(name) if _VARIABLES.match(name) else name
 
 
-def hide(run: Run) -> None:
-    """A run that does not name its reader is known by promptfoo's versions, or by a candidate with a prompt."""
-    if run.reader not in (None, promptfoo.NAME):
-        return
-    for row in run.rows:
+def rename(row: Record, name: str) -> None:
+    """The new name of such a scenario may quote an input too."""
+    if "public_name" in row or row["scenario"].startswith(HIDDEN):
+        row["public_name"] = hidden(name)
+    row["scenario"] = name
+
+
+def mark_stored(run: Run) -> None:
+    """A run that does not name its reader is known as promptfoo's by its versions."""
+    for row in cast("list[Record]", run.rows):
         if "=" in row["scenario"] and _VERSION.fullmatch(row.get("version") or ""):
-            row["scenario"] = hidden(row["scenario"])
-    if run.totals and run.totals.recorded and " / " in run.candidate:
+            row.setdefault("public_name", hidden(row["scenario"]))
+
+
+def settle(run: Run, *, are_published: bool) -> None:
+    """Leave each scenario with one name. A line of history is known as promptfoo's by a candidate with a prompt."""
+    rows = cast("list[Record]", run.rows)
+    for row in rows if any(map(dict.get, rows, repeat("public_name"))) else ():
+        if (name := row.pop("public_name", None)) and not are_published:
+            row["scenario"] = name
+    if not are_published and run.totals and run.totals.recorded and " / " in run.candidate:
         for _, names in run.totals.recorded:
             if isinstance(names, list):
                 names[:] = map(hidden, names)

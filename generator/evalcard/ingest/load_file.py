@@ -151,7 +151,7 @@ class Preparer:
                 migrations.migrate_rows(run)
             cleaning.rename_scenarios(run, settings)
         elif not is_run_file and settings.publish != "text":
-            input_names.hide(run)
+            input_names.settle(run, are_published=False)
         if level == "notes":
             cleaning.learn_from_withheld(run, redactor)
         cleaning.withhold_text(run, level)

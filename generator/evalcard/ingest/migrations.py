@@ -17,7 +17,7 @@ from evalcard.formats.inspect import reader as inspect_ai
 from evalcard.formats.junit import reader as junit
 from evalcard.formats.names import digest, without_addresses
 from evalcard.formats.promptfoo import reader as promptfoo
-from evalcard.formats.promptfoo.names import split_label
+from evalcard.formats.promptfoo.names import HIDDEN, public_name, split_label
 from evalcard.ingest import input_names
 from evalcard.ingest.clean import recorded_names, rows_of
 from evalcard.ingest.spool import Spool, SpooledRun
@@ -36,6 +36,7 @@ def migrate_rows(run: Run) -> None:
     """The steps that need only the run itself. Call it before the run's inputs are withheld."""
     if not run.reader:
         _drop_addresses(run)
+        input_names.mark_stored(run)
         if inspect_ai.has_made(run):
             _add_input_digests(run)
 
@@ -270,11 +271,11 @@ def unmangled(parts: Sequence[SpooledRun], spool: Spool) -> list[SpooledRun]:
 def _is_marked(part: SpooledRun) -> bool:
     """Without parsing its rows, since most runs hold no mark."""
     text = part.header.model_dump_json().encode() + part.rows.as_json()
-    return MARK.encode() in text or f'"{input_names.HIDDEN}'.encode() in text
+    return MARK.encode() in text or f'"{HIDDEN}'.encode() in text
 
 
 def _is_hidden(name: str) -> bool:
-    return MARK in name or name.startswith(input_names.HIDDEN)
+    return MARK in name or name.startswith(HIDDEN)
 
 
 def _names(run: Run) -> Iterator[str]:
@@ -293,9 +294,7 @@ def _true_names(mangled: set[str], names: set[str]) -> dict[str, str]:
             for ending in {ended[2], ended[2][: 1 + SHORT_HASH]}:
                 by_ending[ending].append((name, ended[1]))
     # Once inputs are published, the runs that were stored before get the names that show them.
-    true = {
-        hidden: name for name in names if (hidden := input_names.hidden(name)) != name and hidden in mangled
-    }
+    true = {hidden: name for name in names if "=" in name and (hidden := public_name(name)) in mangled}
     for stored in filter(None, map(_ENDING.fullmatch, mangled)):
         # The ending is short, so what the release left of the name must fit as well.
         fitting = [

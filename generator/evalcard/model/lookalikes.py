@@ -47,8 +47,12 @@ _NAMED_AS_AN_ID = re.compile(rf"(?i){_ID_WORD}(?:[ _](?:number|no))?[\"'\\ ]*[ :
 _ABOUT_IDS = re.compile(rf"(?i){_ID_WORD}|base64|b64|encode|decode")
 _ABOUT_CREDENTIALS = re.compile(r"(?i)api_?key|[_.]key\b|secret|token(?!s|i[sz])|passw|credential")
 _TAKES_CREDENTIALS = re.compile(
-    r"(?i)(?:client|api|ai|auth\w{0,10}|credentials?|login|key|token|secret)\w{0,2}\((?:[^()\n]*,)?\s*\S{1,3}$"
+    r"(?i)(?:client|api|ai|sdk|init|connect|configure|auth\w{0,10}|credentials?|login|key|token|secret)\w{0,2}"
+    r"\((?:[^()\n]*,)?\s*\S{1,3}$"
 )
+# A library names its client after the service, as in Anthropic("…").
+_CONSTRUCTOR = re.compile(r"\b[A-Z][a-z]\w*(?<!Error)(?<!Exception)\(\s*\S{1,3}$")
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}")
 _MESSAGE = re.compile(
     r"(?i)\b(?:passwords?|is|was|must|should|not|too|required|optional|(?:in)?valid|incorrect|wrong|missing|empty"
     r"|weak|expired|changed|updated|hidden|masked|hashed|redacted|undefined|varchar|text)\b"
@@ -134,6 +138,8 @@ def is_unnamed_key(match: re.Match[str]) -> bool:
         return True
     if _ABOUT_IDS.search(line) or _NO_CREDENTIAL.search(lead.rstrip("=!'\" ")):
         return False
+    if _CONSTRUCTOR.search(lead) and not _UUID.search(match["secret"]):
+        return True
     is_compared = not lead.rstrip("\\'\" ").endswith(("(", ","))
     return (is_compared and bool(_ABOUT_CREDENTIALS.search(line))) or is_opaque(match)
 

@@ -85,6 +85,8 @@ class Trial(Measurements, total=False):
     """A link to the full trace."""
     input_digest: str | None
     """Identifies the question, where `scenario` is only its position. It keeps the name that it first ran under."""
+    public_name: str | None
+    """Takes the place of a `scenario` that quotes the input, unless inputs are published."""
     transcript: Conversation | None
     """The conversation and its checks, as `evalcard grade` writes them."""
 

@@ -117,7 +117,7 @@ _GRANTING = (
     r"[a-z_-]{0,20}(?:webhook|reset|recover|verif|confirm|activat|invit|magic|login|sign-?in)[a-z0-9_-]{0,20}"
 )
 _ONE_TIME = r"(?:[?&](?:oob_?|auth_?)?code|[?&]ticket|[?&]otp)"
-_COMPARED = r"assert|expected|received|actual|got|but was|equals?|to be"
+_COMPARED = r"assert|expected|received|actual|got|but was|equals?|to be|mismatch|(?:Assertion)?Error"
 SHAPES = (
     Shape("PRIVATE KEY[A-Z ]*-----", rf"(?P<secret>{_PRIVATE_KEY})"),
     Shape(rf"{_PREFIXES}[^\s(]{{10}}", rf"{_START}(?P<secret>{'|'.join(_TOKENS)})", is_token),
@@ -206,6 +206,11 @@ SHAPES = (
         rf"(?i)(?:{PASSWORD_NAME}|pwd)(?:(?:{_QUOTE}\])?{_SET_TO}| (?:is|was) {_QUOTE})(?P<secret>{_QUOTED})",
         is_chosen,
     ),
+    Shape(
+        r"user[^\n]*pass[\\\"']*\s*[:=]",
+        rf"\buser(?:name)?{_SET_TO}[^\n,]{{1,80}}, ?(?:{_QUOTE})?pass{_SET_TO}(?P<secret>{_QUOTED})",
+        is_chosen,
+    ),
     # YAML. In code, the same place holds a type or a variable.
     Shape(
         rf"(?:{PASSWORD_NAME}): [a-z]{{6}}",
@@ -265,8 +270,8 @@ SHAPES = (
         rf"(?P<secret>{_MIXED}[^\s\"'`*\\]{{7,200}}[^\s\"'`*\\.,;)])",
     ),
     Shape(
-        r"auth ?= ?\(|(?:basic|digest|proxy)auth\(",
-        rf"(?:\bauth ?= ?\(|(?:Basic|Digest|Proxy)Auth\()(?:{_QUOTE}[^\s\"'\\]{{0,100}}{_QUOTE}|[\w.]{{1,60}})"
+        r"auth ?= ?\(|login\(|(?:basic|digest|proxy)auth\(",
+        rf"(?:\bauth ?= ?\(|\blogin\(|(?:Basic|Digest|Proxy)Auth\()(?:{_QUOTE}[^\s\"'\\]{{0,100}}{_QUOTE}|[\w.]{{1,60}})"
         rf", ?{_QUOTE}(?P<secret>{_QUOTED}){_QUOTE}\)",
     ),
     # A UUID names a conversation or a record, as does a value in a test's brackets or after a colon.

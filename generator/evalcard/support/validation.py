@@ -9,6 +9,8 @@ from pydantic_core import ErrorDetails
 from evalcard.support.errors import quoted
 
 _MOST_SHOWN = 5
+# A message can reach a public log, so it does not quote these.
+_TEXTS = frozenset({"input", "output", "transcript"})
 # Steps that pydantic adds to a location to name the branch of a union.
 _BRANCH_NAMES = {"str", "int", "float", "bool", "none", "constrained-int", "constrained-float", "[key]"}
 _BRANCH_PREFIXES = ("literal[", "function-", "list[", "dict[", "constrained-", "nullable[")
@@ -52,4 +54,6 @@ def _message(detail: ErrorDetails) -> str:
     if detail["type"] == "value_error":
         return detail["msg"].removeprefix("Value error, ")
     rule = "should be an object" if detail["type"] == "model_type" else detail["msg"].removeprefix("Input ")
+    if not _TEXTS.isdisjoint(detail["loc"]):
+        return rule
     return f"{rule}, not {quoted(detail['input'])}"

@@ -15,6 +15,7 @@ _SET_AT_RUN_TIME = re.compile(r"__.*|_conversation|sessionIds?")
 _OF_ONE_RUN = re.compile(r"(?i)(run|build|job)_?(id|number)|(git_?)?(commit|sha)|nonce")
 _DEFINING = ("type", "value", "threshold", "weight")
 _LONGEST_NAME = 100
+HIDDEN = "test #"
 # promptfoo labels a prompt from a file `LABEL: PATH: TEXT` or `PATH: TEXT`, and one from a table `Prompt 1 - TEXT`.
 _QUOTING_LABEL = re.compile(
     r"(?s)(?:(?:(?P<label>[^\n]+?): )??(?P<path>(?:[A-Z]:)?[^:\n]+\.(?:txt|md|j2|jsonl?|ya?ml|py)): "
@@ -81,7 +82,15 @@ def scenarios(rows: list[Record], table: Record, redactor: Redactor, ignored: li
         # Assertions stay out of the name, so that editing one keeps the history, unless nothing else differs.
         if first_versions.setdefault(name, version) != version:
             name = f"{name} #{version}"
-        yield {"scenario": name, "version": version}
+        quotes_input = not description and "=" in name
+        yield {"scenario": name, "version": version} | (
+            {"public_name": public_name(name)} if quotes_input else {}
+        )
+
+
+def public_name(name: str) -> str:
+    """For a test that its variables name. It follows from the name alone, so that a stored run agrees on it."""
+    return f"{HIDDEN}{digest(name)}"
 
 
 def fleeting_variables(rows: list[Record], at: datetime, ignored: list[str]) -> list[str]:
