@@ -99,7 +99,7 @@ def test_a_history_that_holds_personal_data_keeps_its_lines_and_loses_the_data(b
     write("data/runs/history.jsonl", before)
     build(run(trials(ADA, "fff"), night=3), config="")
     after = [json.loads(line) for line in history.read_text().splitlines()]
-    assert [(line["passed"], line["scored"]) for line in after] == [(3, 3), (0, 3), (0, 3)]
+    assert [(line["passed"], line["scored"]) for line in after] == [(1, 1), (0, 1), (0, 1)]
     assert (ADA in before, ADA in text_in(project / "site")) == (True, False)
 
 
