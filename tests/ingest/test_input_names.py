@@ -9,10 +9,18 @@ TEXT = 'publish = "text"'
 
 
 def evaluation(night, variables, description=None):
-    row = {"provider": {"id": "echo"}, "prompt": {"label": "p"}, "promptIdx": 0, "testIdx": 0, "success": True}
+    row = {
+        "provider": {"id": "echo"},
+        "prompt": {"label": "p"},
+        "promptIdx": 0,
+        "testIdx": 0,
+        "success": True,
+    }
     row |= {"vars": variables, "testCase": {"vars": variables, "description": description}}
     results = {"version": 3, "timestamp": f"2026-03-0{night}T02:00:00Z", "results": [row], "stats": {}}
-    return write(f"{night}.json", {"evalId": f"e{night}", "results": results, "config": {"description": "demo"}})
+    return write(
+        f"{night}.json", {"evalId": f"e{night}", "results": results, "config": {"description": "demo"}}
+    )
 
 
 def stored(name):
@@ -20,7 +28,9 @@ def stored(name):
     return run([{"scenario": name, "outcome": "pass", "version": "0" * 8}], candidate="echo / p")
 
 
-@pytest.mark.parametrize("key", ["q", "Question (EN)?", "what the customer asked in the first of their mails"])
+@pytest.mark.parametrize(
+    "key", ["q", "Question (EN)?", "what the customer asked in the first of their mails"]
+)
 def test_a_variable_of_any_name_is_hidden_and_keeps_its_history(evalcard, query, key):
     assert evalcard("add", evaluation(2, {key: "private"})).status == 0
     [row] = query(COUNTS, stored(f"{key}=private"))

@@ -78,7 +78,9 @@ def test_a_message_quotes_no_input_or_output(evalcard, given):
     assert ("trials[0].output: should be a valid string" in said, "my" in said) == (True, False)
 
 
-def test_a_run_that_was_stored_with_personal_data_opens_whole_and_is_not_added_twice(evalcard, query, project):
+def test_a_run_that_was_stored_with_personal_data_opens_whole_and_is_not_added_twice(
+    evalcard, query, project
+):
     def night(number):
         return run(trials(ADA, "pf", notes=CARD), trials(BOB, "p"), night=number)
 

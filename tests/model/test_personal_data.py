@@ -41,7 +41,8 @@ def test_its_place_shows_what_a_value_is(frame, value):
 
 
 @pytest.mark.parametrize(
-    "text", ["4111 1111 1111 1112", "DE89 3704 0044 0532 0130 01", "666-22-8741", "536-00-8741", "+999 123 4567"]
+    "text",
+    ["4111 1111 1111 1112", "DE89 3704 0044 0532 0130 01", "666-22-8741", "536-00-8741", "+999 123 4567"],
 )
 def test_a_number_that_fails_its_check_stays(text):
     assert Redactor().text(text) == text
@@ -92,6 +93,8 @@ def test_a_clue_occurs_wherever_its_shape_does():
 
 
 # A pattern that rescans the text from every start would take many minutes on these.
-@pytest.mark.parametrize("unit", ["a", "a.", "a@", "a@b.", "1", "4111 ", "+1 ", "01 ", "DE89 ", "phone ", "%41"])
+@pytest.mark.parametrize(
+    "unit", ["a", "a.", "a@", "a@b.", "1", "4111 ", "+1 ", "01 ", "DE89 ", "phone ", "%41"]
+)
 def test_an_address_is_found_after_long_repetitive_text(unit):
     assert Redactor().text(f"{unit * (60_000 // len(unit))} . ada@example.org").endswith(" [redacted]")

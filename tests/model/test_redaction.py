@@ -300,10 +300,29 @@ def test_a_value_goes_from_the_rest_of_its_text_in_any_spelling():
 
 
 def test_an_everyday_password_is_not_remembered():
-    assert Redactor().text("PGPASSWORD=postgres; postgres is down") == "PGPASSWORD=[redacted]; postgres is down"
+    assert (
+        Redactor().text("PGPASSWORD=postgres; postgres is down") == "PGPASSWORD=[redacted]; postgres is down"
+    )
 
 
 def test_each_of_many_values_is_remembered():
     redactor, values = Redactor(), [f"Plum-{number}-Tree" for number in range(500)]
     redactor.learn(f"DB_PASSWORD={value}" for value in values)
     assert {redactor.text(f"typed {value}") for value in values} == {"typed [redacted]"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"curl {'-v ' * 120}-u me:sunflower",
+        f"{JWT[:-40]}{BODY * 80}",
+        f"eyJ{BODY * 80}.{BODY}.{BODY}",
+        "\n".join([PEM.format("BEGIN"), *[BODY] * 120, PEM.format("END")]),
+    ],
+    ids=["command", "signature", "header", "pem"],
+)
+def test_a_secret_goes_whole_from_any_place_in_a_long_text(text):
+    alone, after = Redactor().text(text), "\nword" * 1200
+    assert "[redacted]" in alone
+    for before in ("word " * count for count in range(0, 900, 7)):
+        assert Redactor().text(before + text + after) == before + alone + after

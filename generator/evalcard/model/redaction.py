@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -30,6 +30,9 @@ _TELLING_NAME = re.compile(
     rf"(?i)(?:key|secret|token|{PASSWORD_NAME}|authorization|cookie|{NAMES_OF_PERSONAL_DATA})$"
 )
 _LONGEST_KEYWORD, _LONGEST_NAME = 40, 200
+# A long text is searched a stretch at a time. No shape needs to see further on than this, but for one word.
+_STRETCH, _REACH = 2000, 800
+_GAP = re.compile(r"\s")
 _SHORTEST_PASSWORD = 4
 _SHORTEST_REMEMBERED_IN_A_NAME = 12
 
@@ -45,19 +48,24 @@ def fingerprint(name: str, digits: int = SHORT_HASH) -> str:
     return f"#{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:digits]}"
 
 
+@cache
+def _sieve(clue: str) -> Sieve:
+    return Sieve(f"(?i){clue}")
+
+
 class _Shapes:
     def __init__(self, shapes: Sequence[Shape]) -> None:
-        self._sieved = [(Sieve(f"(?i){shape.clue}"), shape) for shape in shapes]
+        self._sieved = [(_sieve(shape.clue), shape) for shape in shapes]
         self.any_clue = Sieve("|".join(f"(?i:{shape.clue})" for shape in shapes))
 
     def likely_in(self, text: str) -> list[Shape]:
-        if not self.any_clue.catches(text):
+        if len(text) < _STRETCH and not self.any_clue.catches(text):
             return []
         return [shape for sieve, shape in self._sieved if sieve.catches(text)]
 
 
 _SECRETS, _PERSONAL_DATA = _Shapes(SHAPES), _Shapes(PERSONAL_SHAPES)
-# Most text holds no clue at all, and is read once.
+# Most short texts hold no clue at all, and are read once. A long one is faster to sieve for each shape.
 _ANY_CLUE = Sieve(
     "|".join(
         each.pattern for each in (_ANY_UNPRINTABLE, _ANY_ESCAPE, _SECRETS.any_clue, _PERSONAL_DATA.any_clue)
@@ -174,7 +182,9 @@ class Redactor:
         return result
 
     def _by_rule(self, text: str) -> _Redacted:
-        if text in self._harmless or not (self._configured or _ANY_CLUE.catches(text)):
+        if text in self._harmless or not (
+            self._configured or len(text) >= _STRETCH or _ANY_CLUE.catches(text)
+        ):
             return _Redacted(text)
         search = _search_name if len(text) <= _LONGEST_NAME else _search
         return self._learnt.get(text) or search(text, self._configured, self._personal)
@@ -211,8 +221,8 @@ _search_name = lru_cache(maxsize=50_000)(_search)
 
 
 def _spans(shape: Shape, text: str) -> Iterator[_Span]:
-    pattern, place = re.compile(shape.pattern), 0
-    while match := pattern.search(text, place):
+    place = 0
+    while match := _next_match(shape, text, place):
         if accepted := _accepted(shape, match):
             yield accepted.span("secret")
             place = accepted.end()
@@ -220,6 +230,17 @@ def _spans(shape: Shape, text: str) -> Iterator[_Span]:
             # A harmless value may end in the keyword of a secret. Going back further would take quadratic time.
             start, end = match.span("secret")
             place = max(match.start() + 1, start, end - _LONGEST_KEYWORD)
+
+
+def _next_match(shape: Shape, text: str, place: int) -> re.Match[str] | None:
+    """Like `search`, but it passes over each stretch that holds no clue."""
+    pattern = re.compile(shape.pattern)
+    while gap := _GAP.search(text, place + _STRETCH + _REACH, place + 2 * _STRETCH):
+        stretch = text[max(0, place - _LONGEST_KEYWORD) : gap.end()]
+        if _sieve(shape.clue).catches(stretch) and pattern.search(text, place, gap.end()):
+            break
+        place += _STRETCH
+    return pattern.search(text, place)
 
 
 def _accepted(shape: Shape, match: re.Match[str] | None) -> re.Match[str] | None:
