@@ -33,6 +33,8 @@ _LONGEST_KEYWORD, _LONGEST_NAME = 40, 200
 # A long text is searched a stretch at a time. No shape needs to see further on than this, but for one word.
 _STRETCH, _REACH = 2000, 800
 _GAP = re.compile(r"\s")
+# On long and varied text, a sieve of more clues outgrows its engine's cache.
+_MOST_IN_A_SIEVE = 13
 _SHORTEST_PASSWORD = 4
 _SHORTEST_REMEMBERED_IN_A_NAME = 12
 
@@ -53,24 +55,23 @@ def _sieve(clue: str) -> Sieve:
     return Sieve(f"(?i){clue}")
 
 
+def _any_of(shapes: Sequence[Shape]) -> str:
+    return "|".join(f"(?i:{shape.clue})" for shape in shapes)
+
+
 class _Shapes:
     def __init__(self, shapes: Sequence[Shape]) -> None:
-        self._sieved = [(_sieve(shape.clue), shape) for shape in shapes]
-        self.any_clue = Sieve("|".join(f"(?i:{shape.clue})" for shape in shapes))
+        groups = (shapes[at : at + _MOST_IN_A_SIEVE] for at in range(0, len(shapes), _MOST_IN_A_SIEVE))
+        self._groups = [(Sieve(_any_of(group)), group) for group in groups]
 
     def likely_in(self, text: str) -> list[Shape]:
-        if len(text) < _STRETCH and not self.any_clue.catches(text):
-            return []
-        return [shape for sieve, shape in self._sieved if sieve.catches(text)]
+        caught = (shape for sieve, group in self._groups if sieve.catches(text) for shape in group)
+        return [shape for shape in caught if _sieve(shape.clue).catches(text)]
 
 
 _SECRETS, _PERSONAL_DATA = _Shapes(SHAPES), _Shapes(PERSONAL_SHAPES)
-# Most short texts hold no clue at all, and are read once. A long one is faster to sieve for each shape.
-_ANY_CLUE = Sieve(
-    "|".join(
-        each.pattern for each in (_ANY_UNPRINTABLE, _ANY_ESCAPE, _SECRETS.any_clue, _PERSONAL_DATA.any_clue)
-    )
-)
+# Most short texts hold no clue at all, and are read once.
+_ANY_CLUE = Sieve(f"{_ANY_UNPRINTABLE.pattern}|{_ESCAPE}|{_any_of((*SHAPES, *PERSONAL_SHAPES))}")
 
 
 class _Redacted(NamedTuple):
@@ -183,7 +184,7 @@ class Redactor:
 
     def _by_rule(self, text: str) -> _Redacted:
         if text in self._harmless or not (
-            self._configured or len(text) >= _STRETCH or _ANY_CLUE.catches(text)
+            self._configured or len(text) > _STRETCH or _ANY_CLUE.catches(text)
         ):
             return _Redacted(text)
         search = _search_name if len(text) <= _LONGEST_NAME else _search

@@ -18,7 +18,10 @@ from evalcard.model.lookalikes import (
 
 class Shape(NamedTuple):
     clue: str
-    """Occurs, in some letter case, wherever `pattern` does. It is for a Sieve, so it has no look-around."""
+    """Occurs, in some letter case, wherever `pattern` does. It is for a Sieve, so it has no look-around.
+
+    A repeat that runs on across words would slow the sieve that joins all the clues.
+    """
     pattern: str
     """Only its group `secret` is replaced, so the sentence stays readable."""
     is_secret: Callable[[re.Match[str]], bool] = is_stated
@@ -146,10 +149,10 @@ SHAPES = (
     ),
     Shape(r"://[a-z0-9]{20}\S*@", rf"(?i)://(?P<secret>{_RANDOM})@"),
     Shape(
-        r"curl[^|;]*\s--?u",
+        "curl",
         rf"\bcurl\b{_SAME_COMMAND}(?:-u ?|--user[ =])[\"']?[^\s:]{{0,100}}:(?P<secret>[^\s\"'$][^\s\"']*)",
     ),
-    Shape(r"mysql[^|;]*\s-p", rf"\bmysql\w{{0,5}}\b{_SAME_COMMAND}-p[\"']?{_ANY_PASSWORD}"),
+    Shape("mysql", rf"\bmysql\w{{0,5}}\b{_SAME_COMMAND}-p[\"']?{_ANY_PASSWORD}"),
     Shape(
         "sshpass|docker login|redis-cli",
         rf"\b(?:sshpass -p ?|docker login{_SAME_COMMAND}-p |redis-cli{_SAME_COMMAND}-a )[\"']?{_ANY_PASSWORD}",
@@ -207,7 +210,7 @@ SHAPES = (
         is_chosen,
     ),
     Shape(
-        r"user[^\n]*pass[\\\"']*\s*[:=]",
+        r", ?[\\\"']*pass[\\\"']*\s*[:=]",
         rf"\buser(?:name)?{_SET_TO}[^\n,]{{1,80}}, ?(?:{_QUOTE})?pass{_SET_TO}(?P<secret>{_QUOTED})",
         is_chosen,
     ),
