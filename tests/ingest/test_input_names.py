@@ -1,8 +1,11 @@
 """promptfoo tests that have no description, and so are named by their variables."""
 
+import json
+
 import pytest
 
-from tests.support import run, write
+from evalcard.model.redaction import fingerprint
+from tests.support import fake_key, run, write
 
 COUNTS = "select scenario, count(*) as runs from scenario_runs group by 1 order by 1"
 TEXT = 'publish = "text"'
@@ -60,3 +63,33 @@ def test_an_alias_may_spell_both_inputs(evalcard, query, publish, shown):
     evalcard("add", evaluation(3, {"q": "new"}))
     [row] = query(COUNTS, stored("q=old"))
     assert (row["scenario"][:6], row["runs"]) == (shown, 3)
+
+
+VALUES = {"plain": "private", "personal": "private ada@example.org", "secret": f"private {fake_key()}"}
+
+
+@pytest.mark.parametrize("kind", VALUES)
+def test_adding_again_what_the_release_stored_doubles_no_test(evalcard, query, project, kind):
+    logs = [evaluation(night, {"q": VALUES[kind]}) for night in (1, 2, 3)]
+    evalcard("add", *logs[:2])
+    name = f"q={VALUES[kind]}"
+    for path in (files := sorted(project.glob("data/runs/*/*.json"))):
+        released = json.loads(path.read_text())
+        del released["reader"]
+        released["trials"][0]["scenario"] = (
+            f"q=private [redacted] {fingerprint(name)}" if kind == "secret" else name
+        )
+        write(path, released)
+    assert evalcard("add", *logs[1:]).status == 0
+    assert [row["runs"] for row in query(COUNTS)] == [3]
+    assert ["private" in path.read_text() for path in files] == [True, False]
+
+
+@pytest.mark.parametrize("kind", VALUES)
+def test_adding_again_after_publish_changes_doubles_no_test(evalcard, query, kind):
+    logs = [evaluation(night, {"q": VALUES[kind]}) for night in (1, 2)]
+    evalcard("add", *logs)
+    write("evalcard.toml", TEXT)
+    assert evalcard("add", logs[1]).status == 0
+    assert [(row["scenario"][:9], row["runs"]) for row in query(COUNTS)] == [("q=private", 2)]
+    assert [(row["scenario"][:6], row["runs"]) for row in query(COUNTS, config="")] == [("test #", 2)]

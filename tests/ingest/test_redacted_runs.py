@@ -57,6 +57,8 @@ def test_names_keep_their_history_when_it_is_switched_off(evalcard, query):
     evalcard("add", write("in.json", run(trials(ADA, "p"), suite="people")))
     later = run(trials(ADA, "p"), suite="people", night=2)
     assert query(COUNTS, later, config=OFF) == [{"scenario": ADA, "runs": 2}]
+    assert evalcard("add", "in.json").status == 0
+    assert len(query("from trials")) == 2
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -16,7 +16,7 @@ from evalcard.ingest.collect import Collection, Inputs, collect, no_results, rer
 from evalcard.ingest.enrich import enriched, finer_of
 from evalcard.ingest.list_prices import lacks_only_a_price, list_prices
 from evalcard.ingest.merge import fineness
-from evalcard.ingest.migrations import former_paths, is_former_reading
+from evalcard.ingest.migrations import former_paths, is_former_reading, spell_like
 from evalcard.ingest.outcomes import Scales
 from evalcard.ingest.save import run_path, run_text
 from evalcard.ingest.spool import SpooledRun, temporary_spool
@@ -192,7 +192,7 @@ def _place_undated(
     run: Run, sources: list[Path], into: Path, inputs: Inputs, attempt: Attempt | None
 ) -> list[Addition]:
     def load(path: Path) -> Run:
-        return _runs_in(path, inputs)[0]
+        return _held_beside(run, path, inputs)[0]
 
     stored, missing = _namesakes(run, into), frozenset[str]()
     if attempt:
@@ -231,7 +231,7 @@ def _place(run: Run, into: Path, inputs: Inputs, attempt: Attempt | None) -> Add
     if not namesakes or not namesakes[0].exists():
         return Addition(path, run, "added")
     path = namesakes[0]
-    held = _runs_in(path, inputs)
+    held = _held_beside(run, path, inputs)
     for existing in held:
         if run.confirms and not existing.confirms:
             return _place(run.model_copy(update={"id": rerun_id(run)}), into, inputs, attempt)
@@ -265,7 +265,7 @@ def _place(run: Run, into: Path, inputs: Inputs, attempt: Attempt | None) -> Add
 
 def _as_formerly_stored(run: Run, into: Path, inputs: Inputs) -> Addition | None:
     for path in former_paths(run, run_path(run, into)):
-        for held in _runs_in(path, inputs):
+        for held in _held_beside(run, path, inputs):
             if held.id == run.id and is_former_reading(held, run):
                 return Addition(path, held, "unchanged")
     return None
@@ -275,20 +275,25 @@ def _completed(path: Path, held: Run, fuller: Run) -> Addition:
     return Addition(path, fuller, "unchanged" if run_text(fuller) == run_text(held) else "updated")
 
 
-def _runs_in(path: Path, inputs: Inputs, *, redacted: bool = True) -> list[Run]:
-    """By today's rules, so that their names are those of the results that are being added."""
+def _runs_in(path: Path, inputs: Inputs) -> list[Run]:
     try:
-        runs = read_file.read(Source(path, inputs.config.model_copy(update={"sources": []})))[1]
+        return read_file.read(Source(path, inputs.config.model_copy(update={"sources": []})))[1]
     except FormatError as error:
         raise EvalcardError(f"{path}: {error}") from None
-    for run in runs if redacted else ():
-        redact(run, inputs.config.redactor(run.suite))
+
+
+def _held_beside(run: Run, path: Path, inputs: Inputs) -> list[Run]:
+    """The file's runs by today's rules, so that their names are those of the `run` that is being added."""
+    runs = _runs_in(path, inputs)
+    for held in runs:
+        redact(held, inputs.config.redactor(held.suite))
+        spell_like(held, run)
     return runs
 
 
 def _amended(addition: Addition, inputs: Inputs, keep_text: bool | None, commit: str | None) -> Addition:
     """Adding again is how someone gives a run its commit, or takes back text that is now ruled out."""
-    if addition.action == "added" or len(held := _runs_in(addition.path, inputs, redacted=False)) != 1:
+    if addition.action == "added" or len(held := _runs_in(addition.path, inputs)) != 1:
         return addition
     run = addition.run
     before = run_text(held[0])

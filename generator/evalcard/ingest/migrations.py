@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations, product
+from operator import eq
 from pathlib import Path
 
 from evalcard.formats import metadata
@@ -17,11 +18,11 @@ from evalcard.formats.inspect import reader as inspect_ai
 from evalcard.formats.junit import reader as junit
 from evalcard.formats.names import digest, without_addresses
 from evalcard.formats.promptfoo import reader as promptfoo
-from evalcard.formats.promptfoo.names import HIDDEN, public_name, split_label
+from evalcard.formats.promptfoo.names import HIDDEN, split_label
 from evalcard.ingest import input_names
 from evalcard.ingest.clean import recorded_names, rows_of
 from evalcard.ingest.spool import Spool, SpooledRun
-from evalcard.model.redaction import LONG_HASH, MARK, SHORT_HASH, fingerprint
+from evalcard.model.redaction import LONG_HASH, MARK, SHORT_HASH, fingerprint, true_fingerprint
 from evalcard.model.run import Run
 
 # A redacted name ends in its fingerprint, and one that was cut for its length in a digest.
@@ -268,6 +269,19 @@ def unmangled(parts: Sequence[SpooledRun], spool: Spool) -> list[SpooledRun]:
     return restored
 
 
+def spell_like(stored: Run, fresh: Run) -> None:
+    """Give a stored run's scenarios the spelling that they have in a new reading, or they would be added again."""
+    offered = {row["scenario"]: row for row in rows_of(fresh)}
+    own = {row["scenario"] for row in stored.rows}
+    old, new = own - offered.keys(), offered.keys() - own
+    renames = _true_names(set(filter(_is_hidden, old)), new)
+    renames |= {true: name for name, true in _true_names(set(filter(_is_hidden, new)), old).items()}
+    for row in rows_of(stored):
+        if name := renames.get(row["scenario"]):
+            row["scenario"] = name
+            row["public_name"] = offered[name].get("public_name")
+
+
 def _is_marked(part: SpooledRun) -> bool:
     """Without parsing its rows, since most runs hold no mark."""
     text = part.header.model_dump_json().encode() + part.rows.as_json()
@@ -293,19 +307,32 @@ def _true_names(mangled: set[str], names: set[str]) -> dict[str, str]:
         if ended := _ENDING.fullmatch(name):
             for ending in {ended[2], ended[2][: 1 + SHORT_HASH]}:
                 by_ending[ending].append((name, ended[1]))
-    # Once inputs are published, the runs that were stored before get the names that show them.
-    true = {hidden: name for name in names if "=" in name and (hidden := public_name(name)) in mangled}
+    true = {}
     for stored in filter(None, map(_ENDING.fullmatch, mangled)):
-        # The ending is short, so what the release left of the name must fit as well.
-        fitting = [
-            name
-            for name, stem in by_ending[stored[2]]
-            if stem.count(MARK) < stored[1].count(MARK)
-            and _fits(stored[1], stem, is_cut=len(stored[2]) == 1 + _DIGEST)
-        ]
-        if len(fitting) == 1:
+        if len(fitting := _fitting(stored, by_ending)) == 1:
             true[stored[0]] = fitting[0]
     return true
+
+
+def _fitting(stored: re.Match[str], by_ending: Mapping[str, list[tuple[str, str]]]) -> list[str]:
+    """The names that have its ending and show more of it. `by_ending` holds each name with its stem."""
+    if stored[0].startswith(HIDDEN):
+        # A name that held a secret has only the start of the fingerprint.
+        alike = [name for name, _ in by_ending[stored[2][: 1 + SHORT_HASH]]]
+        longer = [name for name in alike if name.startswith(stored[0]) and name != stored[0]]
+        inputs = [
+            name
+            for name in sorted(alike, key=lambda name: name.count(MARK))
+            if "=" in name and all(map(eq, true_fingerprint(name), stored[2]))
+        ]
+        return inputs[:1] or longer
+    # The ending is short, so what was left of the name must fit as well.
+    is_cut = len(stored[2]) == 1 + _DIGEST
+    return [
+        name
+        for name, stem in by_ending[stored[2]]
+        if stem.count(MARK) < stored[1].count(MARK) and _fits(stored[1], stem, is_cut=is_cut)
+    ]
 
 
 def _fits(stored: str, name: str, *, is_cut: bool) -> bool:

@@ -50,6 +50,11 @@ def fingerprint(name: str, digits: int = SHORT_HASH) -> str:
     return f"#{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:digits]}"
 
 
+def true_fingerprint(name: str) -> str:
+    """That of the name's true spelling, as far as it is known."""
+    return hashed[2] if (hashed := _HASHED.fullmatch(name)) else fingerprint(name, LONG_HASH)
+
+
 @cache
 def _sieve(clue: str) -> Sieve:
     return Sieve(f"(?i){clue}")

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from evalcard.formats.names import brief, digest, numbered, portable, portable_names
 from evalcard.formats.source import Record
 from evalcard.formats.texts import as_text
-from evalcard.model.redaction import Redactor
+from evalcard.model.redaction import Redactor, true_fingerprint
 
 _SET_AT_RUN_TIME = re.compile(r"__.*|_conversation|sessionIds?")
 _OF_ONE_RUN = re.compile(r"(?i)(run|build|job)_?(id|number)|(git_?)?(commit|sha)|nonce")
@@ -89,8 +89,8 @@ def scenarios(rows: list[Record], table: Record, redactor: Redactor, ignored: li
 
 
 def public_name(name: str) -> str:
-    """For a test that its variables name. It follows from the name alone, so that a stored run agrees on it."""
-    return f"{HIDDEN}{digest(name)}"
+    """For a test that its variables name. A stored run agrees on it, even if the name was redacted there."""
+    return f"test {true_fingerprint(name)}"
 
 
 def fleeting_variables(rows: list[Record], at: datetime, ignored: list[str]) -> list[str]:
