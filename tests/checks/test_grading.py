@@ -170,12 +170,12 @@ def test_a_sub_agents_tokens_count_once(scenarios, grade, trials, own, delegated
     assert (trials()[0]["input_tokens"], trials()[0]["outcome"]) == (tokens, outcome)
 
 
-@pytest.mark.parametrize("options", [[], ["--no-text"]])
+@pytest.mark.parametrize("options", [["--keep-text"], []])
 def test_add_keeps_the_conversation_of_a_miss(scenarios, grade, evalcard, project, trials, options):
     scenarios(fix=FIX)
     grade("--into", "elsewhere", log=session(answer="No."))
     assert evalcard("add", "elsewhere", *options).status == 0
-    assert ("transcript" in trials()[0]) == (not options)
+    assert ("transcript" in trials()[0]) == bool(options)
 
 
 @pytest.mark.parametrize("names", ["ab", "ba"])

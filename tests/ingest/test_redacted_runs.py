@@ -119,3 +119,8 @@ def test_an_alias_may_spell_it_in_full_too(evalcard, query):
     evalcard("add", write("in.json", run(trials(ADA, "p"))))
     found = query(COUNTS, run(trials("mail", "p"), night=2), config=f'[defaults.aliases]\n"{ADA}" = "mail"')
     assert found == [{"scenario": "mail", "runs": 2}]
+
+
+def test_add_refuses_both_to_keep_text_and_to_drop_it(evalcard):
+    refused = evalcard("add", write("in.json", run()), "--keep-text", "--no-text")
+    assert (refused.status, "either" in refused.stderr) == (1, True)

@@ -27,13 +27,11 @@ def add(
     ] = None,
     into: Into = None,
     keep_text: Annotated[
-        bool | None,
-        typer.Option(
-            "--keep-text/--no-text",
-            help="Keep inputs and outputs, or none. Default: as `publish` says.",
-            show_default=False,
-        ),
-    ] = None,
+        bool, typer.Option("--keep-text", help="Keep inputs and outputs, whatever `publish` says.")
+    ] = False,
+    no_text: Annotated[
+        bool, typer.Option("--no-text", help="Keep no inputs or outputs, whatever `publish` says.")
+    ] = False,
     config: ConfigFile = None,
     at: Annotated[
         str | None, typer.Option(metavar="TIME", help="Dates files with no time or dated path. Default: now.")
@@ -67,13 +65,16 @@ def add(
             "give the commit's hash, since a name can move; `git rev-parse HEAD` prints it",
             param_hint="--commit",
         )
+    if keep_text and no_text:
+        raise typer.BadParameter("give either it or --no-text", param_hint="--keep-text")
+    keeps = keep_text if keep_text or no_text else None
     inputs = replace(inputs_from(files, config, at), suite=suite, candidate=candidate)
     folder = into or inputs.config.runs_folder
     if from_git:
-        print_report(add_from_git(inputs, folder, keep_text=keep_text), is_from_git=True)
+        print_report(add_from_git(inputs, folder, keep_text=keeps), is_from_git=True)
     else:
         job, now = current_job(os.environ), datetime.now(UTC)
-        print_report(adding.add(inputs, folder, keep_text=keep_text, job=job, now=now, commit=commit))
+        print_report(adding.add(inputs, folder, keep_text=keeps, job=job, now=now, commit=commit))
 
 
 def print_report(report: "AddReport", *, is_from_git: bool = False) -> None:

@@ -56,7 +56,7 @@ def init(
     config = Config.load()
     levels = {config.defaults.publish, *(config.settings(suite).publish for suite in config.suites)}
     print(f"\nThe site will show {_SHOWN[max(levels, key=list(_SHOWN).index)]}.")
-    print("Secret-shaped values are redacted; `publish` in evalcard.toml sets the rest.")
+    print("Secrets and personal data are redacted; `publish` in evalcard.toml sets the rest.")
     steps = ["Look at it: evalcard serve" if started.found.formats else "Add results: evalcard add FILE"]
     if versions := started.found.in_git:
         files = shlex.join(f"./{path.as_posix()}" for path in versions)
