@@ -23,7 +23,7 @@ _REDACTED = {
 }
 _PUBLISHED = {
     "numbers": "Numbers and names only.",
-    "notes": "Numbers, names and failure notes; no inputs or outputs.",
+    "notes": "Numbers, names and failure notes, which can quote an answer; no inputs or outputs.",
     "text": "Numbers, names, failure notes, inputs and outputs.",
 }
 _STATES = (
