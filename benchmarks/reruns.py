@@ -91,7 +91,7 @@ def _named(health: Health) -> set[str | None]:
 
 
 def _is_blocked_by(health: Health, name: str) -> bool:
-    return any(each.scenario == name for each in replace(health, is_proposed=True).brought)
+    return any(each.scenario == name for each in replace(health, is_proposed=True).newly_blocking)
 
 
 def confirm_figures(rng: Generator, batches: int) -> Iterator[Figure]:

@@ -132,7 +132,7 @@
     ];
     const code = (value) => (value === undefined ? "not set" : make("code", {}, value));
     const facts = changes.flatMap(([name, a, b]) => [make("dt", {}, name), make("dd", {}, code(a), " → ", code(b))]);
-    return facts.length ? [card("Made differently", make("dl", { className: "facts" }, ...facts))] : [];
+    return facts.length ? [card("Settings that differ", make("dl", { className: "facts" }, ...facts))] : [];
   }
 
   function* measures(runs) {

@@ -43,7 +43,7 @@ def test_a_run_page_leads_to_the_same_differences_and_only_two_runs_load(open_ta
     kinds = [each for each in tab.locator("#differences dt").all_inner_texts() if each.endswith(")")]
     tab.get_by_role("link", name="Compare with another run").click()
     expect(tab.locator(".picked h2")).to_have_text(
-        ["Made differently", *kinds, "score: 0.9 → 0.3", "Is it more than luck?"]
+        ["Settings that differ", *kinds, "score: 0.9 → 0.3", "Is it more than luck?"]
     )
     assert len(kinds) == 9
     assert sorted(name for name in loaded if name.endswith(".js")) == ["a/one.js", "a/two.js", "index.js"]

@@ -85,7 +85,7 @@ def test_two_runs_of_one_candidate_are_named_with_what_changed(evalcard, given):
     lines = evalcard("compare", "a@x", "a").stdout.splitlines()
     assert (lines[0], lines[-1]) == (
         "Too few to tell: a@y against a@x on demo",
-        "Made differently: prompt 1 → 2.",
+        "Settings that differ: prompt 1 → 2.",
     )
     missing = evalcard("compare", "a@2026-04-01", "a")
     assert (missing.status, "no run 'a@2026-04-01'" in missing.stderr, "y and x" in missing.stderr) == (
@@ -118,7 +118,7 @@ def test_a_score_is_given_with_the_scenarios_that_moved_most(evalcard, given):
 @pytest.mark.parametrize(
     ("config", "count", "word"),
     [
-        ("", 8, "No verdict"),
+        ("", 8, "Direction not set"),
         ('metrics.x.better = "higher"', 5, "Too few to tell"),
         ('metrics.x.better = "higher"', 300, "Better"),
         ('metrics.x.better = "higher"\nmetrics.y.better = "lower"', 8, "Mixed"),

@@ -12,13 +12,14 @@ def test_the_verdict_comes_first_and_other_flips_are_unconfirmed(evalcard, given
     assert result.status == 0
     header = "| Scenario | Before | Now | Note |\n|---|--:|--:|---|\n"
     assert result.stdout.split("\n\n") == [
-        "### 🔴 Regression: 1 scenario broke",
+        "### 🔴 Regressed: 1 scenario broke",
         "**demo**, a: 1 of 3 scenarios passed (33%, 95% interval 6–79%), against 3 of 3 on 3 Mar 2026.",
-        "- 1 scenario broke. Since 4 Mar 2026. "
-        "Luck alone would do this about once in 20,000 runs. Changed with it: model m1 → m2; a new version of s1.",
-        "Status **fail**: 1 of 3 scenarios passed (33%); the gate needs 70%.",
-        "| Run | Before | Now | Result |\n|---|--:|--:|---|\n"
-        "| 🔴 **demo**, a | 3/3 | 1/3 | Regression: 1 scenario broke |\n| 🟢 **calm**, a | 3/3 | 3/3 | No drop detected |",
+        "- Regression: 1 scenario broke. Since 4 Mar 2026. "
+        "Chance alone would do this about once in 20,000 runs. Changed with it: model m1 → m2; a new version of s1.",
+        "1 of 3 scenarios passed (33%); the gate needs 70%.",
+        "| Run | Before | Now | State |\n|---|--:|--:|---|\n"
+        "| 🔴 **demo**, a | 3/3 | 1/3 | Regressed: 1 scenario broke |\n"
+        "| 🟢 **calm**, a | 3/3 | 3/3 | Healthy: No drop detected |",
         "🔴 **demo**, a:",
         "**Broke** (1)",
         f"{header}| s1 | 15/15 | 0/5 | no inode |",
@@ -47,11 +48,11 @@ def test_nothing_is_green_without_evidence_or_with_a_standing_break(evalcard, gi
     lines = evalcard("diff").stdout.splitlines()
     assert [line for line in lines if line.startswith("###")] == [
         "### 🔴 Regressed since 4 Mar 2026: 1 scenario broke",
-        "### 🟡 No verdict: nothing passed or failed",
+        "### 🟡 Incomplete: No trial passed or failed",
     ]
     assert [line for line in lines if line.startswith("| ⚪")] == [
-        "| ⚪ **first**, a |  | 3/3 | No verdict: no earlier run to compare with |",
-        "| ⚪ **totals**, a |  | 1/1 | No verdict: totals cannot show a break |",
+        "| ⚪ **first**, a |  | 3/3 | Not compared: there is no earlier run |",
+        "| ⚪ **totals**, a |  | 1/1 | Not compared: the run has only totals |",
     ]
     assert "**Broke earlier and not yet recovered** (1)" in lines
 
@@ -60,7 +61,7 @@ def test_a_fall_heads_the_report_for_as_long_as_it_stands(evalcard, given):
     up, down = "p " * 10, "f " * 10
     given(*nights(up, up, down, start=7, suite="early"), *nights(*[up] * 7, down, down, suite="later"))
     assert [line for line in evalcard("diff").stdout.splitlines() if line.startswith("###")] == [
-        "### 🔴 Regression: The pass rate fell from 100% to 0%",
+        "### 🔴 Regressed: The pass rate fell from 100% to 0%",
         "### 🔴 Regressed since 8 Mar 2026: The pass rate fell from 100% to 0%",
     ]
 
@@ -79,7 +80,7 @@ def test_a_fallen_score_is_given_with_the_scenarios_that_moved_most(evalcard, gi
 
     given(*map(night, range(1, 9)), night(9, 0.02), config='[metrics.faithfulness]\nbetter = "higher"')
     text = evalcard("diff").stdout
-    assert text.startswith("### 🔴 Regression: faithfulness fell from 0.9 to 0.71")
+    assert text.startswith("### 🔴 Regressed: faithfulness fell from 0.9 to 0.71")
     assert "| faithfulness | 0.9 | 0.71 | q19 0.9 → 0.52, q18 0.9 → 0.54," in text
 
 
@@ -98,11 +99,11 @@ def test_against_names_both_candidates(evalcard):
     write_runs("main", *nights(GOOD, GOOD, GOOD, model="m1"))
     write_runs("pr", *nights(BROKEN, start=2, candidate="edited"))
     text = evalcard("diff", "pr", "--against", "main").stdout
-    assert text.startswith("### 🔴 Regression: 1 scenario broke\n\n**demo**, edited: 2 of 3 ")
+    assert text.startswith("### 🔴 Regressed: 1 scenario broke\n\n**demo**, edited: 2 of 3 ")
     assert "against 3 of 3 for a on 3 Mar 2026" in text
     assert "Nothing recorded changed." in text
     assert evalcard("diff", "main", "--against", "main").stdout.startswith(
-        "### ⚪ No verdict: there is no new run"
+        "### ⚪ Not compared: there is no new run"
     )
 
 
@@ -139,7 +140,7 @@ def test_it_fits_a_comment_and_keeps_the_verdict_however_long_the_text(evalcard,
     given(*(run(suite=f"{n}{'@a' * 60}", candidate="@a" * 60) for n in range(70)))
     text = evalcard("diff").stdout
     assert len(text) < 65_536
-    assert text.startswith("### 🔴 Regression: 21 scenarios broke")
+    assert text.startswith("### 🔴 Regressed: 21 scenarios broke")
     assert "Its scenarios did not fit" in text
     assert "| and 51 more |" in text
 

@@ -11,7 +11,7 @@ def test_one_red_suite_exits_with_2(evalcard, given):
     result = evalcard("gate")
     assert result.status == 2
     assert result.stdout.splitlines()[1:] == [
-        "  No scenario is gated.",
+        "  No scenario counts towards the gate.",
         f"BLOCKED  red / a / {at(1)}",
         "  pass_rate: 1 of 2 scenarios passed (50%); the gate needs 70%.",
     ]

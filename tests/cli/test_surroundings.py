@@ -40,7 +40,7 @@ def test_a_loop_in_place_of_the_site_stops_only_a_build(evalcard, given, project
     given(run(trials("x", "p")))
     (project / "site").symlink_to("site")
     assert evalcard("gate").status == 0
-    with pytest.raises(EvalcardError, match="site: a link on this path leads nowhere"):
+    with pytest.raises(EvalcardError, match="site: this path holds a broken symbolic link"):
         build()
 
 

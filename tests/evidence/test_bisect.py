@@ -224,7 +224,7 @@ def test_a_fall_in_a_score_is_bisected(harness, bisect, given):
     ("scripts", "title"),
     [
         ((GOOD, BAD), "One commit caused it"),
-        ((BAD, BAD), "No commit is to blame"),
+        ((BAD, BAD), "No commit caused it"),
         ((GOOD, GOOD), "did not find"),
     ],
 )

@@ -61,13 +61,13 @@ def test_each_failure_says_what_was_observed_and_required(gate):
             ">= 1",
             "No scenario that counts towards the gate was scored.",
         ),
-        ([recorded], "status", "partial", "pass", "The history records this run as “partial”."),
+        ([recorded], "status", "partial", "pass", "The history records this run as incomplete."),
         (
             [run(evidence=False)],
             "evidence",
             None,
             "a run",
-            "Every run so far is a wiring probe or void, and so is not evidence.",
+            "No run counts yet: each is marked as a probe or as void.",
         ),
     ]
     runs = [

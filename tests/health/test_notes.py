@@ -12,7 +12,7 @@ def test_a_note_that_does_nothing_warns(evalcard, given):
     given(run(), run(night=2), config=idle + acknowledged("s*") + note(void="2026-03-02"))
     for command in (["gate"], ["diff"], ["compare", "a", "a"]):
         assert evalcard(*command).stderr.splitlines() == [
-            "warning: [[notes]] entry 1 voids “2026-04-01”, which is no run's id, time or date.",
+            "warning: [[notes]] entry 1 voids “2026-04-01”, which matches no run's id, time or date.",
             "warning: [[notes]] entry 2 acknowledges “z*”, which matches no scenario.",
             "warning: [[notes]] entry 3 is limited to “dmeo”, which has no run.",
         ]

@@ -40,10 +40,14 @@ def test_a_period_pools_its_runs(evalcard, given, period):
 
 def test_two_nights_whose_cost_doubled_say_so(evalcard, given):
     given(*(night(n, 1, trial={"cost_usd": 0.01 * n}) for n in (1, 2)))
-    assert "cost of a trial: $0.010 -> $0.020; dearer" in evalcard("compare", "a@2026-03-01", "a").stdout
+    assert (
+        "cost of a trial: $0.010 -> $0.020; more expensive" in evalcard("compare", "a@2026-03-01", "a").stdout
+    )
 
 
-@pytest.mark.parametrize(("period", "words"), [("2026-13", "is no period"), ("2025-01", "there is no run")])
+@pytest.mark.parametrize(
+    ("period", "words"), [("2026-13", "is not a period"), ("2025-01", "there is no run")]
+)
 def test_a_period_that_is_wrong_or_empty_is_an_error(evalcard, given, period, words):
     given(night(1))
     result = evalcard("compare", f"a@{period}", "a")
@@ -126,6 +130,6 @@ def test_new_hard_scenarios_are_marked_and_are_no_fall(build):
     assert not absent(
         site.words(),
         "10 scenarios added",
-        "the 20 that stayed went from 100% to 100%",
+        "the 20 unchanged scenarios went from 100% to 100%",
         "not clearly different from",
     )

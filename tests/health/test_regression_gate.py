@@ -181,7 +181,7 @@ def test_against_alone_keeps_the_threshold_and_the_run_keeps_its_name(evalcard):
         f"BLOCKED  demo / edited / {at(4)}",
         "  pass_rate: 2 of 3 scenarios passed (67%); the gate needs 70%.",
         "  regression: 1 scenario broke: s1.",
-        "  Held against a, which is the headline candidate; --baseline NAME chooses another.",
+        "  Compared with a, which is the headline candidate; --baseline NAME chooses another.",
     ]
 
 

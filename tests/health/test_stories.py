@@ -111,7 +111,7 @@ def test_an_alert_that_is_not_borne_out_is_withdrawn_and_its_line_stays(query, b
     site = build(*map(night, range(1, 29)))
     assert column(query(FINDINGS), "withdrawn") == [True]
     assert column(query("select state from runs"))[24::3] == ["regressed", "healthy"]
-    assert "did not bear it out" in site.words("suites/demo/incidents/*/*")
+    assert "did not confirm it" in site.words("suites/demo/incidents/*/*")
     assert "Withdrawn: score fell" in site.raw("feed.xml")
 
 
@@ -224,7 +224,7 @@ def test_a_pull_request_is_not_blamed_on_a_closed_incident(evalcard):
     write_runs("main", *nights(*[UP] * 14, *[QUARTER] * 2, *[UP] * 2, params={"prompt": "v1"}))
     write_runs("pr", *nights(QUARTER, start=19, params={"prompt": "v2"}))
     report = evalcard("diff", "pr", "--against", "main").stdout
-    assert report.startswith("### 🔴 Regression: ")
+    assert report.startswith("### 🔴 Regressed: ")
     assert re.search(r"Since 19 Mar 2026\..*prompt v1 → v2", report)
 
 

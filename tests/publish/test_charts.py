@@ -11,7 +11,7 @@ import pytest
 
 from evalcard.model.config import Config
 from evalcard.publish.charts import kinds, vega
-from evalcard.publish.charts.data import telling_parts, thin
+from evalcard.publish.charts.data import distinguishing_parts, thin
 from evalcard.publish.charts.model import Dot, DotChart, Event, Key, Limit, Line, Point, TimeChart
 from evalcard.publish.charts.values import value_table
 from evalcard.publish.components.blocks import Page, Section
@@ -151,7 +151,7 @@ def test_eight_lines_are_drawn_and_keyed_differently():
     ],
 )
 def test_long_names_keep_what_tells_them_apart_each_on_a_line_of_its_own(names):
-    short = telling_parts(names)
+    short = distinguishing_parts(names)
     assert len(set(short)) == len(names)
     assert max(map(len, short)) <= 28
     drawn = texts(dot_chart([Dot(0.5, 0.9, "", label=name) for name in names]))

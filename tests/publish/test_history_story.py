@@ -73,7 +73,7 @@ def test_flips_within_luck_are_called_so(build):
     last = lines(build(*runs, config=LOOSE))[-1]
     assert (last["verdict"], last["summary"]) == (
         "steady",
-        "No fall beyond luck: 5 stopped passing and 5 started",
+        "No more change than chance explains: 5 stopped passing and 5 started",
     )
 
 
@@ -81,5 +81,5 @@ def test_an_outage_and_a_probe_say_what_they_are(build):
     runs = run(), run(scenarios("e"), night=2), run(night=3, evidence=False)
     assert [line["summary"] for line in lines(build(*runs))[1:]] == [
         "Every scenario errored",
-        "A probe, which is not evidence",
+        "A probe, so it is left out of every baseline",
     ]

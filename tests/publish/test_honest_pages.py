@@ -76,7 +76,7 @@ def test_several_candidates_get_a_table_and_only_trouble_gets_more(evalcard, giv
         )
     )
     lines = evalcard("diff").stdout.splitlines()
-    rows = lines[lines.index("| Run | Before | Now | Result |") + 2 :]
+    rows = lines[lines.index("| Run | Before | Now | State |") + 2 :]
     assert (len(rows), rows[0].startswith("| 🔴 **demo**, c | 0/1 | 0/1 |")) == (4, True)
     assert sum(line.startswith("###") for line in lines) == 1
 

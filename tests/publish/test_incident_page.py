@@ -60,7 +60,7 @@ def test_records_and_new_reasons_leave_the_coin_aside(build):
 
 def test_a_changed_judge_is_measured_differently_and_its_note_accepts_it(build, evalcard):
     site = build(*story({"params": {"judge": "j1"}}, {"params": {"judge": "j2"}}, nights_since=6))
-    assert "It is measured differently" in site.words(INCIDENT)
+    assert "The grading changed" in site.words(INCIDENT)
     assert evalcard("gate", "--no-regression").status == 2
     note = html.unescape(re.search(r"\[\[notes]][^<]*", site.raw(INCIDENT))[0])
     assert "Accepted" in build(config=note).words(INCIDENT)

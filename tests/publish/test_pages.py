@@ -102,7 +102,7 @@ def site(tmp_path_factory):
         ("down", "lightgrey", ["No result: the run hit an outage", "Every scenario errored"]),
         ("partial", "yellow", ["Partial run: 1 of 1", "Incomplete", "The run did not finish"]),
         ("voteless", "blue", ["No gate applies"]),
-        ("probes", "lightgrey", ["No result yet", "wiring probe"]),
+        ("probes", "lightgrey", ["No result yet", "marked as a probe"]),
         ("totals", "brightgreen", ["9 of 10 scenarios pass"]),
         ("empty", "lightgrey", ["No result: nothing was scored"]),
         ("outage", "lightgrey", ["In the last scored run, on 19 Mar 2026, 2 of 2 scenarios passed"]),
@@ -121,7 +121,7 @@ def site(tmp_path_factory):
         ("last-year", "red", ["1 scenario broke ✕ Regressed Since 13 Dec 2025"]),
         ("stopped-1", "yellow", ["No run since 15 Mar 2026 ~ Stale"]),
         ("void", "brightgreen", ["A newer run, of 20 Mar 2026, 02:00, is void and left out: Wrong key."]),
-        ("headless", "lightgrey", ["No run of nobody counts as evidence"]),
+        ("headless", "lightgrey", ["No run of nobody counts"]),
         ("misses", "yellow", ["0 of 8 scenarios pass"]),
         ("switch", "red", ["1 scenario broke ✕ Regressed", "Broke: s1. Changed with it: candidate a → b."]),
         ("handover", "red", ["1 scenario broke ✕ Regressed Since 19 Mar 2026.", "the run hit an outage"]),
@@ -154,7 +154,7 @@ def test_the_root_leads_with_what_broke_and_names_the_stale_together(site):
     assert not absent(
         words,
         "suites are broken ✕ Regressed",
-        "Stopped running while others went on: stopped-1, stopped-2.",
+        "Stopped running while other suites kept running: stopped-1, stopped-2.",
         "In aside, b: 1 scenario broke.",
     )
     table = words.partition("Suites, worst first")[2]
@@ -214,7 +214,11 @@ def test_a_run_links_its_commit_and_quotes_its_command(site):
 def test_a_scenario_page_spans_a_rename_and_dates_each_version(site):
     page = site.words("suites/renamed/scenarios/*.html")
     assert not absent(
-        page, "its time as old", "3 of 4 in the last 2 runs", "last changed on 20 Mar 2026", "#2 ✕ Fail"
+        page,
+        "its runs under the name old",
+        "3 of 4 in the last 2 runs",
+        "last changed on 20 Mar 2026",
+        "#2 ✕ Fail",
     )
 
 
@@ -246,5 +250,5 @@ def test_the_front_page_names_skipped_files_and_points_to_idle_notes(tmp_path, s
         own.words(), "1 file was skipped:", "odd.json", "A note or setting from the team has no effect"
     )
     assert not absent(
-        own.words("suites/one/about.html"), "1 file skipped", "voids “typo”, which is no run's id"
+        own.words("suites/one/about.html"), "1 file skipped", "voids “typo”, which matches no run's id"
     )

@@ -33,7 +33,7 @@ def test_candidates_are_compared_with_no_claim_of_a_test(build, evalcard):
     assert "b is ahead of the baseline" in site.words("suites/demo/compare.html")
     assert evalcard("compare", "b", "a").stdout.splitlines() == [
         "Behind: a against b on demo",
-        "f1: 0.8 -> 0.7 for the whole run; behind, not tested for luck",
+        "f1: 0.8 -> 0.7 for the whole run; behind, not tested for significance",
         "size: 2 -> 1 for the whole run; not judged: set `better` under [metrics]",
     ]
     found = evalcard("compare", "a", "b", "--json").json()

@@ -28,7 +28,7 @@ def test_a_run_lists_all_that_differs_from_the_run_it_is_held_against(build):
         run(scenarios("f p e p pppf"), trials("new", "p"), trials("edited", "p", version="2"), night=3),
     )
     assert (
-        "Held against the run of 1 Mar 2026, 02:00. Stopped passing (1) s1 (1/1 → 0/1) Started passing (1) s2 "
+        "Compared with the run of 1 Mar 2026, 02:00. Stopped passing (1) s1 (1/1 → 0/1) Started passing (1) s2 "
         "Passed less often (1) s5 No longer scored (1) s3 Scored again (1) s4 New version (1) edited "
         "Added (1) new Removed (1) old"
     ) in site.words(run_page(3))

@@ -114,13 +114,17 @@ def _print(judgement: "Judgement") -> None:
     if (run := judgement.run) and not judgement.failures:
         counted = f"{run.gated_passed} of {run.gated_scored} gated scenarios passed."
         print(
-            f"  {counted if run.gated else 'No scenario is gated.' if run.scored else 'No score has fallen.'}"
+            f"  {counted if run.gated else 'No scenario counts towards the gate.' if run.scored else 'No score has fallen.'}"
         )
-        # A pass under this policy must not read as a clean bill of health.
+        # A gate checks less than the scorecard shows, so say what it let through and why.
         if (reading := judgement.reading) and reading.state != "healthy":
-            print(f"  Its state is {reading.state}: {one_line(reading.summary)}.")
+            print(f"  The scorecard shows {reading.state.capitalize()}: {one_line(reading.summary)}.")
             if reading.state == "regressed":
-                print("  `gate --no-regression` blocks on this.")
+                print("  This gate checks only the pass rate; `gate --no-regression` blocks on this.")
+            elif run.status == "fail":
+                print("  This gate ignores the pass rate; `gate` without `--no-regression` blocks on this.")
+            else:
+                print("  That does not block this gate.")
     for remark in judgement.remarks:
         print(f"  {one_line(remark)}")
     if judgement.note:

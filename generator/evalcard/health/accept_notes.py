@@ -15,7 +15,7 @@ _MOST_SCENARIOS = 20
 
 
 def notes_for(health: Health, proposed_at: datetime | None) -> str:
-    """`proposed_at` is a pull request's own time. What it broke gets a note apart from what main had broken."""
+    """Write the notes that accept what blocks. A pull request, run at `proposed_at`, gets one apart from main's."""
     own = [each for each in health.blocking if proposed_at and each.confirmed_by is health.track.latest]
     older = [each for each in health.blocking if each not in own]
     notes = [note_for_runs(older)] if older else []
@@ -25,7 +25,7 @@ def notes_for(health: Health, proposed_at: datetime | None) -> str:
 
 
 def note_for_runs(findings: Sequence[Finding]) -> str:
-    """It names the run that confirmed the newest of them, and so accepts all that stood before that too."""
+    """Write a note that accepts the run that confirmed the newest finding, and so every earlier one too."""
     return note_for_run(
         max((each.confirmed_by or each.noticed_by for each in findings), key=lambda run: run.run_id)
     )
@@ -37,7 +37,7 @@ def note_for_run(run: RunSummary) -> str:
 
 
 def _note_for_proposal(health: Health, findings: Sequence[Finding], at: datetime) -> str:
-    """The run's id and name will not be those that main gets, so the note describes the fall itself."""
+    """Write a note that describes the fall itself, since main's run will have another id and time."""
     run, suite = health.track.latest, health.track.suite
     # What is only watched tonight may be confirmed on the main branch.
     fallen = [*findings, *(each for each in health.watched if each.noticed_by is run)]

@@ -1,4 +1,4 @@
-"""Why a finding that stands may still block nothing: someone owns it, or its scenarios have no vote."""
+"""Find the open findings that block nothing, because a note acknowledges them or they are outside the gate."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -13,37 +13,37 @@ from evalcard.stats.falls.limits import BASELINE
 from evalcard.support.matching import wildcard_matcher
 
 
-class Excuse(NamedTuple):
+class Acknowledgement(NamedTuple):
     note: Note | None
-    """The acknowledgement; None where the scenarios are ungated or quarantined."""
+    """The note that acknowledges it; None where the scenarios are ungated or quarantined."""
 
 
-class Known(NamedTuple):
-    """What excuses are judged by, as of the last of `runs`."""
+class TrackHistory(NamedTuple):
+    """What notes are matched against: a track as of the last of `runs`."""
 
     runs: Sequence[RunSummary]
     incidents: Sequence[Incident]
     scenarios: Collection[str]
-    """Those of the last run that named any."""
+    """The scenarios of the last run that named any."""
     ungated: Collection[str]
 
 
-def excuses(
-    known: Known, notes: Sequence[Note], now: datetime, proposed: RunSummary | None = None
-) -> dict[Finding, Excuse]:
-    """Of the findings that stand. `proposed` is a pull request's run."""
+def acknowledgements(
+    known: TrackHistory, notes: Sequence[Note], now: datetime, proposed: RunSummary | None = None
+) -> dict[Finding, Acknowledgement]:
+    """Map each open finding that blocks nothing to the reason. `proposed` is a pull request's run."""
     latest, found = known.runs[-1], {}
     notes = [note for note in notes if note.covers(latest.suite, latest.candidate) and note.holds_at(now)]
     for incident in known.incidents if notes or known.ungated else ():
         for finding in incident.standing:
-            # Losing its vote is what a coverage finding is about, so that cannot excuse it.
+            # A coverage finding reports that scenarios left the gate, so being outside it is no acknowledgement.
             owned = set() if finding.kind.topic == "coverage" else set(known.ungated)
             if finding.lies_within(owned):
-                found[finding] = Excuse(None)
+                found[finding] = Acknowledgement(None)
                 continue
             for note in notes:
                 is_blanket = _is_blanket(note, known.scenarios)
-                # A pull request may add a note for what it breaks, but no old note waves it through whole.
+                # A pull request may add a note for what it breaks, but an existing "*" note does not cover it.
                 if not _applies(note, finding, incident, known, is_blanket) or (
                     is_blanket and finding.confirmed_by is proposed
                 ):
@@ -52,12 +52,12 @@ def excuses(
                     name for name in (finding.level.names if finding.level else ()) if _names(note, name)
                 )
                 if is_blanket or finding.lies_within(owned):
-                    found[finding] = Excuse(note)
+                    found[finding] = Acknowledgement(note)
                     break
     return found
 
 
-def _applies(note: Note, finding: Finding, incident: Incident, known: Known, is_blanket: bool) -> bool:
+def _applies(note: Note, finding: Finding, incident: Incident, known: TrackHistory, is_blanket: bool) -> bool:
     if note.since:
         starts = (incident.first_bad, *(each.first_bad for each in incident.first_findings))
         return any(refers_to(note.since, run.run, run.run_at) for run in starts)
@@ -76,8 +76,8 @@ def _names(note: Note, scenario: str) -> bool:
 _matcher = cache(wildcard_matcher)
 
 
-def _is_first(incident: Incident, known: Known) -> bool:
-    """A note for everything is about one fall. Where there was another not long before, it was about that one."""
+def _is_first(incident: Incident, known: TrackHistory) -> bool:
+    """Whether no other incident came shortly before. A "*" note covers only the first of such a series."""
     earlier = known.runs[max(0, known.runs.index(incident.first_bad) - BASELINE)]
     return all(
         each.ending in ("accepted", "withdrawn")

@@ -1,4 +1,4 @@
-"""Which of the main branch's candidates a pull request's run is held against."""
+"""Choose the main branch's candidate that a pull request's run is compared with."""
 
 from evalcard.health.project import SuiteHealth
 from evalcard.model.run import Run
@@ -7,7 +7,7 @@ from evalcard.support.formatting import listed
 
 
 def choose_baseline(main: SuiteHealth, run: Run, wanted: str | None) -> tuple[str, str | None]:
-    """Its name, and why, unless it is simply the run's own."""
+    """Return the baseline's name, and a sentence that explains the choice unless it is the run's own."""
     tracks = main.suite.tracks
     if wanted:
         if wanted not in tracks:
@@ -15,7 +15,7 @@ def choose_baseline(main: SuiteHealth, run: Run, wanted: str | None) -> tuple[st
                 f"--baseline: {wanted!r} has no run of {main.suite.name} on the main branch; "
                 f"the candidates are {listed(list(tracks), 20)}"
             )
-        return wanted, None if wanted == run.candidate else f"Held against {wanted}, as --baseline asks."
+        return wanted, None if wanted == run.candidate else f"Compared with {wanted}, as --baseline asks."
     # A revert to a candidate that main has left behind replaces today's, and must meet today's level.
     current = {name: tracks[name] for name, health in main.tracks.items() if health.state != "retired"}
     if run.candidate in current or not current:
@@ -26,4 +26,4 @@ def choose_baseline(main: SuiteHealth, run: Run, wanted: str | None) -> tuple[st
         same_model or current.values(), key=lambda track: (track is headline, track.latest.run_id)
     ).candidate
     why = "has the same model" if same_model else "is the headline candidate"
-    return chosen, f"Held against {chosen}, which {why}; --baseline NAME chooses another."
+    return chosen, f"Compared with {chosen}, which {why}; --baseline NAME chooses another."

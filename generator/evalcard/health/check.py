@@ -15,11 +15,11 @@ class Check:
     passed: bool = False
     remedy: str = ""
     shown: str = UNKNOWN
-    """`observed`, for a table."""
+    """`observed`, formatted for a table."""
     rule: str | None = None
     """The part of a stage's policy that it answers. None for a flaw in the evidence."""
     is_moot: bool = False
-    """It fails only because the candidate is the baseline, which is no fault of an incumbent's."""
+    """It fails only because the candidate is itself the baseline, so the failure is ignored."""
 
     def with_remedy(self, remedy: str) -> "Check":
         return replace(self, remedy=remedy)

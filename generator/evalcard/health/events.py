@@ -61,7 +61,7 @@ def events(found: SuiteHealth) -> list[Event]:
 
 def _is_known(part: Part) -> bool:
     """Whoever accepted or acknowledged it knows."""
-    return part.incident.ending == "accepted" or part.health.is_excused(part.incident)
+    return part.incident.ending == "accepted" or part.health.is_acknowledged(part.incident)
 
 
 def _of_incident(suite: Suite, parts: list[Part]) -> Iterator[Event]:

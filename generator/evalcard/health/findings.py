@@ -13,7 +13,7 @@ Ending = Literal["accepted", "recovered", "withdrawn"]
 
 
 class Start(NamedTuple):
-    """When something began, as nearly as the results can tell."""
+    """When a finding began, with the range of runs that the results allow."""
 
     first_bad: RunSummary
     last_good: RunSummary | None
@@ -29,7 +29,7 @@ class Start(NamedTuple):
 
 @dataclass(kw_only=True, eq=False)
 class Finding:
-    """Its figures are those of the run that raised or confirmed it. Only its ending is filled in later."""
+    """One fall or loss, with the figures of the run that raised or confirmed it. Its ending is filled in later."""
 
     kind: Kind
     start: Start
@@ -42,7 +42,7 @@ class Finding:
     before: float = 0
     after: float = 0
     scenarios: Sequence[str] = ()
-    """Those that moved, most first."""
+    """The scenarios that moved, the largest move first."""
     is_broad: bool = False
     """Other scenarios fell too, each by too little to be listed."""
     label: str | None = None
@@ -51,11 +51,11 @@ class Finding:
     is_own: bool = False
     """The measure is a metric of the whole run, and no mean of its trials."""
     is_directed: bool = True
-    """False for a metric of which nobody has said which way is better."""
+    """False for a metric with no `better` setting."""
     is_advisory: bool = False
     """It lacks the budget that its kind needs."""
-    chance: float | None = None
-    """How often luck alone would do as badly."""
+    p_value: float | None = None
+    """The probability of so bad a result if nothing had changed."""
     expected_misses: float = 0
     """How many of the scenarios that nearly always pass miss on a usual night."""
     losses: Sequence[str] = ()
@@ -78,7 +78,7 @@ class Finding:
 
     @property
     def scenario(self) -> str | None:
-        """The one whose answers got worse, if it is about just one."""
+        """The scenario whose answers got worse, if the finding is about just one."""
         return self.scenarios[0] if self.kind.is_single and self.kind.topic == "answers" else None
 
     @property
@@ -96,7 +96,7 @@ class Finding:
         return (self.measure, self.is_own) == measure
 
     def lies_within(self, scenarios: Collection[str]) -> bool:
-        """Whether nothing would be left of it without these scenarios."""
+        """Whether these scenarios explain the whole finding."""
         return self.level is not None and self.level.is_explained_by(scenarios)
 
 

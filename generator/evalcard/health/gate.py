@@ -44,7 +44,7 @@ class Judgement:
 def judge(
     project: ProjectHealth, policy: Policy, *, suite: str | None = None, candidate: str | None = None
 ) -> list[Judgement]:
-    """One judgement per track that must pass; missing evidence is a failed one."""
+    """Judge each track that must pass. One with no run to judge fails."""
     chosen = [each for each in project.suites if each.suite.name == suite] if suite else project.suites
     chosen = [each for each in chosen if suite or candidate or not _is_retired_by_note(each)]
     if not chosen:
@@ -68,7 +68,7 @@ def judge_proposals(
         for each in proposals
         if suite in (None, each.health.track.suite.name) and candidate in (None, each.candidate)
     ]
-    return judgements or [no_evidence(suite, candidate, "There is no new run to hold against the baseline.")]
+    return judgements or [no_evidence(suite, candidate, "There is no new run to compare with the baseline.")]
 
 
 def judge_proposal(proposal: Proposal, policy: Policy) -> Judgement:
@@ -103,7 +103,7 @@ def _judge_suite(found: SuiteHealth, policy: Policy, candidate: str | None) -> I
 
 
 def _awaited_successor(found: SuiteHealth, now: datetime) -> str | None:
-    """A predecessor's last green run says nothing about the candidate that has replaced it."""
+    """The configured candidate that has taken over but not yet run. Its predecessor's runs cannot pass it."""
     last = max((run.run_at for run in found.suite.runs if run.is_configured), default=now)
     begun = [
         period.name
@@ -114,13 +114,14 @@ def _awaited_successor(found: SuiteHealth, now: datetime) -> str | None:
 
 
 def _unjudged(found: SuiteHealth, health: Health) -> Iterator[str]:
-    """The configured name may be a misspelling of the one that is really running."""
+    """Yield a remark for each other candidate with newer runs, in case the configured name is a misspelling."""
     for name, track in found.suite.tracks.items():
         newer = [run for run in track.runs if run.run_at - health.track.latest.run_at > _CLOCK_SLACK / 2]
         if newer and found.suite.settings.candidate:
             yield (
                 f"{name} has {plural(len(newer), 'newer run')}, which the gate does not judge because "
-                f"`candidate` names {health.track.candidate}. Its state is {found.tracks[name].state}."
+                f"`candidate` names {health.track.candidate}. "
+                f"The scorecard shows {name} as {found.tracks[name].state.capitalize()}."
             )
 
 
@@ -139,7 +140,7 @@ def _judge_track(
     failures += () if proposed_at else _in_the_future(health, policy.now)
     if policy.regressions and run.status != "error":
         failures += _lack_of_evidence(health)
-    # Scores with no pass rule have no threshold, so a fall is all that a gate can hold them to.
+    # Scores with no pass rule have no threshold, so a fall is all that a gate can check.
     is_held = policy.regressions or not run.scored
     if is_held and run.status != "error":
         failures += _regressions(health)
@@ -153,7 +154,8 @@ def _in_the_future(health: Health, now: datetime) -> Iterator[Check]:
     for run in health.track.suite.by_candidate[health.track.candidate]:
         if (run.evidence or run.is_misdated) and run.run_at > now + _CLOCK_SLACK:
             message = (
-                f"A run is dated {day(run.run_at)}, which would hide every later one. Correct or void it."
+                f"A run is dated {day(run.run_at)}, which is in the future and would hide every later run. "
+                "Correct its time, or void it with a note."
             )
             yield Check("future", format_time(run.run_at), "a time in the past", message)
             return
@@ -161,21 +163,19 @@ def _in_the_future(health: Health, now: datetime) -> Iterator[Check]:
 
 def _regressions(health: Health) -> Iterator[Check]:
     run = health.track.latest
-    for group in wording.told_together(health.brought):
+    for group in wording.sentence_groups(health.newly_blocking):
         names = f": {listed(sorted(broken_scenarios(group)), 20)}" if group[0].scenario else _lost(group)
         observed, required = (len(group), "<= 0") if group[0].scenario else (_subject(group[0]), "none")
         yield Check("regression", observed, required, f"{wording.sentence(group)}{names}.")
-    older = [each for each in health.blocking if each not in health.brought]
-    for group in wording.told_together(older):
+    older = [each for each in health.blocking if each not in health.newly_blocking]
+    for group in wording.sentence_groups(older):
         for part in ([each] for each in group) if group[0].scenario else [group]:
             yield Check("standing_break", _subject(part[0]), "fixed or acknowledged", _still(part, health))
     earlier = len(health.track.comparable) - 1
     for each in health.watched if earlier < SETTLED_AFTER else ():
         is_main = each.is_directed if each.is_own else not each.measure
         if each.is_of_a_mean and is_main and each.noticed_by is run and not each.confirmed_by:
-            message = (
-                f"{wording.title([each])}, and {plural(earlier, 'earlier run')} cannot rule out a regression."
-            )
+            message = f"{wording.title([each])}, and {plural(earlier, 'earlier run')} cannot show whether that is chance."
             yield Check("baseline", earlier, f">= {SETTLED_AFTER} earlier runs", message)
 
 
@@ -196,16 +196,16 @@ def _still(group: Sequence[Finding], health: Health) -> str:
     word = f"worse in {first.measure}" if first.measure else health.trends[name].word
     is_left_out = name not in health.track.suite.results[health.track.latest.run_id]
     absence = " This run leaves it out; if it was renamed, add it to `aliases`." * is_left_out
-    return f"{name} has been {word} since {since}, and no note in force acknowledges it.{absence}"
+    return f"{name} has been {word} since {since}, and no current note acknowledges it.{absence}"
 
 
 def _lack_of_evidence(health: Health) -> Iterator[Check]:
     run = health.track.latest
     if run.is_outage:
         yield Check("scored", 0, ">= 1", "No trial passed or failed, so a regression cannot be ruled out.")
-    # Even a recorded verdict will not do: it does not say whether an older break still stands.
+    # A recorded verdict is not enough: it does not say whether an older break is still open.
     elif run.grain == "totals":
-        message = "The run has only totals, which cannot show a break; give its trials or tallies."
+        message = "The run has only totals, which cannot show a regression; record each scenario's trials or tallies."
         yield Check("evidence", "totals", "trials or tallies", message)
     elif health.news[run.run_id].verdict == "unknown":
         same = "has the same metrics" if run.grain == "metrics" else "scored the same scenarios"

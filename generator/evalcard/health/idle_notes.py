@@ -11,7 +11,7 @@ from evalcard.support.matching import wildcard_matcher
 
 
 def idle_notes(project: ProjectHealth, config: Config) -> Iterator[str]:
-    """A sentence for each."""
+    """Yield a sentence for each note or setting that has no effect."""
     suites = [each.suite for each in project.suites]
     for number, note in enumerate(config.notes, start=1):
         yield from (f"[[notes]] entry {number} {fault}." for fault in _faults(note, suites))
@@ -28,9 +28,9 @@ def _faults(note: Note, suites: Sequence[Suite]) -> Iterator[str]:
     if not runs and (note.suite or note.candidate):
         yield f"is limited to “{' / '.join(filter(None, (note.suite, note.candidate)))}”, which has no run"
     elif note.void and not any(refers_to(note.void, *run) for run in runs):
-        yield f"voids “{note.void}”, which is no run's id, time or date"
+        yield f"voids “{note.void}”, which matches no run's id, time or date"
     elif note.accept and not runs_from(note.accept, runs):
-        yield f"accepts “{note.accept}”, which is no run's id, and no run is that late yet"
+        yield f"accepts “{note.accept}”, which matches no run's id, and no run is that recent"
     elif note.acknowledge:
         names = {name for suite, run in covered for name in suite.results[run.run_id]}
         for pattern in note.acknowledge:
@@ -39,7 +39,7 @@ def _faults(note: Note, suites: Sequence[Suite]) -> Iterator[str]:
 
 
 def warn_of_idle_notes(project: ProjectHealth, inputs: Inputs) -> None:
-    """Named paths may well hold only some runs, so only the whole of `data` is held to this."""
+    """Warn of notes with no effect, unless paths were named: those may hold only some of the runs."""
     if not inputs.paths:
         for sentence in idle_notes(project, inputs.config):
             inputs.warn(sentence)

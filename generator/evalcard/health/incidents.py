@@ -1,4 +1,4 @@
-"""Findings with one cause are one incident: one page, one notice, one feed entry and one message."""
+"""Group findings with one cause into an incident, which gets one page, notice, feed entry and message."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,15 +15,15 @@ from evalcard.stats.falls.limits import SPREAD
 @dataclass(eq=False)
 class Incident:
     announced_by: RunSummary
-    """The run that confirmed it. No later run changes this, so it names the incident, nor its `start`."""
+    """The run that confirmed it, and names it. No later run changes this or `start`."""
     start: Start
     findings: list[Finding]
     first_findings: Sequence[Finding]
-    """What was known when it was announced."""
+    """The findings that it had when it was announced."""
 
     @property
     def lead(self) -> Finding:
-        """The one that dates it."""
+        """The finding that dates it."""
         return self.first_findings[0]
 
     @property
@@ -32,7 +32,7 @@ class Incident:
 
     @property
     def scenarios(self) -> list[str]:
-        """Those that were named, then those that moved most."""
+        """The scenarios with a finding of their own, then those that moved most."""
         ordered = sorted(self.findings, key=lambda each: not each.kind.is_single)
         return list(dict.fromkeys(name for each in ordered for name in each.scenarios))
 
@@ -48,7 +48,7 @@ class Incident:
 
     @property
     def ending(self) -> Ending | None:
-        """It is accepted if any of its findings was, and withdrawn only if all were."""
+        """How it ended: accepted if any of its findings was, and withdrawn only if all were."""
         endings = () if self.standing else {each.ending for each in self.findings}
         return next((each for each in get_args(Ending) if each in endings), None)
 
@@ -106,7 +106,7 @@ def _shares_cause(finding: Finding, incident: Incident, suite: Suite) -> bool:
 
 
 def _goes_on_sliding(finding: Finding, incident: Incident) -> bool:
-    """A decline goes on for as long as it stands, and takes in every later fall that did not come in one night."""
+    """Whether the finding continues an open decline, which takes in every later gradual fall."""
     if finding.kind.is_slow:
         return any(not each.kind.is_single and each.measure == finding.measure for each in incident.standing)
     is_abrupt = not finding.kind.is_single and finding.start.earliest is finding.confirmed_by
@@ -124,7 +124,7 @@ def _has_own_change(start: Start, suite: Suite) -> bool:
 
 
 def _joint_start(findings: Sequence[Finding]) -> Start:
-    """The first finding's, narrowed by those that agree with it and widened by those that do not."""
+    """The first finding's start, widened to cover any start that does not overlap it."""
     start = findings[0].start
     for other in (each.start for each in findings[1:] if not each.start.overlaps(findings[0].start)):
         first = min(start, other, key=lambda each: each.first_bad.run_id)
@@ -133,7 +133,7 @@ def _joint_start(findings: Sequence[Finding]) -> Start:
 
 
 def _join(finding: Finding, incident: Incident) -> None:
-    """A finding takes its incident's date if its own results allow that."""
+    """Add a finding to an incident, and give it the incident's date if its own results allow that."""
     incident.findings.append(finding)
     if finding.start.earliest.run_id <= incident.first_bad.run_id <= finding.start.latest.run_id:
         finding.start = incident.start

@@ -8,23 +8,23 @@ from evalcard.support import formatting as show
 
 class Kind(NamedTuple):
     name: str
-    """As the `findings` view gives it."""
+    """Its name in the `findings` view."""
     sentence: str
-    """`wording` fills it in. [One|Many] gives a word for one scenario and for several."""
+    """The template that `wording` fills in. [One|Many] gives a word for one scenario and for several."""
     topic: Literal["answers", "coverage", "spending"] = "answers"
     unconfirmed: str | None = None
     """The sentence until it is confirmed, where that differs."""
     is_single: bool = False
-    """It is about one scenario. Such findings are told together."""
+    """It is about one scenario. Such findings are reported in one sentence."""
     is_slow: bool = False
     """It came about over many runs."""
     budget: str | None = None
-    """The setting without which it is shown, but colours and blocks nothing."""
+    """The setting that makes it block. Without that setting it is only shown."""
     write: Callable[[float], str] | None = None
-    """For its amounts, unless they are scores or rates."""
+    """Formats its amounts, unless they are scores or rates."""
 
     def __deepcopy__(self, _memo: object) -> "Kind":
-        """A kind is known by its identity, also in a timeline that a successor took over."""
+        """Return itself, because kinds are compared by identity, also in a forked timeline."""
         return self
 
 
@@ -64,7 +64,7 @@ LATENCY = Kind(
 )
 ARCHIVED = Kind("archived", "A regression that began in the archived runs is not known to have ended")
 
-MOST_TELLING_FIRST = (
+REPORT_ORDER = (
     *(LABEL, SCENARIO, COLLAPSE, REPLACEMENT, SCORE, METRIC, STEADY, SUITE, DECLINE, REFERENCE),
     *(LOST, LOST_ONE, WORN, UNMEASURED, UNRECORDED, COST, LATENCY, ARCHIVED),
 )

@@ -18,7 +18,7 @@ from evalcard.model.run import State
 from evalcard.support.formatting import listed
 from evalcard.warehouse.database import Warehouse
 
-_NO_EVIDENCE = ("A probe, which is not evidence", "Void, and so not evidence")
+_NO_EVIDENCE = ("A probe, so it is left out of every baseline", "Void, so it is left out of every baseline")
 
 
 class Part(NamedTuple):
@@ -35,7 +35,7 @@ class SuiteHealth:
 
     @cached_property
     def deciding(self) -> list[Health]:
-        """The tracks that colour the suite and that a gate judges, worst first and then the headline."""
+        """The tracks that decide the suite's state and that a gate judges, worst first and then the headline."""
         suite = self.suite
         found = [each for each in self.tracks.values() if each.track in suite.running]
         if not suite.settings.candidate:
@@ -48,7 +48,7 @@ class SuiteHealth:
 
     @cached_property
     def home(self) -> Health | None:
-        """Of the deciding tracks, the oldest. It does not change with their states."""
+        """The oldest deciding track. It owns the suite's addresses, which must not move as states change."""
         return min(
             self.deciding, key=lambda each: (each.track.runs[0].run_at, each.track.candidate), default=None
         )
@@ -58,7 +58,7 @@ class SuiteHealth:
         if self.deciding:
             return self.deciding[0].reading
         if self.suite.is_retired_by_note(None) or (self.tracks and not self.suite.settings.candidate):
-            return Reading("retired", "A note retired it")
+            return Reading("retired", "Retired by a note in the configuration")
         return Reading("incomplete", why_no_run(self.suite).removesuffix("."))
 
     @property
@@ -67,7 +67,7 @@ class SuiteHealth:
 
     @cached_property
     def troubled_others(self) -> list[Health]:
-        """Tracks that do not colour the suite, but that a reader must hear of."""
+        """Tracks that are regressed or failing, but do not decide the suite's state."""
         newest = max((each.track.latest.run_at for each in self.deciding), default=None)
         return [
             each
@@ -91,7 +91,7 @@ class SuiteHealth:
 
     @cached_property
     def incidents(self) -> list[list[Part]]:
-        """Each with a part for every candidate that it hit. The first part was announced first, and names it."""
+        """The suite's incidents, each with a part for every candidate that it hit, in order of announcement."""
         found: list[list[Part]] = []
         for run in self.suite.runs:
             if (health := self.of(run)) and (incident := health.incident_announced_by(run)):
@@ -112,7 +112,7 @@ class SuiteHealth:
         return {part.incident.announced_by: parts for parts in self.incidents for part in parts}
 
     def _shares_change(self, new: Part, parts: list[Part]) -> bool:
-        """Another candidate fell with the same change of a setting, such as a new judge, and was still down."""
+        """Whether `new` fell with the same change of a setting, such as a new judge, while `parts` was open."""
         run = new.incident.announced_by
         ends = [part.incident.closed_by for part in parts]
         if any(part.health is new.health for part in parts) or all(
@@ -124,7 +124,7 @@ class SuiteHealth:
 
     @cached_property
     def _by_line(self) -> dict[Line, Health]:
-        """A newcomer's first runs may have been judged in a line that is no longer any candidate's."""
+        """The health of every line, including one that judged a new candidate's first runs and was then left."""
         any_health = next(iter(self.tracks.values()))
         lines = self.suite.succession.lines
         current = {each.track.line: each for each in self.tracks.values()}
@@ -145,9 +145,9 @@ class ProjectHealth:
 def assess(
     warehouse: Warehouse, now: datetime | None = None, *, unread_files: int = 0, is_proposal: bool = False
 ) -> ProjectHealth:
-    """`now` is the clock, for a gate. With `is_proposal`, each suite's last run is a pull request's.
+    """Set up the health of every track, which is computed on first use.
 
-    Nothing is worked out until it is asked for.
+    `now` is the clock, for a gate. With `is_proposal`, each suite's last run is a pull request's.
     """
     suites = load_suites(warehouse, is_proposal=is_proposal)
     tracks = [track for suite in suites for track in suite.tracks.values()]
@@ -177,5 +177,5 @@ def assess(
 def why_no_run(suite: Suite, candidate: str | None = None) -> str:
     wanted = [candidate] if candidate else [period.name for period in suite.settings.candidate]
     if not wanted or not suite.tracks:
-        return "Every run so far is a wiring probe or void, and so is not evidence."
-    return f"No run of {listed(wanted)} counts as evidence; runs exist for {listed(list(suite.by_candidate), 20)}."
+        return "No run counts yet: each is marked as a probe or as void."
+    return f"No run of {listed(wanted)} counts; there are runs of {listed(list(suite.by_candidate), 20)}."

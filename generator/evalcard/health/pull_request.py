@@ -1,4 +1,4 @@
-"""A pull request's runs, each held against the main branch's history."""
+"""Judge a pull request's runs against the main branch's history."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -33,14 +33,14 @@ class Proposal:
     """The name that the run gave itself, which an edit may have changed."""
     at: datetime
     baseline_reason: str | None
-    """Says which candidate it is held against, where that is not its own."""
+    """Says which candidate it is compared with, where that is not its own."""
     suites_not_run: Sequence[str] = ()
-    """The main branch has them, and the pull request has no new run of them."""
+    """Suites of the main branch of which the pull request has no new run."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Side(Inputs):
-    """Where one side's path lies inside the other's, the files there belong to the inner side alone."""
+    """The inputs of the pull request or of the main branch, less any folder of the other's that lies inside them."""
 
     inner: Sequence[Path]
 
@@ -90,7 +90,7 @@ def proposals(
 
 
 def _read(inputs: Inputs, spool: Spool, scales: Scales) -> list[SpooledRun]:
-    """The runs that count as evidence."""
+    """Read the runs, without probes and void ones."""
     collection = collect(inputs, spool, scales=scales)
     collection.require_readable()
     return [
@@ -101,7 +101,7 @@ def _read(inputs: Inputs, spool: Spool, scales: Scales) -> list[SpooledRun]:
 
 
 def _is_among(run: SpooledRun, known: dict[RunKey, SpooledRun]) -> bool:
-    """A file that a pull request overwrites can keep its id, or its inferred time, and still be a new run."""
+    """Whether the main branch has this run. Results are compared too, as an overwritten file can keep its id."""
     twin = known.get(run_key(run.header))
     if twin is None or twin.header.at != run.header.at:
         return False
@@ -129,7 +129,7 @@ def _proposal(
     spool: Spool,
     now: datetime | None,
 ) -> Iterator[Proposal]:
-    """`offered` is the run, then its reruns."""
+    """Assess a run as the next in its baseline's history. `offered` is the run, then its reruns."""
     own, (name, reason) = offered[0].header, baseline
     times = (each.header.at + timedelta(seconds=1) for each in history if not each.header.confirms)
     # It follows the history even if it ran first, since main moves on while a pull request is open.

@@ -20,7 +20,8 @@ def status_failures(run: RunSummary, settings: Settings) -> list[Check]:
         return [Check("scored", 0, ">= 1", message)]
     failures = [*_gaps(run, settings), *_misses(run, settings)]
     if run.status_is_recorded or not failures:
-        return [Check("status", run.status, "pass", f"The history records this run as “{run.status}”.")]
+        state = "failing" if run.status == "fail" else "incomplete"
+        return [Check("status", run.status, "pass", f"The history records this run as {state}.")]
     return failures
 
 
@@ -64,10 +65,10 @@ def _misses(run: RunSummary, settings: Settings) -> Iterator[Check]:
         if run.is_outage:
             message = "No trial was answered, and errors count as misses."
         elif left_out := run.scored - run.gated_scored:
-            message += f" It leaves out {left_out:,} with no vote."
+            message += f" It leaves out {left_out:,} outside the gate."
         yield Check("pass_rate", rate, f">= {limit:g}", message)
     for pattern in run.unmet_must_pass:
-        yield Check("must_pass", pattern, "pass", f"“{pattern}” must pass, but is absent or did not.")
+        yield Check("must_pass", pattern, "pass", f"“{pattern}” must pass, but it is absent or did not pass.")
 
 
 def staleness(run_at: datetime, settings: Settings, now: datetime) -> Iterator[Check]:

@@ -1,4 +1,4 @@
-"""Which candidate is better, and which is worth its cost, over the runs since each last changed."""
+"""Rank a suite's candidates by quality and by cost, over the runs since each last changed."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -34,13 +34,13 @@ class TradeOff(NamedTuple):
     pool: Pool
     price: float
     rate: float
-    """Of the trials of the scenarios that every candidate took."""
+    """The pass rate over the trials of the scenarios that every candidate took."""
     beaten_by: Pool | None
-    """One that is clearly better, and no dearer."""
+    """One that is clearly better, and costs no more."""
 
 
 def standings(found: SuiteHealth) -> Standings | None:
-    """None if the baseline has no scored run."""
+    """Compare every other candidate with the baseline; None if the baseline has no scored run."""
     suite = found.suite
     home = found.home and found.home.track.last_answered
     if (name := suite.settings.baseline or (home and home.candidate)) not in newest_scored(suite):
@@ -49,7 +49,7 @@ def standings(found: SuiteHealth) -> Standings | None:
     pools = {each: pooled(suite, runs) for each, runs in stretches.items()}
 
     def beside(own: str, other: str) -> Pool:
-        """Less its runs from before the other changed, unless it has no later ones."""
+        """Pool a candidate's runs since the other last changed, or all of them if it has none that recent."""
         start = stretches[other][0].run_at - SAME_NIGHT / 2
         later = [run for run in stretches[own] if run.run_at >= start]
         is_cut = len(later) < len(stretches[own]) and any(run in pools[own].runs for run in later)
@@ -66,7 +66,7 @@ def standings(found: SuiteHealth) -> Standings | None:
 
 
 def _since_last_change(found: SuiteHealth, candidate: str) -> list[RunSummary]:
-    """A change is a new model or param, or the start or end of an incident."""
+    """The candidate's runs since its last new model or param, or the last start or end of an incident."""
     runs = [run for run in found.suite.by_candidate[candidate] if run.evidence]
     answered = [run for run in runs if not run.is_outage]
     changes = [
@@ -84,7 +84,7 @@ def _since_last_change(found: SuiteHealth, candidate: str) -> list[RunSummary]:
 
 
 def trade_offs(pools: Sequence[Pool], price: Callable[[Pool], float | None]) -> tuple[list[TradeOff], int]:
-    """Each whole candidate's price and rate, and the number of scenarios that they all share."""
+    """The price and pass rate of each candidate with a complete run, and the number of scenarios that they all share."""
     priced = [(pool, value) for pool in pools if is_whole(pool) and (value := price(pool)) is not None]
     sums = [pool.sample(PASSES).sums() for pool, _ in priced]
     if len(priced) < 2 or not len(shared := reduce(np.intersect1d, (each[0] for each in sums))):

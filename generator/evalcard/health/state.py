@@ -9,7 +9,7 @@ from statistics import median_low
 from typing import NamedTuple, get_args
 
 from evalcard.health import wording
-from evalcard.health.acknowledgements import Excuse, excuses
+from evalcard.health.acknowledgements import Acknowledgement, acknowledgements
 from evalcard.health.findings import Finding
 from evalcard.health.incidents import Incident
 from evalcard.health.summaries import NOTHING_WRONG, why_no_pass
@@ -42,7 +42,7 @@ class Health:
     newest: datetime
     """The project's newest run, against which age is measured."""
     now: datetime
-    """When acknowledgements expire by. A build has no clock, and gives `newest`."""
+    """The time against which acknowledgements expire. A build has no clock, and gives `newest`."""
     is_proposed: bool = False
     """The latest run is a pull request's."""
     unread_files: int = 0
@@ -53,7 +53,7 @@ class Health:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """Those that stand or were confirmed, oldest first."""
+        """The findings that are open or were ever confirmed, oldest first."""
         return self.timeline.findings
 
     @cached_property
@@ -73,25 +73,25 @@ class Health:
         return trends(self.track, self.standing, self.timeline.tracker.records())
 
     @cached_property
-    def excuses(self) -> dict[Finding, Excuse]:
+    def acknowledgements(self) -> dict[Finding, Acknowledgement]:
         latest, notes = self.track.latest, self.track.suite.annotations
-        return excuses(
+        return acknowledgements(
             self.timeline.known, notes, max(self.now, latest.run_at), latest if self.is_proposed else None
         )
 
     @cached_property
     def blocking(self) -> list[Finding]:
-        """Confirmed, standing and unexcused. A pull request that no longer shows one may be its fix."""
+        """The confirmed, open, unacknowledged findings, less any that a pull request's run seems to fix."""
         return [
             each
             for each in self.standing
-            if each.confirmed_by and not each.is_advisory and each not in self.excuses
+            if each.confirmed_by and not each.is_advisory and each not in self.acknowledgements
             if not (self.is_proposed and self.timeline.tracker.is_back(each))
         ]
 
     @cached_property
-    def brought(self) -> list[Finding]:
-        """What blocks and is the latest run's news. A pull request brought only what may have begun with it."""
+    def newly_blocking(self) -> list[Finding]:
+        """The blocking findings that the latest run confirmed; for a pull request, those that may begin with it."""
         latest = self.track.latest
         new = (each for each in self.blocking if each.confirmed_by is latest)
         return [each for each in new if not self.is_proposed or each.start.latest is latest]
@@ -118,7 +118,7 @@ class Health:
 
     @property
     def doubtful_after(self) -> timedelta:
-        """When a reader is warned of its age. A track with no rhythm gets a generous limit."""
+        """The age at which a page warns that the track is out of date. One with no schedule gets longer."""
         gaps = (later.run_at - earlier.run_at for earlier, later in pairwise(self.track.runs[-_RECENT_RUNS:]))
         return self.stale_after or max(_IRREGULAR_AFTER, STALE_AFTER_RUNS * median_low([timedelta(), *gaps]))
 
@@ -128,7 +128,7 @@ class Health:
 
     @cached_property
     def reading(self) -> Reading:
-        """The first state that applies."""
+        """The track's state and its reason: the first that applies."""
         track, latest = self.track, self.track.latest
         if why := self._why_replaced():
             return Reading("retired", why)
@@ -157,8 +157,8 @@ class Health:
     def incident_announced_by(self, run: RunSummary) -> Incident | None:
         return next((each for each in self.incidents if each.announced_by is run), None)
 
-    def is_excused(self, incident: Incident) -> bool:
-        return bool(incident.standing) and all(each in self.excuses for each in incident.standing)
+    def is_acknowledged(self, incident: Incident) -> bool:
+        return bool(incident.standing) and all(each in self.acknowledgements for each in incident.standing)
 
     def last_good_before(self, findings: Iterable[Finding]) -> RunSummary | None:
         """The last run before any of them, or the incidents that they belong to, began."""
@@ -171,30 +171,30 @@ class Health:
         )
 
     def state_at(self, run: RunSummary) -> State:
-        """As it was known when that run was the latest."""
+        """The state as it was known when that run was the latest."""
         if run is self.track.latest and self.state != "retired":
             return self.state
         return self.news[run.run_id].state or "incomplete"
 
     def _since(self, findings: list[Finding]) -> RunSummary:
-        """An incident has one date, whichever of its findings still stand."""
+        """The earliest first bad run of these findings, using their incident's date so that outputs agree."""
         dates = {each: incident.first_bad for incident in self.incidents for each in incident.standing}
         return min((dates.get(each, each.first_bad) for each in findings), key=lambda run: run.run_id)
 
     def _why_replaced(self) -> str | None:
-        """A note or a successor retires a candidate even in trouble, which the successor inherits."""
+        """Say which note or successor retired the candidate, if any. A successor inherits its open findings."""
         track, suite = self.track, self.track.suite
         if self.is_proposed:
             return None
         if suite.is_retired_by_note(track.candidate):
-            return "A note retired it"
+            return "Retired by a note in the configuration"
         # Whatever runs beside a silent configured candidate may be that candidate under a mistyped name.
         if track.line.heir and not (suite.settings.candidate and track in suite.running):
             return f"{track.line.heir.candidate} replaced it"
         return None
 
     def _has_stopped(self) -> bool:
-        """It missed many runs while other candidates of its suite went on, and left nothing confirmed behind."""
+        """Whether it missed many runs, with no confirmed finding, while other candidates kept running."""
         track, suite = self.track, self.track.suite
         if self.is_proposed or track in suite.running or any(each.confirmed_by for each in self.watched):
             return False

@@ -1,4 +1,4 @@
-"""A night in one sentence, and what changed with it: how its line of history.jsonl begins."""
+"""The `summary` and `changed` fields of a run's line in history.jsonl."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ def summary(
     standing: Sequence[Finding],
     failing: RunSummary | None,
 ) -> str:
-    """What began or ended on this run, what still stands, and why it is not a pass. It names no scenario."""
+    """Say what began or ended on this run, what is still open, and why it did not pass. It names no scenario."""
     parts = []
     if announced:
         since = f", since {wording.day(announced.first_bad)}" * (announced.first_bad is not run)
@@ -44,7 +44,7 @@ def summary(
 
 
 def why_no_pass(suite: Suite, run: RunSummary, failing: RunSummary | None) -> str | None:
-    """`failing` is the run that keeps the track under its gate, which may be an earlier and larger one."""
+    """Say why the run did not pass, if so. `failing` is the run that is under the gate, perhaps an earlier one."""
     if not (failures := status_failures(failing or run, suite.settings)):
         return None
     reason = failures[0].message.removesuffix(".")
@@ -53,17 +53,17 @@ def why_no_pass(suite: Suite, run: RunSummary, failing: RunSummary | None) -> st
 
 def _quiet(run: RunSummary, outcome: Outcome) -> str:
     if outcome.has_risen:
-        return "The results rose beyond luck"
+        return "The results rose by more than chance explains"
     if outcome.improved:
-        return f"{plural(len(outcome.improved), 'scenario')} improved beyond luck"
+        return f"{plural(len(outcome.improved), 'scenario')} improved by more than chance explains"
     if outcome.is_compared and run.newly_failing:
         stopped, started = len(run.newly_failing), len(run.newly_passing or ())
-        return f"No fall beyond luck: {stopped:,} stopped passing and {started:,} started"
+        return f"No more change than chance explains: {stopped:,} stopped passing and {started:,} started"
     return NOTHING_WRONG
 
 
 def changed(suite: Suite, run: RunSummary, announced: Incident | None) -> list[str]:
-    """Since the run before or, for an incident that was confirmed late, since its last good run."""
+    """List what changed since the run before or, for an incident confirmed late, since its last good run."""
     if run.is_outage or not (before := suite.previous(run)):
         return []
     settings: list[Change] = changed_settings(before, run)

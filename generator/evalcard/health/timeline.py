@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from evalcard.health import kinds, summaries
-from evalcard.health.acknowledgements import Known, excuses
+from evalcard.health.acknowledgements import TrackHistory, acknowledgements
 from evalcard.health.findings import Finding, Start
 from evalcard.health.incidents import Incident, sort_into
 from evalcard.health.tracking.past import Slots
@@ -19,7 +19,7 @@ from evalcard.model.run import State, Verdict
 
 
 class News(NamedTuple):
-    """What one run brought."""
+    """A run's verdict, and the state that it left."""
 
     verdict: Verdict = "unknown"
     state: State | None = None
@@ -27,9 +27,9 @@ class News(NamedTuple):
     """The scenarios that this run showed to be broken."""
     improved: Sequence[str] = ()
     down_since: RunSummary | None = None
-    """The first bad run of the oldest incident that stood."""
+    """The first bad run of the oldest open incident."""
     has_only_moved: bool = False
-    """All that stood was a move in a metric of unknown direction."""
+    """The only open finding was a move in a metric of unknown direction."""
     summary: str | None = None
     changed: Sequence[str] = ()
 
@@ -42,9 +42,9 @@ class Timeline:
         self.news: dict[int, News] = {}
         self.incidents: list[Incident] = []
         self.outcome = Outcome()
-        """Of the last run."""
+        """What the last run confirmed and closed."""
         self.failed: list[RunSummary] = []
-        """The runs under their gate since the last one, as large as they are, that was not."""
+        """The runs that were under the gate, since the last run of that size that met it."""
         self._closed: list[Finding] = []
         self._archived: Finding | None = None
         self._is_red_in_archive = self._has_lost_detail = False
@@ -58,14 +58,14 @@ class Timeline:
 
     @property
     def findings(self) -> list[Finding]:
-        """Those that stand or were confirmed, oldest first."""
+        """The findings that are open or were ever confirmed, oldest first."""
         return sorted([*self._closed, *self.standing], key=lambda each: each.first_bad.run_id)
 
     @property
-    def known(self) -> Known:
+    def known(self) -> TrackHistory:
         names = self._suite.signals.names
         latest = [names[each] for each in self._night.ids.tolist()] if self._night else []
-        return Known(self.runs, self.incidents, latest, {names[each] for each in self._ungated})
+        return TrackHistory(self.runs, self.incidents, latest, {names[each] for each in self._ungated})
 
     def step(self, run: RunSummary, *, is_on_trial: bool, is_last: bool, is_proposed: bool) -> None:
         night = None if run.is_outage else self._suite.signals.night(run)
@@ -79,7 +79,7 @@ class Timeline:
         self.runs.append(run)
         self.outcome = outcome = self.tracker.step(night, role) if night else Outcome()
         if night and len(night.ids):
-            self._note_votes(night)
+            self._note_ungated(night)
         if run.is_accepted:
             outcome.closed += self.tracker.accept(run, night)
         self._follow_archive(run, outcome)
@@ -91,7 +91,7 @@ class Timeline:
         self.news[run.run_id] = self._news(run, announced)
 
     def fork(self) -> "Timeline":
-        """A copy that a successor can go on with. What is over can no longer change, so it is shared."""
+        """Copy the timeline for a successor to continue. Closed findings cannot change, so they are shared."""
         over = [each for each in self.incidents if not each.standing]
         shared = [
             self._suite,
@@ -105,13 +105,13 @@ class Timeline:
         return deepcopy(self, {id(each): each for each in shared})
 
     def _is_far_ahead(self, run: RunSummary) -> bool:
-        """After a long pause, a run may have a mistyped date, and be older than the trouble that it seems to end."""
+        """Whether the run follows a long pause. Its date may be mistyped, so it must not end a finding."""
         if not self.runs or (gap := run.run_at - self.runs[-1].run_at) <= 2 * SAME_NIGHT:
             return False
         usual = rhythm(self.runs)
         return usual is not None and gap > usual.after_missing(STALE_AFTER_RUNS + 1)
 
-    def _note_votes(self, night: Night) -> None:
+    def _note_ungated(self, night: Night) -> None:
         self._night, is_ungated = night, night.presence == Presence.UNGATED
         if self._ungated or is_ungated.any():
             self._ungated.difference_update(night.ids[night.presence == Presence.COUNTED].tolist())
@@ -145,7 +145,7 @@ class Timeline:
             outcome.confirmed.append(self._archived)
 
     def _follow_gate(self, run: RunSummary, *, may_end: bool) -> None:
-        """A smaller run that passes says nothing of what failed in a larger one."""
+        """Update `failed`. Only a passing run of similar size clears it, as a smaller one may lack the failures."""
         least = self._suite.settings.min_coverage
         if run.is_accepted or (
             run.status in ("pass", "fail")
@@ -159,7 +159,7 @@ class Timeline:
 
     @property
     def failing(self) -> RunSummary:
-        """Of `failed`, the newest that is as large as any."""
+        """The newest of the largest runs in `failed`."""
         least = self._suite.settings.min_coverage * max(run.size for run in self.failed)
         return next(run for run in reversed(self.failed) if run.size >= least)
 
@@ -194,7 +194,7 @@ class Timeline:
             state = run.archived_state or news.state
             recorded = run.recorded_regressed, run.recorded_improved
             news = News(run.archived_verdict, state, *recorded, news.down_since)
-        # What was said with all the detail at hand stands, as long as the verdict does.
+        # Keep the archived summary, which was written from full detail, while the verdict is unchanged.
         is_as_archived = (news.verdict, news.state) == (run.archived_verdict, run.archived_state)
         if self._has_lost_detail and is_as_archived and run.archived_summary:
             news = news._replace(summary=run.archived_summary, changed=run.archived_changed or ())
@@ -202,9 +202,13 @@ class Timeline:
 
     def _state(self, run: RunSummary, standing: Sequence[Finding]) -> State:
         if confirmed := [each for each in standing if each.confirmed_by]:
-            is_excusable = self._ungated or any(note.acknowledge for note in self._suite.annotations)
-            excused = excuses(self.known, self._suite.annotations, run.run_at) if is_excusable else {}
-            if any(each not in excused for each in confirmed):
+            may_be_acknowledged = self._ungated or any(note.acknowledge for note in self._suite.annotations)
+            acknowledged = (
+                acknowledgements(self.known, self._suite.annotations, run.run_at)
+                if may_be_acknowledged
+                else {}
+            )
+            if any(each not in acknowledged for each in confirmed):
                 return "regressed"
         return state_without_regression(run, is_failing=bool(self.failed), is_watched=bool(standing))
 

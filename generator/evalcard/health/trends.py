@@ -16,18 +16,18 @@ SOLID = 0.9
 class Trend(NamedTuple):
     word: Word
     finding: Finding | None = None
-    """A break, a suspicion or a loss of coverage that stands. With one, the word alone would mislead."""
+    """Its open break, unconfirmed break or loss of coverage, which outputs must show beside the word."""
 
 
 def trends(track: Track, standing: Sequence[Finding], records: Mapping[str, Counts]) -> dict[str, Trend]:
-    """From each scenario's record since its last change. One with only scores needs a finding."""
+    """Classify each scenario by its record since its last change. One with only scores is listed if it has a finding."""
     last_two: dict[str, list[ScenarioResult]] = {}
     for run in reversed(track.comparable):
-        is_muddled = run.has_widespread_errors and track.suite.settings.errors == "fail"
+        errors_hide_results = run.has_widespread_errors and track.suite.settings.errors == "fail"
         for name, result in track.suite.results[run.run_id].items():
             if (
                 result.trials_scored
-                and not (is_muddled and result.trials_errored)
+                and not (errors_hide_results and result.trials_errored)
                 and len(own := last_two.setdefault(name, [])) < 2
             ):
                 own.append(result)

@@ -17,7 +17,7 @@ _NEWS = ("verdict", "state", "regressed", "improved", "summary", "changed")
 
 
 def add_views(warehouse: Warehouse, project: ProjectHealth, names: Iterable[str] | None = None) -> None:
-    """By default, all that it lacks."""
+    """Add the named views to the warehouse; by default, all that it lacks."""
     present = {name for (name,) in warehouse.rows("view_names")}
     for name in [name for name in VIEWS if name not in present] if names is None else names:
         rows = VIEWS[name]

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from evalcard.health.findings import Finding, Start, broken_scenarios
 from evalcard.health.incidents import Incident
-from evalcard.health.kinds import MOST_TELLING_FIRST
+from evalcard.health.kinds import REPORT_ORDER
 from evalcard.history.changes import Change, Changes, changed_settings, changes
 from evalcard.history.records import RunSummary
 from evalcard.history.suite import Suite
@@ -19,12 +19,10 @@ _MOST_CHANGES = 5
 _ONE_OR_MANY = re.compile(r"\[(\w+)\|(\w+)]")
 
 
-def told_together(findings: Sequence[Finding]) -> list[list[Finding]]:
-    """The findings of each sentence, the most telling first. No scenario's fall is told twice."""
+def sentence_groups(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Group findings into sentences, the most important first, so that no scenario's fall is reported twice."""
     groups: dict[tuple[str, str | None, bool], list[Finding]] = {}
-    for each in sorted(
-        findings, key=lambda each: (MOST_TELLING_FIRST.index(each.kind), each.first_bad.run_id)
-    ):
+    for each in sorted(findings, key=lambda each: (REPORT_ORDER.index(each.kind), each.first_bad.run_id)):
         groups.setdefault((each.kind.name, None if each.scenario else each.subject, each.is_own), []).append(
             each
         )
@@ -36,19 +34,19 @@ def told_together(findings: Sequence[Finding]) -> list[list[Finding]]:
         )
 
     def rank(group: list[Finding]) -> tuple[bool, bool]:
-        """What is confirmed leads, and a broad fall comes before the few scenarios that it has named."""
+        """Put confirmed findings first, and a broad fall before the single scenarios in it."""
         return not any(each.confirmed_by for each in group), bool(broke) and not group[0].is_of_a_mean
 
     return sorted((group for group in groups.values() if not is_named(group)), key=rank)
 
 
 def sentences(findings: Sequence[Finding]) -> list[str]:
-    """Without full stops."""
-    return list(map(sentence, told_together(findings)))
+    """Describe the findings, in sentences without full stops."""
+    return list(map(sentence, sentence_groups(findings)))
 
 
 def sentence(group: Sequence[Finding]) -> str:
-    """Of findings that are told together. A fall that deepened runs from its first level to its last."""
+    """Describe one of `sentence_groups`. A fall that deepened runs from its first level to its last."""
     group = [each for each in group if each.confirmed_by] or group
     group = [each for each in group if each.measure == group[0].measure] if group[0].label else group
     first, last, write = group[0], group[-1], amount(group[0])
@@ -60,7 +58,7 @@ def sentence(group: Sequence[Finding]) -> str:
     if first.label:
         value = _name(first.label.partition("=")[2])
         subject = f"{subject} in {value}" if first.measure else value
-    before, after = _told_apart(first.before, last.after, write)
+    before, after = _distinguishable(first.before, last.after, write)
     is_up = last.after > first.before
     return _ONE_OR_MANY.sub(lambda words: words[1 + (count != 1)], template).format(
         subject=subject,
@@ -74,7 +72,7 @@ def sentence(group: Sequence[Finding]) -> str:
     )
 
 
-def _told_apart(before: float, after: float, write: Callable[[float], str]) -> tuple[str, str]:
+def _distinguishable(before: float, after: float, write: Callable[[float], str]) -> tuple[str, str]:
     return (
         (f"{before:.6g}", f"{after:.6g}") if write(before) == write(after) else (write(before), write(after))
     )
@@ -86,29 +84,29 @@ def title(findings: Sequence[Finding]) -> str:
 
 
 def amount(finding: Finding) -> Callable[[float], str]:
-    """How its `before` and `after` are written."""
+    """The function that formats its `before` and `after`."""
     return finding.kind.write or (show.number if finding.measure else show.percent)
 
 
 def certainty(finding: Finding) -> str:
     if not finding.is_directed:
         return (
-            f'Set better = "higher" or "lower" under [metrics.{finding.measure}] to have such a move judged.'
+            f'Set better = "higher" or "lower" under [metrics.{finding.measure}] to say which way is worse.'
         )
     if finding.confirmed_by is None:
-        return "Not confirmed: it may be luck."
+        return "Not confirmed: it may be chance."
     if finding.level is None:
-        return "Totals cannot show whether it is over: restore those runs, or accept it with a note."
+        return "Archived totals cannot show whether it is over: restore those runs' files, or accept it with a note."
     if finding.reruns:
         return f"Confirmed by {show.plural(finding.reruns, 'rerun')}."
-    if finding.chance is None:
+    if finding.p_value is None:
         return f"Confirmed on {day(finding.confirmed_by)}."
     odds = (
         "under once in a million"
-        if finding.chance < 1e-6
-        else f"about once in {float(f'{1 / finding.chance:.1g}'):,.0f}"
+        if finding.p_value < 1e-6
+        else f"about once in {float(f'{1 / finding.p_value:.1g}'):,.0f}"
     )
-    return f"Luck alone would do this {odds} runs."
+    return f"Chance alone would do this {odds} runs."
 
 
 def story(suite: Suite, incident: Incident) -> str:
@@ -156,8 +154,8 @@ def what_changed(found: Changes, opening: str = "Changed with it") -> str:
         parts.append(show.plural(len(found.added), "new scenario"))
     if found.commits:
         parts.append("commit {} → {}".format(*(_name(commit)[:8] for commit in found.commits)))
-    if any(each.is_in_measuring for each in found.settings):
-        opening = "It is measured differently"
+    if any(each.affects_grading for each in found.settings):
+        opening = "The grading changed"
     return f"{opening}: {'; '.join(parts)}." if parts else "Nothing recorded changed."
 
 
@@ -180,7 +178,7 @@ def change(found: Change) -> str:
 
 
 def changed_values(found: Change) -> tuple[str, str]:
-    """Long values are shown from just before the place where they differ."""
+    """Format a setting's old and new values. Long ones start just before the place where they differ."""
     before, after = ("not set" if each is None else show.one_line(each) for each in found[1:])
     if max(len(before), len(after)) > _LONGEST_NAME:
         start = len(list(takewhile(bool, map(str.__eq__, before, after)))) - _LEAD_IN

@@ -20,7 +20,7 @@ _CUT_OFFS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
 class Group(NamedTuple):
-    """Some of the trials. The interval allows for trials of one scenario resembling each other."""
+    """The pass rate of some trials. The interval allows for correlation between trials of one scenario."""
 
     confidence: float
     trials: int
@@ -34,7 +34,7 @@ class Calibration:
     scores: statistics.Calibration
     scenarios: int
     passed: float
-    """Each scenario weighs the same, as it does in the bias and the mean confidence of `scores`."""
+    """The pass rate, with every scenario weighing the same, as in `scores`."""
     bands: list[Group]
     """Trials whose confidence rounds to the same tenth."""
     accepted: list[Group]
@@ -44,7 +44,7 @@ class Calibration:
 
 
 def calibration(track: Track) -> Calibration | None:
-    """Over the candidate's last runs that state a confidence; None if there are none."""
+    """Measure calibration over the candidate's last runs that state a confidence; None if there are none."""
     suite = track.suite
     own = (run for run in reversed(track.detailed) if run.candidate == track.candidate)
     stating = (

@@ -22,8 +22,8 @@ class Change(NamedTuple):
     after: str | None
 
     @property
-    def is_in_measuring(self) -> bool:
-        """The yardstick changed, so the candidate may not have."""
+    def affects_grading(self) -> bool:
+        """Whether the setting belongs to the judge, so that the candidate may not have changed."""
         return any(word in self.name.lower() for word in _JUDGING_WORDS)
 
 
@@ -54,7 +54,7 @@ def changed_settings(before: RunSummary, after: RunSummary) -> list[Change]:
 def changes(
     suite: Suite, before: RunSummary, after: RunSummary, among: Sequence[str] | None = None
 ) -> Changes:
-    """`among` limits the scenarios whose versions matter."""
+    """Find what changed between two runs. `among` limits the scenarios whose versions matter."""
     old, new = suite.results[before.run_id], suite.results[after.run_id]
     shared = (name for name in (new if among is None else among) if name in old and name in new)
     commits = (before.commit, after.commit) if before.commit and after.commit else None
@@ -73,7 +73,7 @@ class ScenarioChanges(NamedTuple):
 
 
 def scenario_changes(suite: Suite, before: RunSummary, after: RunSummary) -> ScenarioChanges:
-    """A run that was cut short adds and removes nothing."""
+    """Count the scenarios added, removed and redefined. A run that was cut short adds and removes none."""
     old, new = suite.signals.versions(before), suite.signals.versions(after)
     _, in_old, in_new = np.intersect1d(old.ids, new.ids, assume_unique=True, return_indices=True)
     was, now = old.values[in_old], new.values[in_new]
@@ -92,8 +92,8 @@ class Flip(NamedTuple):
     past_scored: int
 
     @property
-    def chance(self) -> float:
-        """Of so many misses, at the rate of its record. A short record counts for less."""
+    def p_value(self) -> float:
+        """The probability of so many misses at the rate of its record. A short record counts for less."""
         misses = self.result.trials_scored - self.result.trials_passed
         return float(((self.past_scored - self.past_passed + 0.5) / (self.past_scored + 1)) ** misses)
 
@@ -101,7 +101,7 @@ class Flip(NamedTuple):
 def flips(
     suite: Suite, run: RunSummary, names: Sequence[str], before: RunSummary | None = None
 ) -> list[Flip]:
-    """The most surprising first. The record ends just before `before`, or else before the run."""
+    """Pair each scenario's result with its record up to `before` or the run, the most surprising first."""
     past = [suite.results[each.run_id] for each in islice(suite.lineage(before or run), 1, BASELINE + 1)]
     found = []
     for name in names:
@@ -109,7 +109,7 @@ def flips(
             record = [results[name] for results in past if name in results]
             passed, scored = sum(r.trials_passed for r in record), sum(r.trials_scored for r in record)
             found.append(Flip(result, passed, scored))
-    return sorted(found, key=lambda flip: (flip.chance, flip.result.scenario))
+    return sorted(found, key=lambda flip: (flip.p_value, flip.result.scenario))
 
 
 def usual_flips(suite: Suite, run: RunSummary) -> int | None:

@@ -1,4 +1,4 @@
-"""Two pools of runs, on the scenarios that both scored. The scenario is the unit, and drift is allowed for."""
+"""Compare two pools of runs on the scenarios that both scored, paired by scenario and allowing for drift."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from evalcard.history.suite import Suite
 from evalcard.history.track import Track
 from evalcard.stats import paired
 from evalcard.stats.drift import Drift, drift
-from evalcard.stats.falls.alarm import DUST, Smallest
+from evalcard.stats.falls.alarm import EPSILON, Smallest
 from evalcard.stats.paired import Paired
 from evalcard.stats.rates import Interval
 
@@ -39,8 +39,8 @@ class Measured(NamedTuple):
         return 0 if self.p > paired.ALPHA else 1 if self.shift.after > self.shift.before else -1
 
 
-class Gap(NamedTuple):
-    """A metric of whole runs. It has no scenarios to pair, so it is not tested."""
+class MetricGap(NamedTuple):
+    """A whole-run metric on both sides. It has no scenarios to pair, so it is not tested."""
 
     name: str
     before: float
@@ -50,7 +50,7 @@ class Gap(NamedTuple):
 
 
 class LeftOut(NamedTuple):
-    """Numbers of scenarios."""
+    """How many scenarios could not be paired, by reason."""
 
     only_before: int
     only_after: int
@@ -65,9 +65,9 @@ class Comparison:
     pairs: list[tuple[Tally, Tally]]
     left_out: LeftOut
     test: Paired | None
-    """Of the passes; None when the two share none."""
+    """The paired test of passes; None when the two share no scored scenario."""
     measures: list[Measured]
-    gaps: list[Gap]
+    gaps: list[MetricGap]
 
     @property
     def is_too_few(self) -> bool:
@@ -85,7 +85,10 @@ class Comparison:
 
     @property
     def winner(self) -> Pool | None:
-        """The passes decide. Where they cannot, the measures do if they agree. Widespread errors never win."""
+        """The side that is clearly better in passes or, failing that, in measures that agree.
+
+        A side with widespread errors never wins.
+        """
         ahead = {1: self.after, -1: self.before}.get(self._gain_in_passes or sum(self.gains))
         return None if ahead is None or ahead.has_widespread_errors else ahead
 
@@ -100,17 +103,17 @@ class Comparison:
 
     @property
     def differing(self) -> list[tuple[Tally, Tally]]:
-        """The largest losses first."""
+        """The pairs whose pass rates differ, the largest loss first."""
         return sorted((pair for pair in self.pairs if difference(pair)), key=difference)
 
     @property
     def spending(self) -> dict[Quantity, Measured]:
-        """Cost and latency, which have no say in who wins."""
+        """The differences in cost and latency, which do not affect the winner."""
         return {each: found for each in (COST, LATENCY) if (found := measured(self.before, self.after, each))}
 
     @property
     def settings(self) -> list[Change]:
-        """Those that differ between the last run of each."""
+        """The settings that differ between the last run of each."""
         found = changed_settings(self.before.latest, self.after.latest)
         return [each for each in found if each.name != "candidate"]
 
@@ -148,7 +151,7 @@ def compare(before: Pool, after: Pool) -> Comparison:
 
 
 def measured(before: Pool, after: Pool, quantity: Quantity) -> Measured | None:
-    """One quantity alone; None if no scenario has it in both."""
+    """Compare the pools in one quantity; None if no scenario has it in both."""
     old, new = _shared(before, after, quantity)
     if not len(old.values):
         return None
@@ -176,7 +179,7 @@ def _shared(before: Pool, after: Pool, quantity: Quantity) -> tuple[Sample, Samp
 
 
 def _test(differences: Sequence[float], by_runs: Drift) -> Paired:
-    """A difference must be beyond what other scenarios, and beyond what other nights, would give by luck."""
+    """Run the paired test of passes, and widen its p-value and interval to allow for drift between runs."""
     test = paired.paired_test(differences)
     if not by_runs.error:
         return test
@@ -196,18 +199,18 @@ def _left_out(before: Pool, after: Pool, quantities: Sequence[Quantity]) -> Left
     return LeftOut(len(before.scenarios) - shared, len(after.scenarios) - shared, len(redefined))
 
 
-def _gaps(first: Pool, second: Pool) -> Iterator[Gap]:
+def _gaps(first: Pool, second: Pool) -> Iterator[MetricGap]:
     suite, config = first.suite.name, first.suite.warehouse.config
     for name in sorted(first.own_metrics.keys() & second.own_metrics.keys()):
         before, after = first.own_metrics[name], second.own_metrics[name]
         smallest = Smallest(config.smallest_change(suite, name, max(1, abs(before)))).at(before)
-        move = (1 if after > before else -1) * (abs(after - before) >= smallest * (1 - DUST))
+        move = (1 if after > before else -1) * (abs(after - before) >= smallest * (1 - EPSILON))
         direction = config.direction(suite, name)
-        yield Gap(name, before, after, direction * move if direction else None)
+        yield MetricGap(name, before, after, direction * move if direction else None)
 
 
 def adjusted(comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """With p-values that allow for their number."""
+    """Adjust the comparisons' p-values for their number."""
     ps = iter(paired.holm([each.test.p for each in comparisons if each.test]))
     return [
         replace(
@@ -227,7 +230,7 @@ def newest_scored(suite: Suite) -> dict[str, RunSummary]:
 
 
 def against_reference(track: Track, pinned: RunSummary) -> Comparison | None:
-    """The last run that can show a decline: one whose misses are not an outage's errors."""
+    """Compare the pinned run with the track's last run whose misses are not an outage's errors."""
     suite, errors_count = track.suite, track.suite.settings.errors == "fail"
     usable = (
         run

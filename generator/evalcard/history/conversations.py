@@ -11,7 +11,7 @@ TrialKey = tuple[int, str, int]
 
 
 def conversations(suite: Suite, collection: Collection) -> dict[TrialKey, Conversation]:
-    """Of the trials that pages list: the newest runs first, and within a run, the misses."""
+    """Collect the transcripts of the trials that pages list: newest runs first, and misses first in each."""
     if suite.settings.publish != "text":
         return {}
     spooled = {run_key(run.header): run for run in collection.runs}

@@ -1,4 +1,4 @@
-"""All that differs between two runs, scenario by scenario. Nothing here says that a difference is real."""
+"""List what differs between two runs, scenario by scenario, without testing for significance."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ class Shift:
 
     name: str
     direction: int
-    """1 if higher is better, -1 if lower is, and 0 if nobody has said."""
+    """1 if higher is better, -1 if lower is, and 0 if that is not set."""
     values: dict[str, tuple[float, float]]
 
     @property
@@ -69,13 +69,13 @@ class Shift:
 
     @property
     def moves(self) -> dict[str, float]:
-        """By scenario, the largest first."""
+        """The change in each scenario that moved, the largest first."""
         moves = [(name, b - a) for name, (a, b) in self.values.items() if not isclose(a, b)]
         return dict(sorted(moves, key=lambda move: -round(abs(move[1]), 9)))
 
 
 def shifts(suite: Suite, before: RunSummary, after: RunSummary) -> list[Shift]:
-    """The score first, then those of known direction."""
+    """Each measure's values in both runs: the score first, then those of known direction."""
     old, new = suite.results[before.run_id], suite.results[after.run_id]
     found = []
     for name in suite.signals.means(before).keys() & suite.signals.means(after).keys():
@@ -93,7 +93,7 @@ def shifts(suite: Suite, before: RunSummary, after: RunSummary) -> list[Shift]:
 def _repeats_passes(
     values: dict[str, float], results: dict[str, ScenarioResult], among: Collection[str]
 ) -> bool:
-    """A score of 1 for a pass and 0 for a miss would tell every difference twice."""
+    """Whether a measure is just 1 for a pass and 0 for a miss, and so would report every difference twice."""
     return all(
         (each := results[name]).trials_scored
         and isclose(values[name], each.trials_passed / each.trials_scored)

@@ -29,7 +29,7 @@ class Slowdown(NamedTuple):
 
 
 def slowest(suite: Suite) -> dict[str, list[MonthLatency]]:
-    """By candidate: the scenarios of its last month, slowest first."""
+    """List each candidate's scenarios in its last month, slowest first."""
     found: dict[str, list[MonthLatency]] = defaultdict(list)
     for _, candidate, *row in suite.details.take("slowest", suite.name):
         found[candidate].append(MonthLatency._make(row))

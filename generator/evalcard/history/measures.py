@@ -12,20 +12,20 @@ from evalcard.stats.rates import Interval, Reliability, wilson
 
 
 class Measure(NamedTuple):
-    """A run's own F1 and the mean of its trials' F1s are different measures, though they share a name."""
+    """A score or metric. `is_own` sets a run's own F1 apart from the mean of its trials' F1s."""
 
     name: str
     is_own: bool
 
 
 class Mean(NamedTuple):
-    """Every scenario weighs the same, as it does in the tests for a fall."""
+    """A mean in which every scenario weighs the same, as it does in the tests for a fall."""
 
     mean: float
     scenarios: int
     """0 where the figure came as it is, with no scenarios behind it."""
     interval: Interval | None = None
-    """Of a rate. Each scenario counts as a single observation, which errs on the wide side."""
+    """For a rate, its 95% interval. Each scenario counts as one observation, which errs on the wide side."""
 
 
 def scenario_values(suite: Suite, run: RunSummary, measure: str | None) -> dict[str, float]:
@@ -45,14 +45,14 @@ def of_run(suite: Suite, run: RunSummary | None) -> dict[Measure, Mean]:
     return found | {Measure(name, True): Mean(value, 0) for name, value in run.own_metrics.items()}
 
 
-def telling(suite: Suite, run: RunSummary) -> list[Measure]:
-    """Its measures, less any that only repeat its passes."""
-    names = {*suite.signals.telling_measures(run), *run.recorded_means}
+def informative(suite: Suite, run: RunSummary) -> list[Measure]:
+    """The run's measures, less any that only repeat its passes."""
+    names = {*suite.signals.informative_measures(run), *run.recorded_means}
     return [each for each in of_run(suite, run) if each.is_own or each.name in names]
 
 
 def metrics(suite: Suite, runs: Sequence[RunSummary]) -> dict[Measure, dict[int, Mean]]:
-    """By measure, then by run."""
+    """Each run's mean of every measure, by measure and then by run."""
     found: dict[Measure, dict[int, Mean]] = defaultdict(dict)
     for run in runs:
         for measure, mean in of_run(suite, run).items():
@@ -63,7 +63,7 @@ def metrics(suite: Suite, runs: Sequence[RunSummary]) -> dict[Measure, dict[int,
 def by_label(
     suite: Suite, runs: Sequence[RunSummary], measure: str | None = None
 ) -> dict[str, dict[str, dict[int, Mean]]]:
-    """By label, then by its value, then by run."""
+    """Each run's mean within every label, by label, then value, then run."""
     found: dict[str, dict[str, dict[int, Mean]]] = {}
     for run in runs:
         slices = suite.signals.slices(run)

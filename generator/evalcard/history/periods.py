@@ -19,7 +19,7 @@ _PERIOD = re.compile(rf"(?i)(\d{{4}})-(?:(\d\d)|q(\d))|({_DAY})\.\.({_DAY})")
 
 
 class Lookback(NamedTuple):
-    """A track's last 30 days, and what they are held against."""
+    """A track's last 30 days, and the earlier periods that they are compared with."""
 
     recent: Pool
     before: Pool | None
@@ -39,7 +39,7 @@ def days_of(period: str) -> tuple[date, date] | None:
         return start, (start + timedelta(days=31 if month else 93)).replace(day=1) - timedelta(days=1)
     except (ValueError, OverflowError):
         raise EvalcardError(
-            f"{period!r} is no period; write one as 2026-11, 2026-Q4 or 2026-11-01..2026-11-20"
+            f"{period!r} is not a period; write one as 2026-11, 2026-Q4 or 2026-11-01..2026-11-20"
         ) from None
 
 
@@ -54,7 +54,7 @@ def quarters(suite: Suite, runs: Sequence[RunSummary]) -> Iterator[Pool]:
 
 
 def lookback(track: Track) -> Lookback:
-    """Counted back from the day of its latest run."""
+    """Split a track into 30-day periods, counted back from the day of its latest run."""
     ages = [(track.latest.run_at.date() - run.run_at.date()).days for run in track.runs]
 
     def aged(least: int) -> Pool | None:

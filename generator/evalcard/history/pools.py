@@ -65,7 +65,7 @@ class Pool:
     runs: Sequence[RunSummary]
     """Oldest first, and at least one."""
     period: str | None = None
-    """As it was asked for."""
+    """The period as the user wrote it."""
     left_out: Sequence[RunSummary] = ()
     _samples: dict[Quantity, Sample] = field(default_factory=dict, init=False)
 
@@ -79,7 +79,7 @@ class Pool:
 
     @property
     def has_widespread_errors(self) -> bool:
-        """Trials that error are quick and cheap, and a rate over the few that are left means little."""
+        """Whether many trials errored, which makes its rate, cost and latency unfit to compare."""
         return self.latest.has_widespread_errors
 
     @cached_property
@@ -88,7 +88,7 @@ class Pool:
 
     @cached_property
     def scenarios(self) -> Indexes:
-        """Those with an answer or a verdict."""
+        """The scenarios with an answer or a verdict."""
         return np.unique(
             np.concatenate([each.ids[each.is_answered | (each.scored > 0)] for each in self._nights])
         )
@@ -108,7 +108,7 @@ class Pool:
         return self._samples[quantity]
 
     def means(self, quantity: Quantity, sample: Sample | None = None) -> dict[str, float]:
-        """By scenario. `sample` is a part of the pool's own."""
+        """Each scenario's mean of a quantity. `sample` is a part of the pool's own."""
         scenarios, sums, weights = (sample or self.sample(quantity)).sums()
         names = map(self.suite.signals.names.__getitem__, scenarios.tolist())
         return dict(zip(names, (sums / weights).tolist(), strict=True))
@@ -159,13 +159,13 @@ class Pool:
 
     @property
     def p95_ms(self) -> float | None:
-        """Of the median run."""
+        """The median of the runs' p95 latencies."""
         known = [run.p95_ms for run in self.runs if run.p95_ms is not None and not run.is_outage]
         return median(known) if known else None
 
 
 def pooled(suite: Suite, runs: Sequence[RunSummary], period: str | None = None) -> Pool:
-    """Of the soundest of these runs. Errors, probes and bare totals are left out wherever there is better."""
+    """Pool these runs. Probes, runs with widespread errors and bare totals are left out wherever there is better."""
 
     def soundness(run: RunSummary) -> tuple[bool, ...]:
         return run.evidence, not run.is_outage, not run.has_widespread_errors, run.grain != "totals"

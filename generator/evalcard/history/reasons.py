@@ -19,7 +19,7 @@ _MISSED_RULE = re.compile(r"missed [^<>=]+[<>=]")
 @dataclass(frozen=True)
 class Reason:
     note: str
-    """As the first of its scenarios put it."""
+    """The first scenario's wording of it."""
     scenarios: list[str]
     varies: bool
     """The others differ from it in a name or a number."""
@@ -36,7 +36,10 @@ def shared_reasons(suite: Suite, run: RunSummary, among: Collection[str] | None 
 
 
 def new_reasons(suite: Suite, missed: Mapping[str, tuple[RunSummary, RunSummary]]) -> list[Reason]:
-    """Those that a scenario had not given lately. Each comes with where its fall began, and a run that shows it."""
+    """Group the reasons that scenarios had not given lately.
+
+    `missed` holds each one's first bad run, and a run that shows its miss.
+    """
     fresh = {}
     for name, (start, run) in missed.items():
         if notes := suite.notes.get((run.run_id, name)):
@@ -47,7 +50,7 @@ def new_reasons(suite: Suite, missed: Mapping[str, tuple[RunSummary, RunSummary]
 
 
 def _grouped(by_scenario: Mapping[str, Sequence[str]]) -> list[Reason]:
-    """The largest group first. A scenario appears once, under the commonest of its reasons."""
+    """Group scenarios by reason, the largest group first. Each appears once, under its commonest reason."""
     groups: dict[str, dict[str, str]] = defaultdict(dict)
     for name, own in by_scenario.items():
         for note in own:

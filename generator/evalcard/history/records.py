@@ -39,7 +39,7 @@ class RunSummary:
     is_outage: bool
     """No trial was answered, whether or not errors count as misses."""
     has_widespread_errors: bool
-    """Its errors are then no evidence of a change, even where they count as misses."""
+    """So many trials errored that its errors show no change, even where they count as misses."""
     passed: int
     scored: int
     flaky: int | None
@@ -52,7 +52,7 @@ class RunSummary:
     own_metrics: dict[str, float]
     """Figures of the whole run, such as F1. An outage has none."""
     recorded_means: dict[str, float]
-    """Of its trials' scores and metrics, where only history.jsonl still has them."""
+    """The means of its trials' scores and metrics, where only history.jsonl still has them."""
     gated: int
     gated_passed: int
     gated_scored: int
@@ -91,12 +91,12 @@ class RunSummary:
     recorded_improved: list[str]
 
     def bar(self, fail_under: float) -> float:
-        """The share that this run must pass: it can raise its suite's, but never lower it."""
+        """The share of scenarios that this run must pass: all with `all_must_pass`, or else `fail_under`."""
         return 1.0 if self.all_must_pass else fail_under
 
     @property
     def is_whole(self) -> bool:
-        """A run that was cut short says nothing about whether a scenario still exists."""
+        """Whether it finished with every shard, so that a scenario which it lacks has really been removed."""
         return self.status != "error" and not {"complete", "shards"} & set(self.gaps)
 
     @property
@@ -106,7 +106,7 @@ class RunSummary:
 
     @property
     def is_comparable(self) -> bool:
-        """Some of it was answered, and totals hide none of its results."""
+        """Whether it has results by scenario, and is not an outage."""
         return self.grain != "totals" and not self.is_outage
 
     @property
@@ -138,7 +138,7 @@ class ScenarioResult(NamedTuple):
 
 
 def has_changed(before: str | None, after: str | None) -> bool:
-    """For a version or a model: one that was not recorded is not known to differ."""
+    """Whether a version or a model differs. One that was not recorded is not known to differ."""
     return None not in (before, after) and before != after
 
 

@@ -37,7 +37,7 @@ class Rhythm(NamedTuple):
 
 
 def rhythm(runs: Sequence[RunSummary]) -> Rhythm | None:
-    """None unless the recent runs came regularly."""
+    """Estimate how often these runs come; None unless the recent ones came regularly."""
     gaps: list[timedelta] = []
     for later, earlier in pairwise(reversed(runs)):
         gaps += [gap] if (gap := later.run_at - earlier.run_at) >= _SAME_JOB else []
@@ -52,7 +52,7 @@ def rhythm(runs: Sequence[RunSummary]) -> Rhythm | None:
 
 
 def turns(runs: Sequence[RunSummary]) -> Rhythm | None:
-    """Its rhythm or, for irregular runs such as one for each commit, the most that their gaps allow us to expect."""
+    """The runs' rhythm or, for irregular runs such as one for each commit, their median and longest gaps."""
     if (regular := rhythm(runs)) or len(runs) < _FEWEST_FOR_TURNS:
         return regular
     gaps = [later.run_at - earlier.run_at for earlier, later in pairwise(runs[-_RECENT_GAPS - 1 :])]

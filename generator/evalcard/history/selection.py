@@ -16,7 +16,10 @@ def selector(pool: Pool) -> str:
 
 
 def select(suite: Suite, wanted: str) -> Pool | None:
-    """A name alone is the candidate's latest scored run, and a date is that day's. An id comes before a period."""
+    """Find the runs that `wanted` names.
+
+    A name alone is the candidate's latest scored run, and a date is that day's. An id comes before a period.
+    """
     if wanted in suite.by_candidate:
         latest = newest_scored(suite).get(wanted)
         return Pool(suite, [latest]) if latest else None
@@ -34,7 +37,7 @@ def select(suite: Suite, wanted: str) -> Pool | None:
 
 
 def select_both(suites: Sequence[Suite], first: str, second: str, only: str | None) -> tuple[Pool, Pool]:
-    """In the one suite that has both."""
+    """Select both sides of a comparison, in the one suite that has both."""
     searched = [suite for suite in suites if only in (None, suite.name)]
     if only and not searched:
         raise EvalcardError(
@@ -51,7 +54,7 @@ def select_both(suites: Sequence[Suite], first: str, second: str, only: str | No
 
 
 def _candidates_in(suite: Suite, wanted: str) -> list[str]:
-    """A name may hold `@` too, so the longest that fits comes first."""
+    """The candidates that `wanted` may start with, longest first, since a name may hold `@` too."""
     return sorted(
         (name for name in suite.by_candidate if wanted.startswith(f"{name}@")), key=len, reverse=True
     )

@@ -28,7 +28,7 @@ class Values(NamedTuple):
     values: Floats
 
 
-class Fresh(NamedTuple):
+class RerunStats(NamedTuple):
     """One scenario's reruns, in one measure. A pass is 1 and a miss 0."""
 
     trials: int
@@ -39,7 +39,7 @@ class Fresh(NamedTuple):
 
 
 class Night(NamedTuple):
-    """One run. Each array has an element for each of `ids`."""
+    """One run's results as arrays, each with an element for each of `ids`."""
 
     run: RunSummary
     ids: Indexes
@@ -48,13 +48,13 @@ class Night(NamedTuple):
     is_answered: Mask
     presence: Indexes
     cost: Floats
-    """Of a trial; NaN where it is unknown, as is `latency`."""
+    """The cost of a trial; NaN where it is unknown, as is `latency`."""
     latency: Floats
     measures: Mapping[str, Values]
     """Each score and metric, by name."""
     labels: Mapping[str, list[int]]
     """By a name such as topic=billing, the scenarios that have it."""
-    reruns: Mapping[str | None, Mapping[int, Fresh]]
+    reruns: Mapping[str | None, Mapping[int, RerunStats]]
     """By measure, with None for passes, then by scenario."""
 
 
@@ -62,7 +62,7 @@ _ARRAYS = ("place", "passed", "scored", "is_answered", "presence", "cost", "late
 
 
 class Signals:
-    """Asks for the whole project at once, since a query for each track would cost more than the tests do."""
+    """Loads the arrays of the whole project at once, since a query for each track would cost more than the tests."""
 
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
@@ -100,10 +100,10 @@ class Signals:
         return found
 
     @cached_property
-    def _reruns(self) -> dict[int, dict[str | None, dict[int, Fresh]]]:
-        found: dict[int, dict[str | None, dict[int, Fresh]]] = defaultdict(dict)
+    def _reruns(self) -> dict[int, dict[str | None, dict[int, RerunStats]]]:
+        found: dict[int, dict[str | None, dict[int, RerunStats]]] = defaultdict(dict)
         for run_id, metric, place, *figures in self._warehouse.rows("signal_reruns"):
-            found[run_id].setdefault(metric, {})[place] = Fresh(*figures)
+            found[run_id].setdefault(metric, {})[place] = RerunStats(*figures)
         return found
 
     def night(self, run: RunSummary) -> Night:
@@ -126,13 +126,13 @@ class Signals:
         measured = self._measures[run.run_id].items()
         return {metric: (fsum(means) / len(means), len(means)) for metric, (_, means) in measured}
 
-    def telling_measures(self, run: RunSummary) -> list[str]:
-        """Its scores and metrics, less any that only repeat its passes."""
+    def informative_measures(self, run: RunSummary) -> list[str]:
+        """The run's scores and metrics, less any that only repeat its passes."""
         night = self.night(run)
         return [name for name in night.measures if not repeats_passes(night, name)]
 
     def values(self, run: RunSummary, metric: str) -> dict[str, float]:
-        """By scenario."""
+        """Each scenario's mean of a metric in this run."""
         if (found := self._measures[run.run_id].get(metric)) is None:
             return {}
         return dict(zip(map(self.names.__getitem__, found.ids.tolist()), found.values.tolist(), strict=True))
@@ -143,7 +143,7 @@ class Signals:
 
 
 def repeats_passes(night: Night, metric: str) -> bool:
-    """Whether a metric is just 1 for each pass and 0 for each miss, and so would tell every fall twice."""
+    """Whether a metric is just 1 for each pass and 0 for each miss, and so would report every fall twice."""
     ids, values = night.measures[metric]
     places = np.searchsorted(night.ids, ids)
     scored = night.scored[places]

@@ -14,7 +14,7 @@ _LEAST_MOVE = 1.1
 
 @dataclass(frozen=True)
 class PathCost:
-    """Tokens and latency are medians. The cost is those tokens at the run's prices, if it has any."""
+    """The median tokens and latency of one `path` label, and their cost at the run's prices, if it has any."""
 
     path: str
     scenarios: int
@@ -42,12 +42,15 @@ class ScenarioSpend(NamedTuple):
     scenario: str
     usd: float
     trials: int
-    dearest_usd: float
+    max_usd: float
     is_estimate: bool
 
 
 class Move(NamedTuple):
-    """Tokens and cost are per trial, `cached` is a share of those that went in, and `price` has no figures."""
+    """A change in one part of a run's cost.
+
+    Tokens and cost are per trial, `cached` is a share of input tokens, and `price` has no figures.
+    """
 
     what: Literal["trials", "input", "output", "cost", "cached", "price"]
     before: float
@@ -97,7 +100,7 @@ def cost_by_path(suite: Suite, run: RunSummary) -> list[PathCost]:
 
 
 def known_cost(run: RunSummary) -> float | None:
-    """An outage that used no tokens has no cost to speak of, and $0.00 would pass for a saving."""
+    """The run's cost; None for an outage that cost nothing, as $0.00 would look like a saving."""
     return None if run.is_outage and not run.cost_usd else run.cost_usd
 
 

@@ -1,4 +1,4 @@
-"""Which earlier runs each run is held against: its candidate's own, or those of the candidate whose job it took over.
+"""Choose the earlier runs that each run is compared with: its candidate's own, or those of the one it replaced.
 
 Every choice uses only the runs before it, so that no later run changes a verdict.
 """
@@ -25,10 +25,10 @@ class Line:
     sequel: "Line | None" = None
     """The line in which its own candidate went on after a pause."""
     on_trial: set[RunSummary] = field(default_factory=set)
-    """Runs that can confirm and end nothing here: those made before it was known whose job they do."""
+    """Runs made before it was known which candidate they replace. They can confirm and end nothing here."""
 
     def inherits(self, run: RunSummary) -> bool:
-        """Of a run of its parent: whether it came before this line branched off."""
+        """Whether a run of its parent came before this line branched off."""
         return self.runs[self.inherited - 1].run_id >= run.run_id
 
     def continued(self, candidate: str, until: RunSummary | None = None) -> "Line":
@@ -46,7 +46,7 @@ class Succession:
 
 
 def succession(runs: Sequence[RunSummary], proposed: RunSummary | None = None) -> Succession:
-    """Of one suite's runs that are evidence, oldest first. A pull request's run has had its baseline chosen."""
+    """Arrange a suite's runs, given oldest first, into lines. A pull request's run already has its baseline."""
     follower = _Follower()
     for run in runs:
         follower.add(run, may_take_over=run is not proposed)
@@ -119,7 +119,7 @@ class _Follower:
             line.on_trial.add(run)
 
     def _settle_one_offs(self, newcomer: RunSummary) -> None:
-        """Where every run brings a new name, each one takes over from the last."""
+        """Make each one-run candidate the successor of the last, for suites where every run has a new name."""
         for name in list(self.stints):
             line, stint = self.place(name), self.stints[name]
             parent = line.parent if line.parent is not stint.former else None

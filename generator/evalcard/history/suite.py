@@ -26,7 +26,7 @@ _RUN_FIELDS = [field.name for field in fields(RunSummary)]
 
 @dataclass(frozen=True, eq=False)
 class Suite:
-    """Detail is fetched on first use, so a gate never pays for what only pages need."""
+    """A suite's runs and results. Detail is fetched on first use, so a gate never pays for what only pages need."""
 
     name: str
     settings: Settings
@@ -58,7 +58,7 @@ class Suite:
             earlier = self.previous(earlier)
 
     def gate_applies(self, run: RunSummary) -> bool:
-        """False for a run that passed only because nothing in it has a vote."""
+        """Whether the gate checked anything. False for a run that passed only because no scenario is gated."""
         return run.status != "pass" or bool(run.gated or self.settings.must_pass)
 
     def must_pass_misses(self, run: RunSummary, pattern: str) -> list[str]:
@@ -75,7 +75,7 @@ class Suite:
 
     @cached_property
     def tracks(self) -> dict[str, Track]:
-        """Of each candidate that has a run which is evidence."""
+        """The track of each candidate that has a run other than probes and void ones."""
         return {name: Track(self, line) for name, line in sorted(self.succession.current.items())}
 
     @cached_property
@@ -104,7 +104,7 @@ class Suite:
         return max(self.running, key=lambda track: len(track.runs), default=None)
 
     def is_retired_by_note(self, candidate: str | None) -> bool:
-        """With no candidate: whether the whole suite is."""
+        """Whether a note retires the candidate or, given None, the whole suite."""
         return any(note.retire and note.candidate in (None, candidate) for note in self.annotations)
 
     @cached_property
@@ -115,7 +115,10 @@ class Suite:
         return [run for run in scored if refers_to(pinned, run.run, run.run_at)] if pinned else []
 
     def reference(self, track: Track) -> RunSummary | None:
-        """The pinned run. Another candidate's holds only the configured one, not a cheaper model beside it."""
+        """The track's pinned run.
+
+        Another candidate's applies only to the configured one, not to a cheaper model beside it.
+        """
         own = [run for run in self.pinned if run in track.runs]
         return (own or self.pinned)[-1] if own or (self.pinned and track.latest.is_configured) else None
 
@@ -132,7 +135,7 @@ class Suite:
 
     @cached_property
     def results(self) -> dict[int, dict[str, ScenarioResult]]:
-        """By run, then by scenario."""
+        """Every scenario's result, by run and then by scenario."""
         results: dict[int, dict[str, ScenarioResult]] = {run.run_id: {} for run in self.runs}
         for result in map(ScenarioResult._make, self.details.take("scenario_results", self.name)):
             results[result.run_id][result.scenario] = result
@@ -158,7 +161,7 @@ class Suite:
 
     @cached_property
     def briers(self) -> dict[int, float]:
-        """By run. This is stats.calibration.brier in SQL, since fetching every trial would be slow."""
+        """Each run's Brier score. This is stats.calibration.brier in SQL, since fetching every trial would be slow."""
         return dict(self.details.take("brier_by_run", self.name))
 
     @cached_property

@@ -23,7 +23,7 @@ class Track:
 
     @property
     def runs(self) -> list[RunSummary]:
-        """Those that are evidence, oldest first. A successor's begin with its predecessors'."""
+        """Its runs, oldest first, without probes and void ones. A successor's begin with its predecessors'."""
         return self.line.runs
 
     @property
@@ -41,7 +41,7 @@ class Track:
 
     @cached_property
     def last_answered(self) -> RunSummary | None:
-        """The last run that is no outage."""
+        """The last run that is not an outage."""
         return next((run for run in reversed(self.runs) if not run.is_outage), None)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Does stated confidence match what happens? Each scenario has equal weight, however many trials it has."""
+"""Compare stated confidence with outcomes. Each scenario has equal weight, however many trials it has."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -23,7 +23,7 @@ class Calibration(NamedTuple):
     brier: float
     mean_confidence: float
     z: float | None
-    """None where every confidence is 0 or 1."""
+    """The z-score of passes against stated confidence; None where every confidence is 0 or 1."""
     curve: list[tuple[float, float]]
     """The share that passes at each confidence, made to rise (CORP)."""
 
@@ -67,7 +67,7 @@ def counts_by_scenario(claims: Sequence[Claim]) -> dict[Hashable, Count]:
 
 
 def _rising_curve(claims: Sequence[Claim], counts: dict[Hashable, Count]) -> list[tuple[float, float]]:
-    """Pool adjacent violators."""
+    """Fit an isotonic regression of passes on confidence, by pooling adjacent violators."""
     at_confidence: dict[float, list[float]] = defaultdict(lambda: [0.0, 0.0])
     for scenario, confidence, passed, scored in claims:
         at_confidence[confidence][0] += passed / counts[scenario][1]

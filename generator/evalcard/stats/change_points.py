@@ -15,7 +15,7 @@ def gain(left_passed: Floats, left_scored: Floats, right_passed: Floats, right_s
 
 
 def dispersion(passed: Floats, scored: Floats) -> float:
-    """How many trials are worth one independent trial; 1 unless scenarios clearly vary more between nights."""
+    """The overdispersion: how many trials are worth one independent one. It is 1 unless clearly more."""
     rate = passed.sum(axis=0) / np.maximum(scored.sum(axis=0), 1)
     variance = scored * rate * (1 - rate)
     cells = variance > 0

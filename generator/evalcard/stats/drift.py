@@ -1,4 +1,4 @@
-"""How far the means of two periods would differ by luck and by drift, which moves every scenario together."""
+"""Estimate how far two periods' means differ through noise and drift, which moves every scenario together."""
 
 from math import expm1, sqrt
 from statistics import median
@@ -43,9 +43,9 @@ class Drift(NamedTuple):
 
 
 def drift(first: Cells, second: Cells) -> Drift:
-    """The scenarios' own noise, plus whatever more each period moves from one stretch of runs to the next.
+    """Estimate the standard error from each scenario's noise, plus the drift between stretches of runs.
 
-    The median step counts, so that one real fall within a period does not pass for drift.
+    The median step is used, so that one real fall within a period is not taken for drift.
     """
     periods = [_period(first), _period(second)]
     if not (repeats := sum(each.repeats for each in periods)):
@@ -65,15 +65,15 @@ def drift(first: Cells, second: Cells) -> Drift:
 
 
 class _Period(NamedTuple):
-    """A weight is a variance, in units of one cell's."""
+    """The sums of one period. Each weight is a variance, in units of one cell's."""
 
     runs: int
     stretch_runs: float
     squares: float
-    """Of the cells about their scenario's mean, with `repeats` degrees of freedom."""
+    """The cells' sum of squares about their scenario's mean, with `repeats` degrees of freedom."""
     repeats: int
     weight: float
-    """Of the period's mean."""
+    """The weight of the period's mean."""
     steps: list[tuple[float, float]]
     """From each stretch's mean to the next, with its weight."""
 

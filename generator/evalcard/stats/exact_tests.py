@@ -1,4 +1,4 @@
-"""Is tonight worse than the past? An exact test on counts."""
+"""Fisher's exact test of tonight's counts against the past's."""
 
 from functools import lru_cache
 from math import erfc, sqrt

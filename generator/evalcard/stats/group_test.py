@@ -1,4 +1,4 @@
-"""Are the latest nights low for a group of scenarios? If nothing changed, each one's nights could come in any order.
+"""A permutation test of whether a group of scenarios did worse on the latest nights.
 
 Arrays have a row per night and a column per scenario, with NaN where there is no value.
 """
@@ -45,9 +45,10 @@ def student_tail(t: float, freedom: int) -> float:
 
 
 def lower_tail(before: Floats, since: Floats) -> float:
-    """The chance of a sum as low as that of `since`, by the saddlepoint: rare misses are too skewed for the normal curve.
+    """The p-value of a sum as low as that of `since`, by the saddlepoint approximation.
 
-    It draws the shorter side with replacement, which is exact for one night and cautious for more.
+    Rare misses are too skewed for the normal curve. It draws the shorter side with replacement, which is exact for one
+    night and cautious for more.
     """
     if np.sum(~np.isnan(since)) > np.sum(~np.isnan(before)):
         before, since = -since, -before

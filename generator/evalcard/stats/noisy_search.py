@@ -26,10 +26,10 @@ class Record(NamedTuple):
 
 
 class Search:
-    """As a cause, commit 0 stands for the outside: it fails too, and so does everything after it."""
+    """Holds the posterior probability of each cause. Commit 0 stands for a cause outside the commits."""
 
     def __init__(self, parents: Sequence[Sequence[int]], before: Record, after: Record) -> None:
-        """Each commit comes after its parents."""
+        """`parents` lists each commit's parents, which must come before it."""
         size = len(parents)
         # By commit, the causes under which it is bad. The spare last cause is the one that is gone.
         self._is_bad = np.eye(size, size + 1, dtype=bool)
@@ -48,7 +48,7 @@ class Search:
 
     @property
     def chances(self) -> Floats:
-        """Of each cause."""
+        """The posterior probability of each cause."""
         logs, tried = np.log(self._prior), self.scored > 0
         for side, (hits, misses) in zip((~self._is_bad, self._is_bad), self._beliefs, strict=True):
             passed, scored = self.passed[tried] @ side[tried], self.scored[tried] @ side[tried]
@@ -58,13 +58,13 @@ class Search:
 
     @property
     def causes_left(self) -> list[int]:
-        """The fewest that together are nearly sure."""
+        """The smallest set of causes whose probabilities add up to SURE."""
         chances = self.chances
         order = np.argsort(-chances, kind="stable")
         return sorted(order[: int(np.searchsorted(np.cumsum(chances[order]), SURE)) + 1].tolist())
 
     def next_commit(self) -> int | None:
-        """The ends, then whichever is nearest to even odds of being bad. None once no trial would help."""
+        """Choose the commit to try: the ends, then the one nearest to even odds. None once no trial would help."""
         for end in (len(self.scored) - 1, 0):
             if self.scored[end] < _FEWEST_AT_AN_END:
                 return end

@@ -1,4 +1,4 @@
-"""One candidate against another on the scenarios that they share."""
+"""Paired tests of one candidate against another, on the scenarios that they share."""
 
 from collections.abc import Sequence
 from math import erfc, fsum, gcd, sqrt
@@ -37,7 +37,7 @@ def paired_test(differences: Sequence[float]) -> Paired:
 
 
 def shift_p(differences: Sequence[float]) -> float:
-    """The same test on differences of any size, such as a score's. Many are summed as a normal variable."""
+    """The sign-flip p-value for differences of any size, such as a score's. Many use the normal approximation."""
     moved = [d for d in differences if d]
     largest = max(map(abs, moved), default=1)
     scaled = [d / largest for d in moved]
@@ -47,7 +47,7 @@ def shift_p(differences: Sequence[float]) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjusted for comparing several candidates with one baseline."""
+    """Adjust p-values for multiple comparisons, by Holm's method."""
     adjusted, floor = [1.0] * len(p_values), 0.0
     for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[place] = floor = max(floor, min(1.0, p_values[place] * (len(p_values) - rank)))

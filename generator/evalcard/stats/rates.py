@@ -37,7 +37,7 @@ def wilson(rate: float, size: float) -> Interval:
 
 
 def effective_size(counts: Sequence[Count]) -> float:
-    """Trials of one scenario resemble each other, so they are worth fewer independent ones.
+    """The effective sample size, given that trials of one scenario are correlated.
 
     One all-pass and one all-fail scenario are added, which keeps a uniform suite from looking certain.
     """
@@ -58,7 +58,7 @@ def clustered_interval(counts: Sequence[Count]) -> Interval:
 
 
 def reliability(counts: Iterable[Count] | Counter[Count], most: int = 100) -> list[Reliability]:
-    """For each k that every scenario has enough trials for."""
+    """Estimate pass^k and pass@k, for each k that every scenario has enough trials for."""
     scenarios = Counter(counts)
     if not scenarios:
         return []

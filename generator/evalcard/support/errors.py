@@ -8,7 +8,7 @@ from evalcard.support.formatting import listed
 
 
 def quoted(value: object) -> str:
-    """A value for a message. A long one is left out, not cut: half a secret would slip past redaction."""
+    """Quote a value for a message. A long one is left out, not cut: half a secret would slip past redaction."""
     text = repr(value)
     return text if len(text) <= 80 else "a long value"
 
@@ -23,7 +23,7 @@ class FormatError(EvalcardError):
 
 @dataclass(frozen=True, order=True)
 class InputFile:
-    """`path` finds the file on this machine; `name` is the part of it that is safe to publish."""
+    """A result file. `path` finds it on this machine; `name` is the part of it that is safe to publish."""
 
     name: str
     path: str
@@ -39,7 +39,7 @@ class Problem:
 
 
 def told(problems: Sequence[Problem]) -> list[str]:
-    """A message for each. Those that the same lines would settle are told once, with those lines."""
+    """Write a message for each problem. Problems with the same fix share one."""
     alike: dict[object, list[Problem]] = {}
     for problem in problems:
         alike.setdefault(problem.message.partition("\n\n")[2] or problem, []).append(problem)
@@ -57,7 +57,7 @@ def preview_hint(paths: Iterable[object]) -> str:
 
 
 class BadFilesError(EvalcardError):
-    """Every unreadable file at once, so that one round of fixes is enough."""
+    """Reports every unreadable file at once, so that one round of fixes is enough."""
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = list(problems)

@@ -1,4 +1,4 @@
-"""The one way in which a file is replaced, and in which processes take turns at a folder."""
+"""Replace files atomically, and lock folders."""
 
 import os
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from evalcard.support.disk_space import needing_room
 
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
-    """Write to the draft. A reader, or the next command after a crash, sees the old file or the new one."""
+    """Yield a temporary path that then replaces `path`, so that a reader sees the old file or the new one."""
     draft = path.with_name(f".{os.getpid()}.draft")
     try:
         with needing_room(path):

@@ -15,7 +15,7 @@ _MONTHS = (
 
 
 def percent(share: float | None) -> str:
-    """Rounding never turns an imperfect rate into 100%, or a rate above nothing into 0%."""
+    """Format a share. Rounding never turns an imperfect rate into 100%, or a rate above nothing into 0%."""
     if share is None:
         return UNKNOWN
     whole = int(share * 100 + 0.5 + 1e-9)
@@ -31,7 +31,7 @@ def threshold(share: float) -> str:
 
 
 def percent_against(share: float, limit: float) -> str:
-    """With enough digits that a rate never looks equal to a limit it differs from."""
+    """Format a share with enough digits that it never looks equal to a limit it differs from."""
     if share == limit:
         return threshold(limit)
     for digits in range(5):
@@ -54,7 +54,7 @@ def money(usd: float | None, *, is_estimate: bool = False) -> str:
 
 
 def price(usd: float) -> str:
-    """A stated price, which is never rounded."""
+    """Format a stated price, without rounding it."""
     return f"${usd:,.2f}" if round(usd, 2) == usd else f"${usd:.10f}".rstrip("0")
 
 
@@ -97,7 +97,7 @@ def one_line(text: str) -> str:
 
 
 def printable(line: str) -> str:
-    """Without the characters that could move a terminal's cursor or reorder its text."""
+    """Remove the characters that could move a terminal's cursor or reorder its text."""
     return _UNSAFE.sub(" ", line).rstrip()
 
 

@@ -9,14 +9,15 @@ def plain_key(key: object) -> str:
 
 
 def plain_text(text: str) -> str:
-    """For comparing prose whatever its case and line breaks."""
+    """Normalise case and white space, for comparing prose."""
     return " ".join(text.casefold().split())
 
 
 def wildcard_regex(pattern: str) -> str:
-    """Read alike by Python and DuckDB. Brackets stay literal: they are common in test names.
+    """Translate a wildcard pattern to a regex that Python and DuckDB read alike.
 
-    The hash that ends a redacted name need not be matched, so `test_login[*]` covers every parameter.
+    Brackets stay literal, as they are common in test names. The hash that ends a redacted name need not be matched, so
+    `test_login[*]` covers every parameter.
     """
     wildcards = {"*": ".*", "?": "."}
     regex = re.sub(r"[*?\\.+()|\[\]{}^$]", lambda found: wildcards.get(found[0], f"\\{found[0]}"), pattern)

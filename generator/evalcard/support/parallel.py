@@ -24,7 +24,10 @@ _IS_STOPPED = Event()
 
 @contextmanager
 def allowing_second_core() -> Iterator[None]:
-    """For a program that owns its process. In any other, a fork could copy a lock that some thread holds."""
+    """Let `on_two_cores` fork.
+
+    Use it only in a program that owns its process, since a fork could copy a lock that another thread holds.
+    """
     token = _IS_ALLOWED.set(sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1)
     try:
         yield
@@ -33,7 +36,7 @@ def allowing_second_core() -> Iterator[None]:
 
 
 def stop_forking() -> None:
-    """For the rest of this process's life."""
+    """Keep `on_two_cores` from forking for the rest of this process's life."""
     _IS_STOPPED.set()
 
 

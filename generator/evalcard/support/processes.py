@@ -19,14 +19,14 @@ _TERMINATIONS = [each for each in signal.Signals if each.name in ("SIGTERM", "SI
 @dataclass(frozen=True)
 class Finished:
     status: int | None
-    """None if it ran out of time."""
+    """The exit status; None if it ran out of time."""
     stdout: str
     stderr: str
     milliseconds: int
 
 
 def split_command(line: str, *, is_windows: bool = sys.platform == "win32") -> list[str]:
-    """As a POSIX shell would, except that on Windows a backslash is part of a path. Raises ValueError."""
+    """Split a command as a POSIX shell would, but keep backslashes on Windows. Raises ValueError."""
     words = shlex.shlex(line, posix=True)
     words.whitespace_split, words.commenters = True, ""
     if is_windows:
@@ -36,7 +36,7 @@ def split_command(line: str, *, is_windows: bool = sys.platform == "win32") -> l
 
 @contextmanager
 def interrupt_on_termination() -> Iterator[None]:
-    """A cancelled CI job or a closed terminal raises KeyboardInterrupt, so that cleaning up still happens."""
+    """Raise KeyboardInterrupt on SIGTERM and SIGHUP, so that a cancelled job still cleans up."""
     is_main = threading.current_thread() is threading.main_thread()
     # One that is ignored, as under nohup, or handled already is left alone.
     taken = [each for each in _TERMINATIONS if is_main and signal.getsignal(each) == signal.SIG_DFL]
@@ -56,7 +56,7 @@ def run_command(
     folder: Path | None = None,
     environment: Mapping[str, str] | None = None,
 ) -> Finished:
-    """`environment` is added to ours. Raises OSError if the program cannot start."""
+    """Run one program, with `environment` added to ours. Raises OSError if it cannot start."""
     with interrupt_on_termination(), closing(Processes()) as processes:
         return processes.run(command, timeout=timeout, folder=folder, environment=environment)
 

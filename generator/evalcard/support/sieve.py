@@ -6,13 +6,13 @@ from pydantic_core import SchemaValidator, core_schema
 
 
 class Sieve:
-    """Runs on the Rust engine that comes with pydantic. It has no look-around and gives no position."""
+    """A pattern run by the Rust regex engine that comes with pydantic. It has no look-around and gives no position."""
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
 
     def catches(self, text: str) -> bool:
-        """A lone surrogate is seen as its escape, such as \\ud800."""
+        """Whether the pattern occurs in the text. A lone surrogate is seen as its escape, such as \\ud800."""
         return self._validator.isinstance_python(text.encode(errors="backslashreplace"))
 
     @cached_property

@@ -13,7 +13,7 @@ _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|index")
 
 @lru_cache(maxsize=65_536)
 def slug(name: str) -> str:
-    """A plain name is its own slug; any other gains a hash after `--`, which no plain name holds."""
+    """Make a file name of a name. A plain name is kept; any other gains a hash after `--`, which no plain name holds."""
     if len(name) <= _LONGEST and _PLAIN.fullmatch(name) and not _RESERVED.fullmatch(name):
         return name
     ascii_name = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()

@@ -1,4 +1,4 @@
-"""Times as people and programs write them, always returned in UTC and to the second."""
+"""Parse and format times. Every parsed time is in UTC and to the second."""
 
 import re
 from contextlib import suppress

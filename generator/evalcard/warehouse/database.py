@@ -42,15 +42,15 @@ class Warehouse:
     _owner: int = field(default_factory=os.getpid)
 
     def rows(self, query: str, **parameters: object) -> list[tuple[Any, ...]]:
-        """`query` names a file in sql/queries."""
+        """Run the query of this name in sql/queries, and return its rows."""
         return self._ask(query, parameters).fetchall()
 
     def columns(self, query: str) -> dict[str, Any]:
-        """As NumPy arrays, for answers too long to make a tuple of each row."""
+        """Run a query and return NumPy arrays, for answers too long to make a tuple of each row."""
         return self._ask(query, {}).fetchnumpy()
 
     def add_view(self, name: str, rows: Iterable[object] | None = None) -> None:
-        """`rows` are what a later layer has worked out for it, and sql/computed gives their columns."""
+        """Create a public view. `rows` are any that Python computed for it, with the columns in sql/computed."""
         if rows is not None:
             self.connection.execute(
                 _sql(f"computed/{name}"), {"file": _write(self.scratch / f"{name}.json", rows)}

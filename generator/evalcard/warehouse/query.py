@@ -11,7 +11,7 @@ from evalcard.support.interrupts import interruptibly
 from evalcard.warehouse.database import Warehouse
 
 MOST_ROWS, MOST_SECONDS = 10_000, 10
-"""For a query on a team's own page."""
+"""The limits of a query on a team's own page."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Answer:
 class QueryError(EvalcardError):
     @property
     def line(self) -> int:
-        """Of the query, from 1."""
+        """The line of the query that failed, from 1."""
         found = re.search(r"(?m)^LINE (\d+):", str(self))
         return int(found[1]) if found else 1
 
@@ -33,12 +33,12 @@ def run_query(warehouse: Warehouse, sql: str) -> Answer:
 
 
 def confine(warehouse: Warehouse) -> None:
-    """From now on nothing in it can read a file or an address, so add its views first."""
+    """Stop all later queries from reading a file or an address. Add the views first."""
     warehouse.connection.execute("set enable_external_access = false")
 
 
 def run_confined(warehouse: Warehouse, sql: str) -> Answer:
-    """One SELECT, of limited size and time. On one thread, its rows come in the same order at every build."""
+    """Run one SELECT, of limited size and time. It uses one thread, so its rows come in a fixed order."""
     connection = warehouse.connection.execute("set threads = 1")
     try:
         answer = interruptibly(connection, lambda: _answer(warehouse, sql, MOST_ROWS + 1), MOST_SECONDS)
@@ -53,7 +53,7 @@ def run_confined(warehouse: Warehouse, sql: str) -> Answer:
 
 
 def _answer(warehouse: Warehouse, sql: str, limit: int | None = None) -> Answer:
-    """With a `limit`, it must be one SELECT."""
+    """Run the SQL and fetch its rows. With a `limit`, it must be one SELECT."""
     try:
         kinds = [statement.type for statement in warehouse.connection.extract_statements(sql)]
         if limit and kinds != [duckdb.StatementType.SELECT]:
@@ -79,7 +79,7 @@ def _answer(warehouse: Warehouse, sql: str, limit: int | None = None) -> Answer:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """Repeated column names would overwrite one another in a JSON object."""
+    """Number repeated column names, which would overwrite one another in a JSON object."""
     distinct: list[str] = []
     for name in names:
         spellings = (name, *(f"{name}_{number}" for number in range(2, len(names) + 2)))

@@ -22,7 +22,7 @@ _MISDATED = "It is dated more than ten years after every other run. Correct its 
 
 
 def in_order(runs: Sequence[SpooledRun]) -> list[SpooledRun]:
-    """Oldest first, with job-9 before job-10 where times are equal. Reruns come last."""
+    """Sort runs oldest first, with job-9 before job-10 where times are equal. Reruns come last."""
 
     def place(spooled: SpooledRun) -> tuple[object, ...]:
         run = spooled.header
@@ -104,7 +104,7 @@ def _void_reason(run: Run, config: Config) -> str | None:
 
 
 def _misdated(runs: Sequence[Run]) -> Iterator[int]:
-    """A mistyped year would make one run the latest for ever, and a build has no clock to catch it with."""
+    """Find runs dated ten years after the rest of their suite, as a mistyped year would stay the latest for ever."""
     by_suite: dict[str, list[int]] = defaultdict(list)
     for run_id, run in enumerate(runs):
         by_suite[run.suite].append(run_id)

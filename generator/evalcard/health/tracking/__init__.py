@@ -1,1 +1,1 @@
-"""The one tracker, which takes a track's runs one at a time and so can know nothing of later ones."""
+"""Track findings over a track's runs, one run at a time, so that no later run changes a verdict."""

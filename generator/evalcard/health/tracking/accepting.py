@@ -1,4 +1,4 @@
-"""A pull request's note describes its fall, because the main branch runs on unchanged until the merge."""
+"""Match a pull request's note to the fall that it describes, which main shows only after the merge."""
 
 from math import sqrt
 

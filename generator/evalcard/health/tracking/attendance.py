@@ -1,4 +1,4 @@
-"""Which scenarios a run should have held, going by each one's own rhythm."""
+"""Find the scenarios that a run should have held, going by how often each usually runs."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ class Absent(NamedTuple):
     """For each, the share of those that left with it whose place no other scenario has taken."""
 
 
-_NOBODY = Absent(np.arange(0), np.zeros(0))
+_NONE_ABSENT = Absent(np.arange(0), np.zeros(0))
 
 
 class Attendance:
@@ -34,10 +34,10 @@ class Attendance:
         return self._times_seen[self._slots.of(ids)] > 0
 
     def see(self, ids: Indexes, among: Indexes | None = None) -> Absent:
-        """Take in a run's scenarios, and give those that are overdue. With `among`, no others can be."""
-        # Once everyone has come for a month, one more such run changes nothing.
+        """Record a run's scenarios, and return those that are overdue. With `among`, only those can be."""
+        # Once every scenario has run for a month, one more such run changes nothing.
         if self._full_runs > BASELINE and ids.tobytes() == self._last:
-            return _NOBODY
+            return _NONE_ABSENT
         present = self._slots.of(ids)
         is_away = self._times_seen > 0
         if among is not None:
@@ -58,7 +58,7 @@ class Attendance:
         is_same, self._last = ids.tobytes() == self._last, ids.tobytes()
         self._full_runs = self._full_runs + 1 if is_same and not self._away.any() else 0
         if not is_away.any():
-            return _NOBODY
+            return _NONE_ABSENT
         self._most_since[is_away] = np.maximum(self._most_since[is_away], len(ids))
         late = self._away - OVERDUE * self._usual_away
         overdue = np.flatnonzero(is_away & (self._times_seen > 1) & (late > 0) & (late <= BASELINE))

@@ -23,7 +23,7 @@ _EXAMPLES = 10
 def describe(
     raised: Raised, tonight: Tonight, night: Night, runs: Sequence[RunSummary], suite: Suite
 ) -> tuple[Finding, Level]:
-    """`runs` are the track's nights, by number."""
+    """Build the finding and the level for an alarm. `runs` are the track's nights, by number."""
     (kind, alarm, is_rise, label), signal = raised, tonight.signal
     whole = tonight.records if kind.is_single else tonight.window
     whole, sign = (whole.mirrored(), -1) if is_rise else (whole, 1)
@@ -39,7 +39,7 @@ def describe(
         is_own=signal.is_own,
         is_directed=signal.is_directed,
         is_advisory=kind.budget is not None and not getattr(suite.settings, kind.budget),
-        chance=alarm.evidence.chance or None,
+        p_value=alarm.evidence.p_value or None,
         reruns=alarm.reruns,
         level=level,
     )
@@ -107,7 +107,7 @@ def _slowed(before: Night, after: Night, names: Sequence[str]) -> list[str]:
 
 
 def _count_misses(finding: Finding, level: Level, window: Window, alarm: Alarm) -> None:
-    """Tell a fall of the steady scenarios by how many failed tonight, unless they only slipped."""
+    """Describe a fall of the steady scenarios by how many failed tonight, if those explain it."""
     failed = _ranked(level, window.values[-1] <= 0.5)
     if not level.is_explained_by(set(failed)):
         finding.kind = kinds.SUITE

@@ -26,9 +26,9 @@ from evalcard.stats.falls.window import Indexes, Mask, Window, mean_of
 
 
 def of_groups(tonight: Tonight) -> Iterator[Raised]:
-    """The whole suite and, for answers, its steady scenarios and labels, and a rise."""
+    """Test the whole suite for a fall and, for answers, test its steady scenarios and labels, and for a rise."""
     signal, past = tonight.signal, tonight.past
-    if not len(columns := _voters(tonight)):
+    if not len(columns := _gated_columns(tonight)):
         return
     window, is_of_answers = tonight.window.of(columns), signal.kind.topic == "answers"
     labels = _labels(signal.labels, signal.ids[columns])
@@ -54,7 +54,7 @@ def of_groups(tonight: Tonight) -> Iterator[Raised]:
 
 
 def of_counts(tonight: Tonight) -> Iterator[Raised | Rerun]:
-    """Each scenario's passes, or the runs in which it counted."""
+    """Test each scenario's passes, or the runs in which it counted."""
     signal = tonight.signal
     tests = SingleTests(tonight.records, signal.smallest, len(signal.ids))
     kind = kinds.SCENARIO if signal.kind.topic == "answers" else kinds.LOST_ONE
@@ -71,7 +71,7 @@ def of_counts(tonight: Tonight) -> Iterator[Raised | Rerun]:
 
 
 def of_collapses(tonight: Tonight, nights: int = SHORTEST_RECORD) -> Iterator[Raised | Rerun]:
-    """Each scenario's score, where it has been far under its usual one for so many nights."""
+    """Test each scenario whose score has been far under its usual one for `nights` nights."""
     signal, window = tonight.signal, tonight.records
     if (found := collapses(window, signal.scale, nights)) is None:
         return
@@ -95,14 +95,14 @@ def of_collapses(tonight: Tonight, nights: int = SHORTEST_RECORD) -> Iterator[Ra
 
 
 def of_tonights_collapses(tonight: Tonight) -> Iterator[Raised | Rerun]:
-    """One night cannot tell a collapse from a judge's slip, but its reruns can."""
+    """Test one night's collapsed scores by their reruns, since one score may be a judge's slip."""
     return of_collapses(tonight, nights=1)
 
 
 def of_replacements(tonight: Tonight) -> Iterator[Raised]:
     signal = tonight.signal
     for arrivals, leavers in signal.swaps:
-        columns = _voters(tonight)
+        columns = _gated_columns(tonight)
         columns = columns[np.isin(signal.ids[columns], arrivals)]
         before, since = tonight.past.window(leavers), tonight.window.of(columns)
         for alarm in replacement_alarms(before, since, len(arrivals), signal.smallest):
@@ -111,11 +111,11 @@ def of_replacements(tonight: Tonight) -> Iterator[Raised]:
 
 def of_reference(tonight: Tonight) -> Iterator[Raised]:
     signal, window = tonight.signal, tonight.window
-    # While a fall stands, the suite is known to be under its reference.
+    # While a fall is open, the suite is known to be under its reference.
     if signal.reference is None or window is not tonight.records:
         return
     (ids, values), first_night = signal.reference
-    _, own, pinned = np.intersect1d(signal.ids[columns := _voters(tonight)], ids, return_indices=True)
+    _, own, pinned = np.intersect1d(signal.ids[columns := _gated_columns(tonight)], ids, return_indices=True)
     since = window.of(columns := columns[own])
     drift = tonight.past.drift(WHOLE, before=int(window.nights[-1, 0]))
     budget = signal.budget * min(SPANS.values())
@@ -126,7 +126,7 @@ def of_reference(tonight: Tonight) -> Iterator[Raised]:
 
 
 def of_figure(tonight: Tonight) -> Iterator[Raised]:
-    """A figure of the whole run."""
+    """Test a figure of the whole run."""
     signal, window = tonight.signal, tonight.window
     for is_rise in (False, True) if signal.kind.topic == "answers" else (False,):
         for alarm in figure_alarms(window.mirrored() if is_rise else window, signal.budget, signal.smallest):
@@ -134,7 +134,7 @@ def of_figure(tonight: Tonight) -> Iterator[Raised]:
 
 
 def of_early_figure(tonight: Tonight) -> Iterator[Raised]:
-    """A run's own metric has no scenarios whose fall would show in its first runs."""
+    """Test a run's own metric for a large fall in its first runs, when it has no scenarios to show one."""
     signal, window = tonight.signal, tonight.window
     for is_rise in (False,) if signal.is_directed else (False, True):
         for alarm in early_alarms(window.mirrored() if is_rise else window, signal.smallest):
@@ -143,7 +143,7 @@ def of_early_figure(tonight: Tonight) -> Iterator[Raised]:
 
 
 def of_absences(tonight: Tonight) -> Iterator[Raised]:
-    """Scenarios, or their scores, that are overdue. That is no matter of luck, so only their share is tested."""
+    """Test whether too large a share of scenarios, or of their scores, is overdue. No p-value applies."""
     signal, away = tonight.signal, _nights_lost(tonight.window)
     weights = np.where(away >= signal.patience, signal.weights, 0)
     size = weights.sum() + signal.values.sum()
@@ -157,7 +157,7 @@ def of_absences(tonight: Tonight) -> Iterator[Raised]:
 
 
 def of_lapses(tonight: Tonight) -> Iterator[Raised]:
-    """Errors, skips or lost votes in a suite where those do not come and go, and so are no matter of luck either."""
+    """Report errors, skips or ungating in a suite where those do not come and go, and so are not chance."""
     signal, away = tonight.signal, _nights_lost(tonight.window)
     if (np.diff(tonight.window.values, axis=0) > 0).any() or not away.any():
         return
@@ -170,7 +170,7 @@ def of_lapses(tonight: Tonight) -> Iterator[Raised]:
 
 
 def _nights_lost(window: Window) -> Indexes:
-    """For how many nights in a row each scenario has had a 0. It is 0 where no 1 came first, as in a loss that stands."""
+    """Count each scenario's latest nights in a row with a 0; none if it never had a 1, as in an open loss."""
     away = np.logical_and.accumulate(window.values[::-1] == 0, axis=0).sum(axis=0)
     return np.where(away < (window.nights >= 0).sum(axis=0), away, 0)
 
@@ -178,7 +178,7 @@ def _nights_lost(window: Window) -> Indexes:
 def _loss(
     kind: kinds.Kind, tonight: Tonight, away: Indexes, is_lost: Mask, allowed: float, *, is_sure: bool = True
 ) -> Raised:
-    """It is over once no more than `allowed` of its scenarios, and under half, are still lost."""
+    """Build a coverage alarm, which ends once no more than `allowed` of its scenarios, and under half, are lost."""
     columns = np.flatnonzero(is_lost)
     first = int(tonight.window.nights[-away[columns], columns].min())
     smallest = min(max(allowed, 0.5) / len(columns), 0.5)
@@ -186,10 +186,12 @@ def _loss(
     return Raised(kind, Alarm(columns, np.ones(len(columns)), onset, evidence, is_sure))
 
 
-def _voters(tonight: Tonight) -> Indexes:
-    """The columns that count in a group: those with a vote, unless none has one."""
-    has_vote = tonight.signal.has_vote
-    return np.flatnonzero(~tonight.is_told & (True if has_vote is None or not has_vote.any() else has_vote))
+def _gated_columns(tonight: Tonight) -> Indexes:
+    """The columns that count in a group: the gated ones, or all if none is gated."""
+    is_gated = tonight.signal.is_gated
+    return np.flatnonzero(
+        ~tonight.has_own_finding & (True if is_gated is None or not is_gated.any() else is_gated)
+    )
 
 
 def _labels(labels: Mapping[str, Sequence[int]], ids: Indexes) -> Labels | None:

@@ -1,4 +1,4 @@
-"""Where a finding's scenarios stood before they fell, and how far from it they have been since."""
+"""The level of a finding's scenarios before they fell, and their distance from it since."""
 
 from collections.abc import Collection, Sequence
 from math import log, sqrt
@@ -8,7 +8,7 @@ import numpy as np
 
 from evalcard.stats.change_points import gain
 from evalcard.stats.exact_tests import Floats
-from evalcard.stats.falls.alarm import DUST, Alarm
+from evalcard.stats.falls.alarm import EPSILON, Alarm
 from evalcard.stats.falls.limits import (
     BASELINE,
     LONGEST_SPAN,
@@ -24,7 +24,7 @@ from evalcard.stats.falls.window import Indexes, Window, mean_of
 
 
 class Level:
-    """A gap is how far the scenarios lie under the level, on average. Each is as it was when last measured."""
+    """Follows one finding's gap: the mean distance of its scenarios, as last measured, under their old level."""
 
     def __init__(self, alarm: Alarm, window: Window, ids: Indexes, names: Sequence[str]) -> None:
         """`window`, `ids` and `names` are of the alarm's scenarios."""
@@ -47,7 +47,7 @@ class Level:
 
     @property
     def later_gaps(self) -> list[float]:
-        """Those since the alarm. Unlike the ones that raised it, they were not picked for being low."""
+        """The gaps since the alarm. Unlike those that raised it, they were not selected for being low."""
         return self.gaps[self._raised_after :][-BASELINE:]
 
     @property
@@ -56,8 +56,8 @@ class Level:
 
     @property
     def noise(self) -> float:
-        """Where the alarm came before the suite's drift was known, the nights since show it."""
-        is_known = self._evidence.chance_with_drift is not None or len(self.later_gaps) <= SHORTEST_RECORD
+        """One night's standard deviation. If drift was unknown at the alarm, the nights since then estimate it."""
+        is_known = self._evidence.p_value_with_drift is not None or len(self.later_gaps) <= SHORTEST_RECORD
         steps = 0 if is_known else sqrt(np.mean(np.diff(self.later_gaps) ** 2) / 2)
         return max(self._evidence.noise, steps) * self._doubt
 
@@ -76,7 +76,7 @@ class Level:
         )
 
     def hand_over(self, leavers: Indexes, heirs: Indexes, names: Sequence[str]) -> None:
-        """Put other scenarios in the places of those that left, to be held against the same level."""
+        """Replace scenarios that left with new ones, which are compared with the same level."""
         places = np.flatnonzero(np.isin(self.ids, leavers))[: len(heirs)]
         ids, own = self.ids.copy(), np.array(self.names, dtype=object)
         ids[places], own[places] = heirs[: len(places)], names[: len(places)]
@@ -84,10 +84,13 @@ class Level:
 
     def bar(self, depth: float) -> float:
         """The gap that is so many times the noise, and at least the smallest change."""
-        return max(self.smallest, depth * self.noise) * (1 - DUST)
+        return max(self.smallest, depth * self.noise) * (1 - EPSILON)
 
     def read(self, night: int, ids: Indexes, values: Floats) -> bool:
-        """Take in a night. It gives a new gap only once half of the scenarios, and half of the fall, are measured again."""
+        """Record a night, and say whether it gave a new gap.
+
+        That needs half of the scenarios and of the fall measured again.
+        """
         places = np.minimum(np.searchsorted(ids, self.ids), len(ids) - 1)
         is_seen = ids[places] == self.ids
         self._last = np.where(is_seen, self.means - values[places], self._last)
@@ -104,7 +107,7 @@ class Level:
         return True
 
     def gap_of(self, fresh: dict[int, float]) -> float | None:
-        """The gap of reruns; None unless they cover nearly every scenario."""
+        """The gap in reruns; None unless they cover nearly every scenario."""
         gaps = [
             mean - fresh[each]
             for each, mean in zip(self.ids.tolist(), self.means, strict=True)
@@ -119,7 +122,7 @@ class Level:
         return self.gaps[-1] <= self._back_bar(self.gaps[:-1], or_share=1 / 4)
 
     def first_good_night(self, *, needs_proof: bool = True) -> int | None:
-        """Where the latest nights are back at the level and clearly beat the bad ones: the first of them."""
+        """The first night of a recovery, if the latest nights are back at the level and beat the bad ones."""
         best, first = 0.0, None
         if needs_proof and self.gaps[-1] > max(self.gaps[-BASELINE:]) / 2:
             return None
@@ -134,7 +137,7 @@ class Level:
         return first
 
     @property
-    def was_borne_out(self) -> bool:
+    def was_sustained(self) -> bool:
         """Whether the first week after the alarm was down too."""
         week = self.gaps[self._raised_after :][:SETTLED_AFTER]
         return len(week) == SETTLED_AFTER and fmean(week) >= self.bar(STANDS)
@@ -165,7 +168,7 @@ class Level:
         return gaps > (self._trial or 0) / 2
 
     def _gain(self, bad: Sequence[float], good: Sequence[float]) -> float:
-        """How much likelier two levels make these gaps than one does, in log likelihood."""
+        """The log-likelihood ratio of two levels, one for the bad gaps and one for the good, against one level."""
         if self._trial is None:
             noise = max(self.noise, pstdev(bad))
             return ((fmean(bad) - fmean(good)) / noise) ** 2 / (2 / len(bad) + 2 / len(good))

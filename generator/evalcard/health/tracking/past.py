@@ -12,7 +12,7 @@ from evalcard.stats.falls.window import Indexes, Window
 
 
 class Slots:
-    """A column for each scenario that recurs. The rest share a spare one, since some suites have thousands."""
+    """Maps each recurring scenario to a column. The rest share a spare one, since some suites have thousands."""
 
     def __init__(self, recurring: Indexes) -> None:
         self.ids, self.spare = recurring, len(recurring)
@@ -24,9 +24,10 @@ class Slots:
 
 
 class Past:
-    """Most nights have the scenarios of the night before, and most signals are not tested on most nights.
+    """Stores one signal's recent values.
 
-    So new nights wait until a window is asked for, and the last window is kept whole until other scenarios come.
+    Most nights repeat the last night's scenarios and need no test, so new nights are buffered until a window is asked
+    for, and the last window is cached until other scenarios come.
     """
 
     def __init__(self, slots: Slots, *, has_trials: bool) -> None:
@@ -41,7 +42,7 @@ class Past:
 
     @property
     def ids(self) -> Indexes:
-        """Of every scenario that recurs."""
+        """The id of every scenario that recurs."""
         return self._slots.ids
 
     def add(self, night: int, ids: Indexes, values: Floats, trials: Floats | None) -> None:
@@ -52,7 +53,7 @@ class Past:
         """The window of the last night's scenarios."""
         for ids, row in self._waiting:
             if ids.tobytes() != self._ids.tobytes():
-                self._put_away()
+                self._flush()
                 self._ids, self._last = ids, self._all.of(self._slots.of(ids))
             for side, tonight in zip(self._last.arrays, row, strict=False):
                 side[:-1] = side[1:]
@@ -61,18 +62,18 @@ class Past:
         return self._last
 
     def window(self, ids: Indexes) -> Window:
-        """Of any scenarios that recur."""
+        """The window of any scenarios that recur."""
         _ = self.latest
-        self._put_away()
+        self._flush()
         return self._all.of(self._slots.of(ids))
 
     def restart(self, ids: Indexes, night: int) -> None:
-        """Forget what came before this night, of these scenarios."""
+        """Forget these scenarios' values from before this night."""
         window = self.window(ids)
         self._store(ids, window.only(window.nights >= night))
 
     def restore(self, ids: Indexes, earlier: Window, first_good: int) -> None:
-        """Put the values from before a fall in place of its bad nights, so that those lower no later bar."""
+        """Replace a fall's bad nights with the values from before it, so that they lower no later baseline."""
         now = self.window(ids)
         parts = zip(earlier.arrays, now.only(now.nights >= first_good).arrays, strict=True)
         self._store(ids, Window(*map(np.vstack, parts)).packed().rows(slice(-MEMORY, None)))
@@ -81,7 +82,7 @@ class Past:
         self._moves.append((night, moves))
 
     def forget_moves(self, since: int) -> None:
-        """A change that took some nights to show must not pass for drift."""
+        """Drop the moves since that night, so that a gradual change is not taken for drift."""
         while self._moves and self._moves[-1][0] >= since:
             self._moves.pop()
 
@@ -89,7 +90,7 @@ class Past:
         rows = [moves[group] for night, moves in self._moves if night < before and group in moves]
         return drift_in(np.array(rows))
 
-    def _put_away(self) -> None:
+    def _flush(self) -> None:
         self._write(self._ids, self._last)
 
     def _store(self, ids: Indexes, window: Window) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evalcard.health.kinds import Kind
 from evalcard.health.tracking.past import Past
-from evalcard.history.signals import Fresh, Values
+from evalcard.history.signals import RerunStats, Values
 from evalcard.stats.exact_tests import Floats
 from evalcard.stats.falls.alarm import Alarm, Smallest
 from evalcard.stats.falls.window import Indexes, Mask, Window
@@ -22,15 +22,15 @@ class Swap(NamedTuple):
 
 @dataclass(kw_only=True)
 class Signal:
-    """One night of it. Each array has an element for each of `ids`."""
+    """One night's values of a signal, and how to test them. Each array has an element for each of `ids`."""
 
     name: str
     """The same from night to night. A note's `levels` use it."""
     kind: Kind
-    """Of a fall of the whole."""
+    """The kind of finding that a fall of the whole signal is."""
     ids: Indexes
     values: Floats
-    """Times `sign`, so that higher is better."""
+    """Multiplied by `sign`, so that higher is better."""
     tests: Sequence["Test"]
     budget: float = 0
     smallest: Smallest = field(default_factory=Smallest)
@@ -46,17 +46,17 @@ class Signal:
     """How many nights a fall must last to be confirmed."""
     run_size: int | None = None
     """Set for a figure of the whole run, which is compared only between runs of about one size. 0 is any."""
-    has_vote: Mask | None = None
+    is_gated: Mask | None = None
     weights: Floats | float = 1
     """How much the loss of each scenario counts."""
     labels: Mapping[str, Sequence[int]] = field(default_factory=dict)
     swaps: Sequence[Swap] = ()
-    """Those of the last two weeks in which new scenarios arrived."""
+    """The swaps of the last two weeks in which new scenarios arrived."""
     turnover: Swap | None = None
-    """All that came and went tonight, new or not."""
+    """The scenarios that came and went tonight, new or not."""
     reference: tuple[Values, int] | None = None
     """The pinned run's values, times `sign`, and the first night after it."""
-    reruns: Mapping[int, Fresh] = field(default_factory=dict)
+    reruns: Mapping[int, RerunStats] = field(default_factory=dict)
     is_logged: bool = False
     """The values are logarithms, so that one huge value does not hide a lasting rise."""
 
@@ -75,11 +75,11 @@ class Tonight(NamedTuple):
     signal: Signal
     past: Past
     window: Window
-    """Without the nights before any fall that stands, so that only a further fall shows."""
+    """The values without the nights before any open fall, so that only a further fall shows."""
     records: Window
-    """Without the nights before a scenario's own break, but whole during a fall of its group."""
-    is_told: Mask
-    """It has a finding of its own, and so is left out of every group."""
+    """The values without the nights before a scenario's own break. A fall of its group hides none."""
+    has_own_finding: Mask
+    """Scenarios that are left out of every group, so that one break is reported once."""
     in_broad_fall: Mask
 
 
@@ -92,7 +92,7 @@ class Raised(NamedTuple):
 
 
 class Rerun(NamedTuple):
-    """A suspect, and how many fresh trials would settle it: none once they have cleared it."""
+    """A scenario that may have broken, and how many reruns would decide it: 0 once they have cleared it."""
 
     column: int
     trials: int

@@ -53,14 +53,14 @@ class _Budgets(NamedTuple):
 
 
 class Sources:
-    """Remembers what that takes: which scenarios are expected, the labels, the scale of each score and the reference."""
+    """Makes signals from runs. It remembers the expected scenarios, labels, score ranges and reference run."""
 
     def __init__(self, suite: Suite, slots: Slots) -> None:
         self._suite, self._settings = suite, suite.settings
         self._attendance: dict[str, Attendance] = defaultdict(partial(Attendance, slots))
         self._directed: dict[str | None, None] = {}
         self._directed_own: dict[str, None] = {}
-        self._telling: set[str] = set()
+        self._informative: set[str] = set()
         self._ranges: dict[str, deque[float]] = defaultdict(partial(deque, maxlen=SETTLED_AFTER))
         self._swaps: deque[Swap | None] = deque(maxlen=LONGEST_SPAN)
         self._last: Night | None = None
@@ -71,7 +71,7 @@ class Sources:
         self._pins = deque(suite.pinned)
 
     def signals(self, night: Night, number: int, *, is_last: bool, is_proposed: bool) -> list[Signal]:
-        """`is_last` asks which scenarios are worth rerunning, too."""
+        """Return the run's signals. With `is_last`, their tests also find the scenarios worth rerunning."""
         run, full = night.run, self._last_full
         # A pull request has only this run, and its author is there to ask.
         is_extra = self._is_extra(night) and not is_proposed
@@ -95,7 +95,7 @@ class Sources:
         return found
 
     def accept(self, night: Night, number: int, signal: str | None) -> None:
-        """Make this night the new normal, of one signal or of all, for what is expected and for the reference."""
+        """Make this night the new baseline for expected scenarios and the reference, in one signal or in all."""
         for name, attendance in self._attendance.items():
             if signal in (None, name):
                 attendance.forget_absent()
@@ -112,9 +112,9 @@ class Sources:
         )
 
     def _is_extra(self, night: Night) -> bool:
-        """Part of the suite, run before the next full run is due.
+        """Whether the run is a subset that came before the next full run was due.
 
-        It is a retry or a debug run, and no evidence, unless the same part ran before the last full run too.
+        It is then ignored as a retry or a debug run, unless the same subset ran before the last full run too.
         """
         full = self._last_full
         return (
@@ -136,7 +136,7 @@ class Sources:
         return turnover
 
     def _follow_pins(self, night: Night, number: int) -> None:
-        """A pinned run holds the later runs of its own track, and those of the configured candidate."""
+        """Update the reference run. It applies to later runs of its own track and of the configured candidate."""
         while self._pins and self._pins[0].run_id <= night.run.run_id:
             if (pinned := self._pins.popleft()) is night.run:
                 self._reference = night, number + 1
@@ -148,10 +148,12 @@ class Sources:
         directions: dict[str | None, int] = {None: 1} if night.scored.any() else {}
         directions |= {name: config.direction(suite, name) for name in night.measures}
         # Once a metric has differed from the passes, a night on which it matches them is chance.
-        self._telling.update(
-            name for name in night.measures if name not in self._telling and not repeats_passes(night, name)
+        self._informative.update(
+            name
+            for name in night.measures
+            if name not in self._informative and not repeats_passes(night, name)
         )
-        tested = {name: way for name, way in directions.items() if name is None or name in self._telling}
+        tested = {name: way for name, way in directions.items() if name is None or name in self._informative}
         directed = [name for name, way in tested.items() if way]
         self._directed |= dict.fromkeys(directed)
         budgets = self._budgets(night)
@@ -170,7 +172,7 @@ class Sources:
                 measure=name,
                 is_directed=bool(direction),
                 scale=scale,
-                has_vote=night.presence[places] == Presence.COUNTED,
+                is_gated=night.presence[places] == Presence.COUNTED,
                 reruns=night.reruns.get(name, {}),
                 turnover=turnover,
             )
@@ -196,8 +198,8 @@ class Sources:
             yield signal
 
     def _budgets(self, night: Night) -> _Budgets:
-        """Passes take half of the budget, and the other measures of known direction share the rest."""
-        names = [*(name for name in night.measures if name in self._telling), *night.run.own_metrics]
+        """Split the false-alert budget: half to passes, and the rest among the measures of known direction."""
+        names = [*(name for name in night.measures if name in self._informative), *night.run.own_metrics]
         directed = sum(bool(self._suite.warehouse.config.direction(self._suite.name, name)) for name in names)
         share = BUDGET / (2 if directed and night.scored.any() else 1)
         return _Budgets(share, share / max(directed, 1), SIDE_BUDGET / max(len(names) - directed, 1))
@@ -214,7 +216,7 @@ class Sources:
         return Values(ids, sign * values), self._reference[1]
 
     def _of_whole_run(self, night: Night, answers: list[Signal], *, is_all_new: bool) -> Iterator[Signal]:
-        """A run's own figures are always remembered, but tested only where its scenarios cannot be."""
+        """Yield the whole run's figures. They are always recorded, but tested only where its scenarios cannot be."""
         run = night.run
         figure = partial(Signal, ids=WHOLE_RUN, run_size=run.size, tests=[detectors.of_figure])
         if run.scored:
@@ -273,7 +275,7 @@ class Sources:
                 yield replace(signal, run_size=0, is_own=True)
 
     def _of_latency(self, night: Night) -> Iterator[Signal]:
-        """Its p95. Tallies hold only each scenario's median, so that of those stands in."""
+        """Yield the run's p95 latency. For tallies, which hold only medians, it is the p95 of those."""
         run, last = night.run, self._last_full
         medians = night.latency[~np.isnan(night.latency)] if run.p95_ms is None else ()
         if not (p95 := float(np.quantile(medians, 0.95)) if len(medians) else run.p95_ms):
@@ -341,7 +343,7 @@ class Sources:
 
 
 def _own(metric: str) -> str:
-    """The name of its signal. The metric's alone may be that of another, such as the trials' mean."""
+    """The signal name of a run's own metric, prefixed to keep it apart from the trials' mean of that name."""
     return f"metrics.{metric}"
 
 
@@ -361,7 +363,7 @@ def _attendance(
     patience: int,
     measure: str | None = None,
 ) -> Iterator[Signal]:
-    """1 for each scenario that is there, and 0 for each that is overdue."""
+    """Yield a coverage signal: 1 for each scenario that is present, and 0 for each that is overdue."""
     signal = Signal(
         name=name, kind=kind, ids=present, values=np.ones(len(present)), tests=(), measure=measure
     )

@@ -1,4 +1,4 @@
-"""The findings that stand, and what they mean for tonight's tests: nothing is reported twice."""
+"""The open findings, and what tonight's tests must leave out so that nothing is reported twice."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from evalcard.stats.falls.window import Indexes, Mask, Window
 
 @dataclass(eq=False, kw_only=True)
 class Followed:
-    """A finding, with what it takes to follow it. Nights are numbered within the track."""
+    """A finding, with the state that the tracker needs to follow it. Nights are numbered within the track."""
 
     finding: Finding
     level: Level
@@ -25,12 +25,12 @@ class Followed:
     is_rise: bool
     first_bad: int
     restarts_on: int
-    """While it is sure, its scenarios are held against their nights from this one on."""
+    """Once it is confirmed, its scenarios are compared only with their nights from this one on."""
     earlier: Window
     """Its scenarios' values before it began."""
     run_size: int | None
     figure: float
-    """The whole signal's, on the night that raised it."""
+    """The whole signal's value on the night that raised it."""
 
     @property
     def is_single(self) -> bool:
@@ -62,10 +62,10 @@ class Standing(list[Followed]):
         return _floors([each for each in self.of(signal) if each.is_sure and each.is_single], ids)
 
     def tonight(self, signal: Signal, past: Past, window: Window, run: RunSummary) -> Tonight:
-        """Hide from the tests what is known already."""
+        """Build the tests' input, without the values that open findings already explain."""
         if not self:
-            nobody = np.zeros(len(signal.ids), dtype=bool)
-            return Tonight(signal, past, window, window, nobody, nobody)
+            none = np.zeros(len(signal.ids), dtype=bool)
+            return Tonight(signal, past, window, window, none, none)
         groups = [each for each in self.of(signal.name) if each.is_sure and not each.is_single]
         groups = [each for each in groups if not self.is_all_named(each)]
         own, shared = self.floors(signal.name, signal.ids), _floors(groups, signal.ids)
@@ -73,10 +73,10 @@ class Standing(list[Followed]):
         window = records.only(records.nights >= shared) if groups else records
         # A fall of the whole suite may take in scenarios that its test left out.
         in_broad_fall = (shared > 0) | any(not each.finding.label for each in groups)
-        return Tonight(signal, past, window, records, self._told(signal, run), in_broad_fall)
+        return Tonight(signal, past, window, records, self._with_own_finding(signal, run), in_broad_fall)
 
-    def tells(self, new: Followed, run: RunSummary) -> bool:
-        """Whether a finding that stands, and is as sure, says what the new one would."""
+    def already_reports(self, new: Followed, run: RunSummary) -> bool:
+        """Whether an open finding, at least as certain, already reports what the new one would."""
         as_sure = [each for each in self if each.is_sure or not new.is_sure]
         others = [each for each in as_sure if each.signal == new.signal]
         if new.is_single:
@@ -84,8 +84,12 @@ class Standing(list[Followed]):
             singles = (each for each in as_sure if each.is_single and each.finding.kind.topic == topic)
             is_listed = not new.is_sure and any(name in each.finding.scenarios for each in others)
             return is_listed or any(each.level.names[0] == name for each in singles)
-        # Those that reruns named are left out, since reruns must not change how a night is told.
-        named = {each.level.names[0] for each in others if each.is_single and _is_named_unaided(each, run)}
+        # Breaks that reruns confirmed are left out, since reruns must not change how a night is reported.
+        named = {
+            each.level.names[0]
+            for each in others
+            if each.is_single and _is_confirmed_without_reruns(each, run)
+        }
         if named and not new.finding.label and new.finding.lies_within(named):
             return True
         # An alarm that began after a sure finding did is a further fall.
@@ -96,18 +100,21 @@ class Standing(list[Followed]):
         )
         return any(map(new.overlaps, same))
 
-    def _told(self, signal: Signal, run: RunSummary) -> Mask:
+    def _with_own_finding(self, signal: Signal, run: RunSummary) -> Mask:
         return np.isin(signal.ids, [each.level.ids[0] for each in self._singles_about(signal, run)])
 
     def _singles_about(self, signal: Signal, run: RunSummary) -> Iterator[Followed]:
-        """A scenario's finding covers its other measures too, except on its first night, when they add to the story."""
+        """Yield the single-scenario findings that cover this signal.
+
+        One covers its scenario's other measures too, except on its first night, when those add detail.
+        """
         for each in (each for each in self if each.is_single):
             is_related = each.finding.kind.topic == signal.kind.topic == "answers"
             if each.signal == signal.name or (is_related and each.finding.noticed_by is not run):
                 yield each
 
 
-def _is_named_unaided(single: Followed, run: RunSummary) -> bool:
+def _is_confirmed_without_reruns(single: Followed, run: RunSummary) -> bool:
     return single.finding.confirmed_by is run and not single.finding.reruns
 
 

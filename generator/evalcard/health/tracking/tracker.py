@@ -38,7 +38,7 @@ from evalcard.stats.falls.window import Indexes, Window
 
 @dataclass(frozen=True, kw_only=True)
 class Role:
-    """What a run may do, and what is asked of it."""
+    """Whether a run may confirm and end findings, and whether it is the last or a pull request's."""
 
     may_confirm: bool = True
     may_end: bool = True
@@ -48,7 +48,7 @@ class Role:
 
 @dataclass
 class Outcome:
-    """What a run did."""
+    """The findings that a run confirmed and closed, and what else it showed."""
 
     confirmed: list[Finding] = field(default_factory=list)
     closed: list[Finding] = field(default_factory=list)
@@ -60,7 +60,7 @@ class Outcome:
 
 
 class _Accepted(NamedTuple):
-    """A fall that began on one of these nights is accepted, however late it shows."""
+    """The nights that a note accepts. A fall that began on one is accepted, however late it shows."""
 
     signal: str | None
     nights: range
@@ -71,7 +71,7 @@ class _Accepted(NamedTuple):
 
 @dataclass(eq=False)
 class _Settling:
-    """An accepted fall of a group, until a later night shows whether it is everyone's."""
+    """An accepted fall of a group, kept until a later night shows whether it lies in a few scenarios or all."""
 
     fall: Followed
     ids: Indexes
@@ -85,7 +85,7 @@ class Tracker:
         self._pasts: dict[str, Past] = {}
         self._standing = Standing()
         self._runs: list[RunSummary] = []
-        """By the number of their night, as are their sizes."""
+        """Indexed by night, as is `_sizes`."""
         self._sizes: list[int] = []
         self._accepted: list[_Accepted] = []
         self._settling: list[_Settling] = []
@@ -104,7 +104,7 @@ class Tracker:
         return len(self._runs) - 1
 
     def step(self, night: Night, role: Role) -> Outcome:
-        """Take in the next run that is no outage."""
+        """Process the next run, which must not be an outage."""
         self._runs.append(night.run)
         self._sizes.append(night.run.size)
         self._outcome, self._role = Outcome(), role
@@ -135,11 +135,11 @@ class Tracker:
         return finding.level is not None and finding.level.is_back_on(self._tonight)
 
     def levels(self, findings: Sequence[Finding]) -> dict[str, float]:
-        """For a pull request's note: where each signal of these findings stood."""
+        """The level of each of these findings' signals, for a pull request's note."""
         return {each.signal: each.figure for each in self._standing if each.finding in findings}
 
     def records(self) -> dict[str, Counts]:
-        """By scenario that recurs: its trials on the recent nights that describe it as it is now."""
+        """Count each recurring scenario's recent trials, since its own break if it has one."""
         if (past := self._pasts.get(PASSES)) is None:
             return {}
         ids, names = self._slots.ids, self._suite.signals.names
@@ -149,7 +149,7 @@ class Tracker:
         return dict(zip(map(names.__getitem__, ids.tolist()), counts, strict=True))
 
     def _follow(self, signal: Signal) -> None:
-        """Hold tonight against the level of each finding that stands, groups first."""
+        """Compare tonight with the level of each open finding, groups first."""
         recovered: dict[Followed, int] = {}
         for each in sorted(self._standing.of(signal.name), key=lambda each: each.is_single):
             self._follow_turnover(each, signal)
@@ -178,7 +178,7 @@ class Tracker:
         level = each.level
         first_good = level.first_good_night() or self._with_its_group(each, recovered)
         has_faded = not first_good and level.has_faded
-        if has_faded and level.was_borne_out:
+        if has_faded and level.was_sustained:
             first_good = level.first_good_night(needs_proof=False)
         if first_good:
             self._close(each, "recovered")
@@ -195,7 +195,7 @@ class Tracker:
                 self._standing.append(replace(each, finding=rest, is_sure=False))
 
     def _with_its_group(self, each: Followed, recovered: dict[Followed, int]) -> int | None:
-        """Scenarios that fell together and come back together prove what none could alone. Gives the first good night."""
+        """The first good night of a scenario that fell and recovered with a group, whose evidence it shares."""
         if not (each.is_single and each.level.is_back_on(self._tonight)):
             return None
         groups = (
@@ -206,7 +206,7 @@ class Tracker:
         )
 
     def _follow_turnover(self, each: Followed, signal: Signal) -> None:
-        """What replaces a replacement answers for it. An unconfirmed finding leaves with its scenarios."""
+        """Move a replacement finding to the scenarios that arrived, and withdraw an unconfirmed one that lost its own."""
         if (turnover := signal.turnover) and each.finding.kind is kinds.REPLACEMENT:
             places = np.flatnonzero(np.isin(signal.ids, turnover.arrivals))
             worst = signal.ids[places[np.argsort(signal.values[places], kind="stable")]]
@@ -263,11 +263,11 @@ class Tracker:
             for each in alarms
             if not (each.is_rise and signal.is_directed)
         )
-        # Of what is sure, scenarios come before their groups. Of what is not, a group speaks for its scenarios.
+        # Confirmed scenarios come before their groups; an unconfirmed group comes first, and covers its scenarios.
         for new in sorted(
             filter(None, falls), key=lambda each: (not each.is_sure, each.is_sure != each.is_single)
         ):
-            if not (self._standing.tells(new, night.run) or self._lies_in_reruns(new, signal)):
+            if not (self._standing.already_reports(new, night.run) or self._lies_in_reruns(new, signal)):
                 self._open(new, tonight, night)
         for rise in (each for each in alarms if each.is_rise and signal.is_directed):
             self._rise(rise, tonight)
@@ -326,7 +326,10 @@ class Tracker:
             self._apply_waiting_notes(new, tonight, night)
 
     def _apply_waiting_notes(self, new: Followed, tonight: Tonight, night: Night) -> None:
-        """A pull request's note takes each scenario that it names, and one fall of a group in each of its measures."""
+        """Accept a new finding if a pull request's note describes it.
+
+        A note covers each scenario that it names, and one fall of a group in each of its measures.
+        """
         run, start = night.run, new.finding.start
         for number, note in enumerate(self._suite.annotations):
             if not (note.covers(run.suite, run.candidate) and note.awaits(start.latest.run_at)):
@@ -342,13 +345,13 @@ class Tracker:
                 return
 
     def _lies_in_reruns(self, new: Followed, signal: Signal) -> bool:
-        """Whether it is a dip of just a few suspects, which their own reruns settle."""
+        """Whether it is an unconfirmed fall of only a few rerun scenarios, which their own reruns decide."""
         if new.is_sure or new.is_single or new.level.gap_of(dict.fromkeys(signal.reruns, 0)) is not None:
             return False
         return new.finding.lies_within({self._suite.signals.names[each] for each in signal.reruns})
 
     def _recheck(self, dip: Followed, signal: Signal) -> None:
-        """Reruns of a whole group end a dip, or confirm it. They share the night's drift, so they must be as deep."""
+        """Withdraw or confirm a group's fall by its reruns. They share the night's drift, so they must be as deep."""
         level = dip.level
         if (gap := level.gap_of({n: signal.sign * fresh.mean for n, fresh in signal.reruns.items()})) is None:
             return
@@ -364,7 +367,7 @@ class Tracker:
         """Note an improvement, and make it the baseline if it is beyond doubt."""
         signal, alarm = tonight.signal, raised.alarm
         ids, first = signal.ids[alarm.columns], alarm.onset.first_bad
-        # The end of a fall is told once, as its recovery.
+        # The end of a fall is reported once, as its recovery.
         fallen = (each.level.ids for each in self._standing.of(signal.name) if each.is_sure)
         if not alarm.is_sure or any(np.isin(ids, each).any() for each in fallen):
             return
@@ -375,7 +378,7 @@ class Tracker:
             return
         self._outcome.has_risen |= alarm.onset.earliest > self._last_rise
         self._last_rise, nights = self._tonight, len(self._runs) - first
-        # One lucky night, or a lucky week, must not become the bar.
+        # One lucky night, or a lucky week, must not become the baseline.
         if nights > 1 and alarm.evidence.depth * sqrt(nights) >= RISEN * alarm.evidence.noise:
             tonight.past.restart(tonight.past.ids, first)
             tonight.past.forget_moves(first)
@@ -408,7 +411,7 @@ class Tracker:
             self._settle(self._settling[-1])
 
     def _settle(self, settling: _Settling) -> None:
-        """Once an accepted fall is seen to stay in the scenarios that moved, give the others their past back."""
+        """Restore the other scenarios' history, once an accepted fall is seen to stay in those that moved."""
         fall, level = settling.fall, settling.fall.level
         if (stays := level.stays_in(set(fall.finding.scenarios))) is None:
             return

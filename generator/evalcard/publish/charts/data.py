@@ -29,7 +29,7 @@ class Contents(NamedTuple):
 
 
 def thin(points: Sequence[Point], most: int) -> list[Point]:
-    """Both ends, and the lowest and highest point of each stretch of time, so that no dip or spike is lost."""
+    """Reduce a line to about `most` points: its ends and each stretch's extremes, so that no dip or spike is lost."""
     points = sorted(points, key=lambda point: point.at)
     if len(points) <= most:
         return points
@@ -87,7 +87,7 @@ def over_time(chart: TimeChart, most_points: int) -> Contents:
 
 
 def _event_rows(events: Sequence[Event], span_ms: float) -> dict[Key, int]:
-    """Every event has its own mark. Kinds share a row unless one's marks would hide another's on a phone."""
+    """Give each kind of event a row. Kinds share one unless their marks would overlap on a phone."""
     places: dict[Key, set[int]] = defaultdict(set)
     for event in events:
         place = int(event.at.timestamp() * 1000 * _MARKS_ACROSS // (span_ms or 1))
@@ -100,7 +100,7 @@ def _event_rows(events: Sequence[Event], span_ms: float) -> dict[Key, int]:
 
 
 def _points(points: Sequence[Point]) -> Iterator[Row]:
-    """Each has a dot while there are few. Among many, only the last does, and any that a line would not show."""
+    """Yield a row for each point. Among many, only the last has a dot, and any that a line would not show."""
     known = [False, *(point.value is not None for point in points), False]
     for place, (at, value, tip, low, high) in enumerate(points):
         stands_out = place == len(points) - 1 or not (known[place] or known[place + 2])
@@ -122,7 +122,7 @@ def dots(chart: DotChart) -> Contents:
     if named := [dot for dot in chart.dots if dot.label][:_MOST_NAMES]:
         rates = [y for _, y in places]
         y_range = [max(min(min(rates) - 0.02, max(rates) - 0.1), 0), min(max(max(rates), 0.1), 1)]
-    labels = dict(zip(named, telling_parts([dot.label for dot in named]), strict=True))
+    labels = dict(zip(named, distinguishing_parts([dot.label for dot in named]), strict=True))
     heights, heaviest = _apart(named, y_range), max((dot.weight for dot in chart.dots), default=0) or 1
     rows = [
         {"x": dot.x, "y": dot.y, "tip": dot.tip, "colour": ink(dot.colour)}
@@ -143,8 +143,8 @@ def dots(chart: DotChart) -> Contents:
     )
 
 
-def telling_parts(names: Sequence[str]) -> list[str]:
-    """Long names lose the words that they all share, and then those that the most of them do."""
+def distinguishing_parts(names: Sequence[str]) -> list[str]:
+    """Shorten long names by dropping the words that all share, and then those that most share."""
     split = [re.findall(r"[^\W_]+(?:\.\d+)*[\W_]*|[\W_]+", name) for name in names]
     uses = Counter(word.rstrip("/-_: ") for words in split for word in set(words))
     shared = len(os.path.commonprefix(split))  # noqa: RUF071
@@ -172,7 +172,10 @@ def _apart(named: Sequence[Dot], y_range: Sequence[float]) -> dict[Dot, float]:
 
 
 def _range(values: Sequence[float], unit: Unit) -> list[float]:
-    """Money and time start at zero. Rates and scores zoom in, but not so far that a wobble fills the chart."""
+    """Choose an axis range.
+
+    Money and time start at zero; rates and scores zoom in, but not so far that noise fills it.
+    """
     low, high = min(values, default=0), max(values, default=0)
     if unit == "percent":
         return [min(low, 0.8 if low >= 0.4 else 0), 1]
@@ -184,6 +187,6 @@ def _range(values: Sequence[float], unit: Unit) -> list[float]:
 
 
 def _label_width(y_range: Sequence[float]) -> int:
-    """In pixels. Tiny values need more digits."""
+    """The width of the y axis's labels in pixels. Tiny values need more digits."""
     digits = -floor(log10(max(y_range[1] - y_range[0], _SMALLEST)))
     return 44 + 7 * max(0, digits - 1)

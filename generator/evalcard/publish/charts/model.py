@@ -52,7 +52,7 @@ class Limit(NamedTuple):
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Chart:
     is_drawn: bool = True
-    """By the build. If not, only the browser draws it."""
+    """Whether the build draws it. If not, only the browser does."""
 
     @property
     def legend(self) -> Sequence[Key]:
@@ -68,7 +68,7 @@ class TimeChart(Chart):
 
     @property
     def line_keys(self) -> list[Key]:
-        """Later lines are dotted too, since few readers can tell eight colours apart."""
+        """The legend's key for each line. Later lines are dotted too, since few readers can tell eight colours apart."""
         return [
             Key(
                 "━" if index < _SOLID_LINES else "•••",

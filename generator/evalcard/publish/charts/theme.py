@@ -5,7 +5,7 @@ from typing import Any
 from evalcard.publish.charts.model import LINE_COLOURS
 
 WIDTH, HEIGHT = 460, 280
-"""Of a chart as the build draws it. The browser draws it again at the size that it has."""
+"""The size at which the build draws a chart. The browser draws it again at the size that it has."""
 
 # vl-convert carries this font, so text measures the same on every machine. The stylesheet shows the page's own.
 _FONT = "Liberation Sans"

@@ -21,11 +21,11 @@ class Values(NamedTuple):
     headings: list[str]
     rows: list[list[str]]
     left_out: str = ""
-    """A sentence, if some rows are."""
+    """A sentence that says which rows were left out, if any were."""
 
 
 def value_table(chart: Chart, most: int) -> Values | None:
-    """Newest first. Of more than `most` times, it keeps the latest, and each earlier stretch's extremes."""
+    """Tabulate a chart, newest first. Beyond `most` rows, it keeps the latest and each earlier stretch's extremes."""
     if isinstance(chart, DotChart):
         rows = [
             [dot.label or dot.tip, _WRITERS[chart.x_unit](dot.x), show.percent(dot.y)] for dot in chart.dots
@@ -58,7 +58,7 @@ def value_table(chart: Chart, most: int) -> Values | None:
 
 
 def _by_time(points: Iterable[Point]) -> dict[tuple[datetime, int], Point]:
-    """Numbered, since two runs can have one time."""
+    """Key points by time and by a counter, since two runs can have one time."""
     seen: Counter[datetime] = Counter()
     numbered = {}
     for point in points:

@@ -41,15 +41,15 @@ class Script(NamedTuple):
 
 @lru_cache(maxsize=32)
 def script(chart: Chart) -> Script:
-    """A page that is opened from disk can fetch nothing but scripts."""
+    """Write a chart as a script, because a page that is opened from disk can fetch nothing else."""
     text = f"showChart({json.dumps(_spec(chart, is_live=True), separators=(',', ':'))});\n"
     return Script(f"assets/charts/{hashlib.sha256(text.encode()).hexdigest()[:16]}.js", text)
 
 
 @lru_cache(maxsize=32)
 def svg(chart: Chart) -> str:
-    """The same bytes every time. Vega numbers its ids by all that it has drawn before."""
-    with _blaming(chart):
+    """Draw a chart as SVG. Vega's ids depend on what it drew before, so they are renumbered to give the same bytes."""
+    with _reporting_spec_errors(chart):
         drawing = _engine().vega_to_svg(_spec(chart, is_live=False), allowed_base_urls=[])
     ids: dict[str, str] = {}
 
@@ -113,13 +113,13 @@ def _kind(name: str, is_live: bool) -> Spec:
 
 
 def _own(chart: OwnChart) -> Spec:
-    with _blaming(chart):
+    with _reporting_spec_errors(chart):
         spec: Spec = _engine().vegalite_to_vega({**chart.spec, "data": {"values": chart.rows}}, config=CONFIG)
     return spec
 
 
 @contextmanager
-def _blaming(chart: Chart) -> Iterator[None]:
+def _reporting_spec_errors(chart: Chart) -> Iterator[None]:
     try:
         yield
     except ValueError as error:

@@ -18,7 +18,7 @@ from evalcard.publish.components.context import SuiteContext
 from evalcard.stats.falls.limits import BASELINE
 
 MOST_ANSWERS = 8
-"""On an incident's page. Each scenario's own page has those of its last incident."""
+"""How many pairs of answers an incident's page shows."""
 
 
 class Affected(NamedTuple):
@@ -31,7 +31,7 @@ class Affected(NamedTuple):
 
 
 class Incidents:
-    """Made before any page is, since a forked process cannot ask the warehouse."""
+    """Collects each incident's scenarios and answers up front, since a forked process cannot ask the warehouse."""
 
     def __init__(self, context: SuiteContext) -> None:
         self._context, self._suite = context, context.suite
@@ -45,11 +45,11 @@ class Incidents:
         self._trials = self._fetch_trials() if context.settings.publish == "text" else {}
 
     def affected(self, incident: Incident) -> list[Affected]:
-        """The most surprising first or, for a score, those that moved most."""
+        """The incident's scenarios: the most surprising first or, for a score, those that moved most."""
         return self._affected[incident.announced_by]
 
     def of_scenario(self, health: Health, scenario: str) -> Sequence[tuple[Incident, Affected]]:
-        """Oldest first."""
+        """The incidents in which a scenario moved, oldest first."""
         return self._by_scenario.get((health, scenario), ())
 
     def answers(self, each: Affected, title: Text = ()) -> AnswerPair | None:
@@ -69,7 +69,7 @@ class Incidents:
 
         def surprise(each: Affected) -> float:
             is_of_passes = not each.finding.measure and each.finding.kind.topic != "spending"
-            return each.record.chance if each.record and is_of_passes else 2
+            return each.record.p_value if each.record and is_of_passes else 2
 
         return sorted(found.values(), key=surprise)
 

@@ -43,7 +43,7 @@ def side_by_side(
     measure: str | None,
     title: Text,
 ) -> AnswerPair | None:
-    """None if neither has an answer."""
+    """Pair two trials' answers, with the words that differ marked; None if neither has an answer."""
     first, second = (show.shorten(trial.output or "", LONGEST_ANSWER) for trial in trials)
     if not (first or second):
         return None
@@ -62,7 +62,7 @@ def side_by_side(
 def of_candidates(
     context: SuiteContext, runs: tuple[int, int], scenario: str, measure: str | None, title: Text
 ) -> AnswerPair | None:
-    """Of two recent runs, by their ids."""
+    """Pair a scenario's answers in two recent runs, given by their ids."""
     suite = context.suite
     first, second = (suite.recent_trials.get((run, scenario)) for run in runs)
     if not (first and second):

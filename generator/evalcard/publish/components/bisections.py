@@ -16,7 +16,7 @@ _MOST_COMMITS = 8
 _WORDS = {
     "commit": ("One commit caused it", "In reruns, this commit fails and what came before it passes."),
     "outside": (
-        "No commit is to blame",
+        "No commit caused it",
         "In reruns, the last good commit fails too. The provider, the data or the judge changed.",
     ),
     "unclear": ("Bisecting did not find the cause", "The reruns could not settle on one commit."),

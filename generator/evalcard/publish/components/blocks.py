@@ -195,7 +195,7 @@ class Script(NamedTuple):
 
     @property
     def href(self) -> str:
-        """So that a browser never pairs a new page with old data."""
+        """Its address with a hash of its text, so that a browser never pairs a new page with old data."""
         return f"{self.path}?v={crc32(self.text.encode()):x}"
 
 
@@ -213,7 +213,7 @@ class Page:
     sections: Sequence[Section] = ()
     data: Script | None = None
     settings: Mapping[str, str] = field(default_factory=dict)
-    """For its script."""
+    """Values for the page's script."""
     is_listed: bool = True
     """False for a page with nothing to show, which gets no tab."""
 
@@ -222,7 +222,7 @@ class Page:
         return [section.chart for section in self.sections if section.chart]
 
     def undrawn(self) -> "Page":
-        """With its charts left for the browser to draw."""
+        """A copy whose charts are left for the browser to draw."""
         sections = [
             replace(each, chart=replace(each.chart, is_drawn=False)) if each.chart else each
             for each in self.sections
@@ -261,5 +261,5 @@ def first_of(shown: int, total: int) -> Text:
 
 
 def hint(sentence: str) -> Text:
-    """One of our own sentences, with `field names` set as code. Never for users' text."""
+    """Set the `field names` in one of our own sentences as code. Never use it on users' text."""
     return [Code(part) if place % 2 else part for place, part in enumerate(sentence.split("`"))]

@@ -40,7 +40,7 @@ SCENARIO_PILLS = {
 
 
 class SuiteContext:
-    """It shows one track, and its links stay with that candidate. `of` gives the context of another."""
+    """A suite's data and links as seen from one track. `of` gives the context of another."""
 
     def __init__(
         self, health: SuiteHealth, config: Config, collection: Collection, idle_notes: Sequence[str]
@@ -70,7 +70,7 @@ class SuiteContext:
         self._by_track = {self.shown: self}
 
     def of(self, health: Health | None) -> "SuiteContext":
-        """A probe or a void run has no track, and so takes the suite's own."""
+        """The context that shows this track; the home track's for None, as for a probe or a void run."""
         health = self.health.tracks.get(health.track.candidate) if health else self.health.home
         if health not in self._by_track:
             self._by_track[health] = other = copy(self)
@@ -82,7 +82,7 @@ class SuiteContext:
         return self.of(self.health.tracks.get(run.candidate))
 
     def _scenario_links(self) -> dict[str, Link]:
-        """The suite's own addresses hold the home track's pages, and those that the shown track never ran."""
+        """Link each scenario to the shown track's page of it, or else to the suite's."""
         own = self.own_scenarios()
         return {
             name: Link(name, (self.detail_file if name in own else self.file)(f"scenarios/{slug(name)}.html"))
@@ -90,7 +90,7 @@ class SuiteContext:
         }
 
     def own_scenarios(self) -> set[str]:
-        """Those with a page under the shown candidate's address."""
+        """The scenarios with a page under the shown candidate's address."""
         if self.shown is None or self.shown is self.health.home:
             return set()
         return set().union(*(self.suite.results[run.run_id] for run in self.shown.track.runs))
@@ -102,14 +102,14 @@ class SuiteContext:
 
     @property
     def front(self) -> Health | None:
-        """The track that colours the suite."""
+        """The track that decides the suite's state."""
         return self.health.deciding[0] if self.health.deciding else None
 
     def file(self, name: str) -> str:
         return addresses.suite_file(self.suite.name, name)
 
     def track_file(self, health: Health | None, name: str) -> str:
-        """A suite with one candidate keeps that candidate's pages at its own addresses."""
+        """The address of a track's page. A suite with one candidate keeps its pages at the suite's addresses."""
         if health is None or (self.front and len(self.health.tracks) == 1):
             return self.file(name)
         return addresses.track_file(self.suite.name, health.track.candidate, name)
@@ -118,11 +118,11 @@ class SuiteContext:
         return self.track_file(self.shown, name)
 
     def detail_file(self, name: str) -> str:
-        """Of a page that is not worth writing twice, so the home track has it at the suite's address alone."""
+        """The address of a detail page, which the home track has only at the suite's address."""
         return self.file(name) if self.shown is self.health.home else self.own_file(name)
 
     def picker(self, *chosen: RunSummary | Pool) -> str:
-        """With two runs or periods, it opens on them."""
+        """The address of the page that compares two runs or periods, opened on `chosen`."""
         keys = (
             addresses.in_picker(
                 each.candidate, (each.period or each.latest.run) if isinstance(each, Pool) else each.run
@@ -137,11 +137,11 @@ class SuiteContext:
 
     @property
     def labels(self) -> dict[str, list[str]]:
-        """By scenario, each as KEY=VALUE."""
+        """Each scenario's labels, as KEY=VALUE."""
         return self._labels()
 
     def day(self, run: RunSummary) -> str:
-        """Always with the year, since nobody knows when a page will be read."""
+        """Format a run's day, always with the year, since a page may be read much later."""
         return day(run.run_at)
 
     def day_link(self, run: RunSummary) -> Link:
@@ -194,7 +194,7 @@ class SuiteContext:
         return Code(run.commit[:8])
 
     def reproduce(self, run: RunSummary) -> str | None:
-        """Values come from result files, so each is quoted for the shell that the reader will paste into."""
+        """Fill in the `reproduce` command. Values come from result files, so each is quoted for the shell."""
         values = {"suite": run.suite, "candidate": run.candidate, "model": run.model, "commit": run.commit}
         # Quotes around a placeholder would cancel ours.
         placeholder = rf"([\"']?)\{{({'|'.join(values)})\}}\1"

@@ -1,4 +1,4 @@
-"""A scenario's file, as far as `publish` and `show_labels` allow."""
+"""Show a scenario's definition file, as far as `publish` and `show_labels` allow."""
 
 import json
 from collections.abc import Iterator
@@ -79,5 +79,5 @@ class Definitions:
         return labels
 
     def _text(self, text: str) -> str:
-        """Cut after redaction, which half a secret would slip past."""
+        """Redact text, then shorten it. In the other order, half a secret could slip past redaction."""
         return shorten(self._redactor.text(text).strip(), _LONGEST_TEXT)

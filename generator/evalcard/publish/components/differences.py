@@ -72,7 +72,7 @@ def _commit_range(context: SuiteContext, old: str, new: str) -> Link | Code:
 
 
 def sections(context: SuiteContext, before: RunSummary, run: RunSummary) -> Iterator[Section]:
-    """Of a run and the one that it is held against."""
+    """Yield what differs between a run and the one that it is compared with."""
     suite, everything = context.suite, context.picker(before, run)
     facts = setup(context, changes(suite, before, run, ()))
     found, lead = differences(suite, before, run), ""
@@ -105,7 +105,7 @@ def sections(context: SuiteContext, before: RunSummary, run: RunSummary) -> Iter
     yield Section(
         title="What differs" if facts or lead else same,
         anchor="differences",
-        lead=[f"Held against {whose} run of ", context.run_links[before.run_id], f".{lead}"],
+        lead=[f"Compared with {whose} run of ", context.run_links[before.run_id], f".{lead}"],
         facts=facts,
         footer=[Link("Compare with another run", everything)],
     )

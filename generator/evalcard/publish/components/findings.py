@@ -7,26 +7,21 @@ from evalcard.health.findings import Finding, broken_scenarios
 from evalcard.health.incidents import Incident
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
-from evalcard.publish.components.blocks import Cell, Link, Notice, Pill, Text
+from evalcard.publish.components.blocks import Cell, Link, Notice, Text
 from evalcard.publish.components.context import SuiteContext
 from evalcard.support import formatting as show
 
 _MOST_NOTICES, _MOST_NAMES = 3, 3
-_VERDICTS = {
-    "regression": Pill("fail", "Regression"),
-    "improvement": Pill("info", "Improvement"),
-}
+_CHANGES = {"regression": "new incident", "improvement": "improved", "steady": "no drop"}
 
 
-def verdict_cell(context: SuiteContext, run: RunSummary) -> Cell:
-    verdict = (news := context.health.news(run)).verdict
-    if verdict == "dip":
-        word = "Moved" if news.has_only_moved else "Not recovered" if news.down_since else "Unconfirmed"
-        return Cell(pill=Pill("flaky", word))
-    return (
-        Cell(pill=_VERDICTS[verdict])
-        if verdict in _VERDICTS
-        else Cell("no drop" if verdict == "steady" else "—")
+def change_cell(context: SuiteContext, run: RunSummary) -> Cell:
+    """Say what changed with a run. It is plain text, because only the state beside it has a colour."""
+    news = context.health.news(run)
+    if news.verdict != "dip":
+        return Cell(_CHANGES.get(news.verdict, show.UNKNOWN))
+    return Cell(
+        "metric moved" if news.has_only_moved else "still down" if news.down_since else "unconfirmed drop"
     )
 
 
@@ -46,24 +41,37 @@ def trend_cell(context: SuiteContext, health: Health, scenario: str) -> Cell:
     words, trend = trend_words(context, health, scenario), health.trends.get(scenario)
     if not (finding := trend and trend.finding):
         return Cell(words)
-    excuse = health.excuses.get(finding)
-    note = "unconfirmed" if not finding.confirmed_by else "acknowledged" if excuse and excuse.note else None
+    acknowledgement = health.acknowledgements.get(finding)
+    note = (
+        "unconfirmed"
+        if not finding.confirmed_by
+        else "acknowledged"
+        if acknowledgement and acknowledgement.note
+        else None
+    )
     return Cell(words, note=note, is_loud=finding.confirmed_by is not None)
 
 
 def ownership(health: Health, findings: Sequence[Finding]) -> str:
-    """Who has taken them on; empty unless all are excused."""
-    excuses = [health.excuses.get(each) for each in findings]
-    if not (excuses and all(excuses)):
+    """Say who acknowledged these findings, or that they are outside the gate; empty if any of them blocks."""
+    acknowledgements = [health.acknowledgements.get(each) for each in findings]
+    if not (acknowledgements and all(acknowledgements)):
         return ""
-    note = next((excuse.note for excuse in excuses if excuse and excuse.note), None)
+    note = next(
+        (
+            acknowledgement.note
+            for acknowledgement in acknowledgements
+            if acknowledgement and acknowledgement.note
+        ),
+        None,
+    )
     if note and note.expires:
         return f" Acknowledged by {note.owner} until {show.day(note.expires)}: {note.text}"
-    return " Its scenarios have no vote in the gate."
+    return " Its scenarios are outside the gate, so it blocks nothing."
 
 
 def incident_text(context: SuiteContext, health: Health, incident: Incident, heading: str = "") -> Text:
-    """The short form, for wherever an incident is mentioned. It does not repeat the page's `heading`."""
+    """Describe an incident briefly, without repeating the page's `heading`."""
     findings = incident.standing or incident.findings
     broke = list(single := broken_scenarios(findings))
     of_scenarios = wording.sentences(list(single.values()))
@@ -72,22 +80,24 @@ def incident_text(context: SuiteContext, health: Health, incident: Incident, hea
     changed = wording.what_changed(wording.changes_with(context.suite, incident))
     names = context.names(broke, _MOST_NAMES, context.incident_link(incident, "").href)
 
-    def told(sentence: str, opening: str | Link) -> Text:
+    def with_names(sentence: str, opening: str | Link) -> Text:
         return [opening, *([": ", *names] if sentence in of_scenarios else ())]
 
-    further = [part for sentence in others[:2] for part in (" ", *told(sentence, sentence), ".")]
+    further = [part for sentence in others[:2] for part in (" ", *with_names(sentence, sentence), ".")]
     if first != heading:
-        opening = told(first, context.incident_link(incident, first))
+        opening = with_names(first, context.incident_link(incident, first))
         return [*opening, f". Since {since}. {changed}", *further, ownership(health, findings)]
     named = ["Broke: ", *names, ". "] if first in of_scenarios else []
     return [*named, changed, *further, " ", context.incident_link(incident, "See what went wrong")]
 
 
 def incident_notices(context: SuiteContext, health: Health, heading: str) -> Iterator[Notice]:
-    """The newest first, and what someone has taken on last."""
-    standing = sorted((each for each in reversed(health.incidents) if each.standing), key=health.is_excused)
+    """Yield a notice for each open incident: the newest first, and acknowledged ones last."""
+    standing = sorted(
+        (each for each in reversed(health.incidents) if each.standing), key=health.is_acknowledged
+    )
     for incident in standing[:_MOST_NOTICES]:
-        if health.is_excused(incident):
+        if health.is_acknowledged(incident):
             yield Notice(incident_text(context, health, incident), "flaky")
         else:
             yield Notice(incident_text(context, health, incident, heading), "fail")
@@ -99,7 +109,7 @@ def incident_notices(context: SuiteContext, health: Health, heading: str) -> Ite
 
 
 def lesser_notices(context: SuiteContext, health: Health) -> Iterator[Notice]:
-    """Findings that are in no incident: unconfirmed ones, and steps that no budget holds."""
+    """Yield notices for findings in no incident: unconfirmed ones, and cost or latency rises with no budget."""
     unconfirmed = [each for each in health.watched if not each.confirmed_by]
     listing = context.track_file(health, "scenarios.html")
     if suspects := [each for each in unconfirmed if each.scenario]:
@@ -110,10 +120,10 @@ def lesser_notices(context: SuiteContext, health: Health) -> Iterator[Notice]:
         doubt = (
             wording.certainty(each)
             if each.is_directed
-            else Link("Nobody has said whether that is good or bad.", context.own_file("about.html#upkeep"))
+            else Link("No setting says whether that is good or bad.", context.own_file("about.html#upkeep"))
         )
         since = f", since {context.day(each.first_bad)}. "
         yield Notice([wording.title([each]), *names, since, doubt], "flaky")
     if steps := [each for each in health.standing if each.is_advisory and each.confirmed_by]:
-        told = " ".join(f"{sentence}." for sentence in wording.sentences(steps))
-        yield Notice([f"{told} ", Link("See what moved", context.track_file(health, "cost.html"))])
+        rises = " ".join(f"{sentence}." for sentence in wording.sentences(steps))
+        yield Notice([f"{rises} ", Link("See what moved", context.track_file(health, "cost.html"))])

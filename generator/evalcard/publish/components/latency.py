@@ -41,7 +41,7 @@ def slowest(context: SuiteContext, health: Health) -> Iterator[Section]:
 
 
 def slowed(context: SuiteContext, health: Health) -> Iterator[Section]:
-    """At the latest step up that still stands."""
+    """Yield the scenarios that slowed at the latest rise in latency that is still open."""
     if not (steps := [each for each in health.standing if each.kind is LATENCY]):
         return
     runs = health.track.runs

@@ -41,7 +41,7 @@ def _fence(code: str, shortest: int) -> str:
 
 
 def to_html(source: str) -> str:
-    """Raw HTML is off, and so are images, which would make the page call another host."""
+    """Render Markdown as HTML. Raw HTML is off, and so are images, which would make the page call another host."""
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
     tokens = parser.parse(source)
     headings = [token for token in tokens if token.type.startswith("heading_")]

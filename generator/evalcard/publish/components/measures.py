@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from evalcard.health.findings import Finding
 from evalcard.health.state import Health
-from evalcard.history.measures import Mean, Measure, by_label, metrics, telling
+from evalcard.history.measures import Mean, Measure, by_label, informative, metrics
 from evalcard.history.records import RunSummary
 from evalcard.history.suite import Suite
 from evalcard.publish.charts.model import LINE_COLOURS, Line, TimeChart
@@ -21,7 +21,7 @@ _MOST_SLICES = 6
 
 
 def in_order(suite: Suite, measures: Iterable[Measure], health: Health | None) -> list[Measure]:
-    """Any that has fallen, then the score, then those of known direction."""
+    """Sort measures: any that has fallen, then the score, then those of known direction."""
 
     def rank(measure: Measure) -> tuple[object, ...]:
         is_directed = suite.warehouse.config.direction(suite.name, measure.name)
@@ -35,8 +35,8 @@ def _has_fallen(measure: Measure, health: Health | None) -> bool:
 
 
 def leading(suite: Suite, run: RunSummary, health: Health | None) -> list[Measure]:
-    """The run's measures that say how good it was, the most telling first."""
-    every = in_order(suite, telling(suite, run), health)
+    """The run's measures that say how good it was, the most important first."""
+    every = in_order(suite, informative(suite, run), health)
     chosen = [
         each
         for each in every
@@ -47,7 +47,7 @@ def leading(suite: Suite, run: RunSummary, health: Health | None) -> list[Measur
 
 
 def leading_measures(context: SuiteContext, run: RunSummary, health: Health | None) -> list[str]:
-    """Those of them that each scenario has."""
+    """The names of the `leading` measures that are recorded by scenario."""
     return [each.name for each in leading(context.suite, run, health) if not each.is_own]
 
 
@@ -101,7 +101,7 @@ def metric_chart(
 
 
 def own_table(context: SuiteContext, run: RunSummary, health: Health | None = None) -> Iterator[Section]:
-    """Every metric of the whole run. With `health`, it marks those that have a finding."""
+    """Tabulate every metric of the whole run. With `health`, it marks those that have a finding."""
     previous = context.suite.previous(run)
     before = previous.own_metrics if previous else {}
 
@@ -137,7 +137,7 @@ def _change_cell(context: SuiteContext, found: Finding | None) -> Cell:
 
 
 def slice_tables(context: SuiteContext, health: Health) -> Iterator[Section]:
-    """The last answered run by label: any slice that has fallen, then the weakest."""
+    """Tabulate the last answered run by label: any slice that has fallen, then the weakest."""
     if (run := health.track.last_answered) is None:
         return
     measure = _sliced_measure(context, health)
@@ -200,7 +200,7 @@ def line(name: str, means: dict[int, Mean], runs: Sequence[RunSummary], measure:
 
 
 def _sliced_measure(context: SuiteContext, health: Health) -> str | None:
-    """Passes, unless the suite has none or it is a score that has fallen."""
+    """The measure to break down by label: None for passes, unless there are none or a score has fallen."""
     if (run := health.track.last_answered) is None:
         return None
     fallen = [each.measure for each in health.standing if each.is_of_a_mean and not each.is_own]

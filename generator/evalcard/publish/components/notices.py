@@ -1,4 +1,4 @@
-"""What a front page says above its figures: whatever a reader must not miss, the gravest first."""
+"""The notices above a front page's figures, the most serious first."""
 
 from collections.abc import Iterator, Sequence
 
@@ -54,7 +54,7 @@ def other_candidates(context: SuiteContext, shown: Health | None) -> Iterator[No
 
 
 def side_candidates(context: SuiteContext, shown: Health | None, prefix: str = "") -> Iterator[Notice]:
-    """Those in trouble that do not colour their suite."""
+    """Yield notices for regressed or failing candidates that do not decide their suite's state."""
     others = [each for each in context.health.troubled_others if each is not shown]
     regressed = [each for each in others if each.state == "regressed"][:_MOST_OTHERS]
     for each in regressed:
@@ -66,7 +66,7 @@ def side_candidates(context: SuiteContext, shown: Health | None, prefix: str = "
 
 
 def upkeep(contexts: Sequence[SuiteContext]) -> Iterator[Notice]:
-    """What was passed over or did nothing. About has the details, which are for whoever keeps the site."""
+    """Yield notices of skipped files, doubtful results and notes with no effect, linked to the details on About."""
     first = contexts[0]
     if skipped := sorted(name for name, _ in first.collection.skipped):
         count = show.plural(len(skipped), "file was", "files were")
@@ -77,7 +77,7 @@ def upkeep(contexts: Sequence[SuiteContext]) -> Iterator[Notice]:
         if context.suite.name in doubted:
             whose = f"of {context.suite.title} " * (len(contexts) > 1)
             see = Link("See the warnings", context.own_file("about.html#upkeep"))
-            yield Notice([f"Some results {whose}may not count as their authors meant. ", see], "flaky")
+            yield Notice([f"Some results {whose}may not have been read as intended. ", see], "flaky")
     if first.idle_notes:
         see = Link("See which", first.own_file("about.html#upkeep"))
         yield Notice(["A note or setting from the team has no effect. ", see], "flaky")

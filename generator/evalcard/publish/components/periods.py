@@ -42,7 +42,7 @@ def in_a_sentence(context: SuiteContext, health: Health) -> Iterator[Notice]:
 
 
 def by_month(context: SuiteContext, health: Health, pages: Mapping[str, str]) -> Section:
-    """`pages` has the address of each month's page, by its name."""
+    """Tabulate a track month by month. `pages` has the address of each month's page, by its name."""
     pools = list(months(context.suite, health.track.runs))
     quantity, write = _main(context, health)
     rows = []
@@ -95,7 +95,7 @@ def _main(context: SuiteContext, health: Health) -> tuple[Quantity, Callable[[fl
 
 
 def _mean(pool: Pool, quantity: Quantity) -> float | None:
-    """Runs that are known only as totals give their share of scenarios passed."""
+    """A pool's mean of a quantity. Runs that are known only as totals give their share of scenarios passed."""
     _, sums, weights = pool.sample(quantity).sums()
     if len(sums):
         return fmean(sums / weights)

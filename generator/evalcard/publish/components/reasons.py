@@ -1,4 +1,4 @@
-"""Misses that share a reason, told once."""
+"""List the reasons that several misses share."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +11,7 @@ _MOST_REASONS = 8
 
 
 def sections(context: SuiteContext, found: Sequence[Reason], noun: str = "reason") -> Iterator[Section]:
-    """The page lists every scenario under the anchor `scenarios`."""
+    """Yield the list of reasons. It links to the anchor `scenarios`, which the page must have."""
     if not (found := found[:_MOST_REASONS]):
         return
     explained = sum(len(reason.scenarios) for reason in found)

@@ -1,4 +1,4 @@
-"""What the number of trials buys: how soon a break is confirmed, and pass^k."""
+"""Show what repeated trials give: how soon a break is confirmed, and pass^k."""
 
 from collections.abc import Iterator, Sequence
 from statistics import median_low
@@ -40,10 +40,15 @@ def sensitivity(context: SuiteContext, track: Track, run: RunSummary) -> Iterato
         )
         items.append(
             [
-                f"{enough} trials per scenario would confirm it on the first night. So would rerunning the suspects."
+                f"{enough} trials per scenario would confirm it on the first night. "
+                "So would rerunning the scenarios that failed."
             ]
         )
-    waiting = f" Before {SETTLED_AFTER} runs, only a collapse is confirmed." if nights < SETTLED_AFTER else ""
+    waiting = (
+        f" Before {SETTLED_AFTER} runs, only a very large fall is confirmed."
+        if nights < SETTLED_AFTER
+        else ""
+    )
     items.append([f"A small drop across many scenarios is judged on the suite as a whole.{waiting}"])
     title = "What this suite can detect"
     yield Section(

@@ -12,7 +12,7 @@ from evalcard.history.spending import known_cost
 from evalcard.publish.components import wording
 from evalcard.publish.components.blocks import Cell, Column, Figure, Link, Section, Table, Text
 from evalcard.publish.components.context import SuiteContext
-from evalcard.publish.components.findings import verdict_cell
+from evalcard.publish.components.findings import change_cell
 from evalcard.publish.components.measures import leading, stated
 from evalcard.publish.components.states import run_pill
 from evalcard.publish.site.addresses import web_address
@@ -33,7 +33,7 @@ def headline(run: RunSummary, verb: str = "pass") -> str:
 
 
 def main_score(context: SuiteContext, run: RunSummary, health: Health | None = None) -> str | None:
-    """How a run that has no pass rule did."""
+    """State the leading measure of a run that has no pass rule."""
     if not (measures := leading(context.suite, run, health)):
         return None
     return "Partial run: " * (run.status == "partial") + stated(
@@ -42,18 +42,18 @@ def main_score(context: SuiteContext, run: RunSummary, health: Health | None = N
 
 
 def gate_summary(context: SuiteContext, run: RunSummary) -> Text:
-    """What the run's own result means for the gate, in words: only a state has a colour."""
+    """Say whether the run met the gate. It is plain text, because only a state has a colour."""
     if run.void_reason:
         return [f" This run is left out of every baseline: {run.void_reason}"]
     if not run.evidence:
-        return [" A wiring probe: it shows that the harness works, and is not evidence."]
+        return [" This run is a probe: it only tests the harness, and is left out of every baseline."]
     if not context.suite.gate_applies(run):
         return [" No gate applies to these scenarios."] if run.scored else []
     if run.status == "pass":
         bar = show.threshold(run.bar(context.settings.fail_under))
-        voters = f", which counts {run.gated_scored:,} of them"
+        counted = f", which counts {run.gated_scored:,} of them"
         met = "It passed the gate" if run.status_is_recorded else f"It meets the {bar} gate"
-        return [f" {met}{voters * (0 < run.gated_scored < run.scored)}."]
+        return [f" {met}{counted * (0 < run.gated_scored < run.scored)}."]
     reasons = (
         _must_pass_reason(context, run, str(failure.observed))
         if failure.name == "must_pass"
@@ -74,7 +74,7 @@ def cost_text(run: RunSummary) -> str:
 
 
 def qualified_cost(run: RunSummary, usd: float | None) -> str:
-    """A figure drawn from the run's cost is as uncertain as that cost."""
+    """Format a figure derived from the run's cost, with that cost's ≥ or ≈."""
     prefix = "≥ " if run.cost_is_partial else "≈ " if run.cost_basis in _ESTIMATES else ""
     return show.UNKNOWN if usd is None else prefix + show.money(usd)
 
@@ -104,7 +104,7 @@ def latency_note(context: SuiteContext, run: RunSummary) -> str:
 
 
 def figures(context: SuiteContext, run: RunSummary, health: Health | None = None) -> list[Figure]:
-    """Up to four, of those that the run has. With `health`, each links to that track's page about it."""
+    """The run's headline figures, up to four. With `health`, each links to that track's page about it."""
 
     def link(name: str) -> str | None:
         return context.track_file(health, name) if health else None
@@ -160,7 +160,7 @@ def run_cell(context: SuiteContext, run: RunSummary) -> Cell:
 
 
 def runs_table(context: SuiteContext, runs: Sequence[RunSummary]) -> Table:
-    """Newest first."""
+    """Tabulate runs, newest first."""
     answered = next((run for run in reversed(runs) if not run.is_outage), None)
     # A run with no scenarios has room for more.
     measures = leading(context.suite, answered, None)[: 1 if answered.size else 3] if answered else []
@@ -184,7 +184,7 @@ def runs_table(context: SuiteContext, runs: Sequence[RunSummary]) -> Table:
             run_cell(context, run),
             Cell(run.candidate * is_mixed),
             Cell(pill=run_pill(context.health, run)),
-            verdict_cell(context, run),
+            change_cell(context, run),
             Cell(f"{run.passed:,}/{run.scored:,}" if run.rate is not None else show.UNKNOWN, sort=run.rate),
             Cell(show.percent(run.rate)),
             *(Cell(show.number(means[each].mean if each in means else None)) for each in measures),

@@ -45,7 +45,7 @@ def cost_cell(result: ScenarioResult) -> Cell:
 
 
 def trial_cost(trial: TrialResult) -> str:
-    """An error that used no tokens has no cost to speak of, and $0.00 would pass for a free answer."""
+    """Format a trial's cost. An error that cost nothing is unknown, as $0.00 would look like a free answer."""
     usd = None if trial.outcome == "error" and not trial.cost_usd else trial.cost_usd
     return show.money(usd, is_estimate=not trial.cost_is_reported)
 
@@ -67,7 +67,10 @@ def scenario_table(
     measure: tuple[str, dict[str, float]] | None = None,
     with_confidence: bool = True,
 ) -> Table:
-    """`missing` scenarios follow those that did not pass. `measure` is a name and each scenario's value."""
+    """Tabulate results, with `missing` scenarios after those that did not pass.
+
+    `measure` is a name and each scenario's value.
+    """
     columns = [
         Column("Scenario", "name"),
         Column("Status", "status"),
@@ -108,7 +111,7 @@ def scenario_table(
 def trial_table(
     context: SuiteContext, first_column: str, trials: Iterable[tuple[Cell, TrialResult]]
 ) -> Table:
-    """Each trial comes with the cell that says whose it is."""
+    """Tabulate trials. Each comes with its first cell, which says whose it is."""
     columns = [
         Column(first_column, "name"),
         Column("Trial", "number"),

@@ -22,7 +22,7 @@ _TOKENS = {"input": "tokens in", "output": "tokens out"}
 
 
 def what_moved(before: RunSummary, after: RunSummary) -> str:
-    """A sentence, or nothing where neither tokens, price nor the number of trials is known to differ."""
+    """Say which of tokens, price and the number of trials differ between two runs; empty if none is known to."""
     found = list(map(_move, moves(before, after)))
     return f"What moved: {'; '.join(found)}." if found else ""
 
@@ -100,14 +100,14 @@ def by_candidate(context: SuiteContext) -> Iterator[Section]:
     yield Section(
         title=f"By candidate: {total(spent).text} in all",
         anchor="candidates",
-        lead=["The dearest first."],
+        lead=["The most expensive first."],
         table=Table(columns, rows),
         is_half=True,
     )
 
 
 def of_project(contexts: Sequence[SuiteContext]) -> Iterator[Section]:
-    """Every candidate of every suite."""
+    """Yield the spend of each suite, over all its candidates."""
     spent = [each for context in contexts for each in context.spend_by_month()]
     if all(each.usd is None for each in spent):
         return
@@ -144,25 +144,25 @@ def total(group: Sequence[MonthSpend]) -> Cell:
 
 
 def by_scenario(context: SuiteContext, health: Health) -> Iterator[Section]:
-    """Totals, since a median hides a runaway trial."""
+    """Yield each scenario's recent spend. It uses totals, since a median would hide a runaway trial."""
     track = health.track
     recent = [each for each in track.runs if track.latest.run_at - each.run_at < _RECENT]
     spent = spend_by_scenario(context.suite, recent)
     if not (whole := fsum(each.usd for each in spent)):
         return
     mean_trial = whole / sum(each.trials for each in spent)
-    if len(spent) > 1 and all(each.dearest_usd < _UNEVEN * mean_trial for each in spent):
-        lead = f"No trial costs half as much again as the mean, {show.money(mean_trial)}."
+    if len(spent) > 1 and all(each.max_usd < _UNEVEN * mean_trial for each in spent):
+        lead = f"Every trial costs less than 1.5 times the mean of {show.money(mean_trial)}."
         yield Section(title="By scenario: the spend is even", anchor="scenarios", lead=[lead])
         return
-    titles = ("Share", "Total", "Mean trial", "Dearest trial")
+    titles = ("Share", "Total", "Mean trial", "Costliest trial")
     rows = [
         [
             Cell(*context.scenario_links[each.scenario]),
             Cell(show.percent(each.usd / whole)),
             *(
                 Cell(show.money(usd, is_estimate=each.is_estimate))
-                for usd in (each.usd, each.usd / each.trials, each.dearest_usd)
+                for usd in (each.usd, each.usd / each.trials, each.max_usd)
             ),
         ]
         for each in spent[:_MOST_SCENARIOS]
@@ -181,7 +181,7 @@ def by_scenario(context: SuiteContext, health: Health) -> Iterator[Section]:
 
 
 def typical_trials(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
-    """For a run of tallies, which has only medians."""
+    """Yield each scenario's median cost and latency, for a run of tallies, which has no totals."""
     results = [r for r in context.suite.results[run.run_id].values() if r.cost_usd or r.latency_ms]
     results.sort(key=lambda result: (-(result.cost_usd or 0), -(result.latency_ms or 0), result.scenario))
     rows = [
@@ -191,7 +191,7 @@ def typical_trials(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
     columns = [Column("Scenario", "name"), Column("Cost per trial", "number"), Column("Latency", "number")]
     if rows:
         yield Section(
-            title=f"By scenario, {'dearest' if results[0].cost_usd else 'slowest'} first",
+            title=f"By scenario, {'most expensive' if results[0].cost_usd else 'slowest'} first",
             anchor="scenarios",
             lead=["Medians over each scenario's trials."],
             table=Table(columns, rows).without_empty_columns(),

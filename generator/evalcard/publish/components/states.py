@@ -19,7 +19,7 @@ NO_GATE = Pill("info", "No gate")
 
 
 def track_pill(health: Health, run: RunSummary | None = None) -> Pill:
-    """With `run`, as it was then. A run in which nothing has a vote could fail whole, so it is not green."""
+    """The pill of a track's state, now or as of `run`. A run with no gated scenario is not shown green."""
     state = health.state_at(run) if run else health.state
     run = run or health.track.latest
     return (

@@ -44,7 +44,7 @@ def line(
 
 
 def with_average(values: Line, write: Callable[[float], str]) -> list[Line]:
-    """A long line is drawn faintly, under its average of the last week or, over half a year or more, month."""
+    """Add a moving average to a long line, which becomes faint: of a week or, past half a year, of a month."""
     known = [(each.at, each.value) for each in values.points if each.value is not None]
     if len(known) < _LONG:
         return [values]
@@ -84,7 +84,7 @@ def rates_around(health: Health, incident: Incident) -> tuple[float, float] | No
 
 
 def _falls(health: Health, runs: Sequence[RunSummary], *, with_sizes: bool) -> Iterator[Event]:
-    """Each at its first bad run, and the largest with their size in points. One that was withdrawn is no fall."""
+    """Mark each incident that was not withdrawn at its first bad run, and label the largest with their size."""
     shown = [
         each
         for each in health.incidents
@@ -102,13 +102,13 @@ def _falls(health: Health, runs: Sequence[RunSummary], *, with_sizes: bool) -> I
         run for run in runs if run.status_is_recorded and health.news[run.run_id].verdict == "regression"
     )
     yield from (
-        Event(run.run_at, _FALL, f"{show.day(run.run_at)}: {wording.verdict(health, run)}")
+        Event(run.run_at, _FALL, f"{show.day(run.run_at)}: {wording.what_happened(health, run)}")
         for run in archived
     )
 
 
 def _roster_changes(suite: Suite, runs: Sequence[RunSummary]) -> Iterator[tuple[RunSummary, str]]:
-    """Between complete runs, since a partial one has its own mark."""
+    """Describe the scenarios added, removed and redefined between complete runs."""
     for before, run in pairwise(run for run in runs if run.status in ("pass", "fail") and run.is_comparable):
         counts = scenario_changes(suite, before, run)._asdict().items()
         if words := [f"{show.plural(count, 'scenario')} {way}" for way, count in counts if count]:
@@ -120,7 +120,7 @@ def events(
 ) -> list[Event]:
     found = list(_falls(health, runs, with_sizes=with_sizes))
     found += (
-        Event(run.run_at, _RISE, f"{show.day(run.run_at)}: {wording.verdict(health, run)}")
+        Event(run.run_at, _RISE, f"{show.day(run.run_at)}: {wording.what_happened(health, run)}")
         for run in runs
         if health.news[run.run_id].verdict == "improvement"
     )
@@ -170,14 +170,14 @@ def pass_rate(context: SuiteContext, health: Health, runs: Sequence[RunSummary])
         known = [rate for run in runs if (rate := of_run.get(run)) is not None]
         parts.append(
             line(
-                f"the {count:,} that stayed",
+                f"the {count:,} unchanged scenarios",
                 recent,
                 of_run.get,
-                lambda run: f"{show.percent(of_run.get(run))} of those that stayed",
+                lambda run: f"{show.percent(of_run.get(run))} of those unchanged",
             )
         )
         ends = f"from {show.percent(known[0])} to {show.percent(known[-1])}"
-        lead += f" The scenarios changed; the {count:,} that stayed went {ends}."
+        lead += f" The suite's scenarios changed; the {count:,} unchanged scenarios went {ends}."
     lines = with_average(rates._replace(name="all scenarios") if parts else rates, show.percent)
     if len(lines) > 1:
         *earlier, now = lines[0].points
@@ -191,7 +191,7 @@ def pass_rate(context: SuiteContext, health: Health, runs: Sequence[RunSummary])
         limit=Limit(bar, f"{show.threshold(bar)} gate") if is_gated else None,
         events=events(context, health, runs, with_sizes=True),
     )
-    heading = _finding(context, health, runs, "The counted rate" if is_counted_apart else "Pass rate")
+    heading = _finding(context, health, runs, "The gated pass rate" if is_counted_apart else "Pass rate")
     yield Section(title=heading, lead=[lead], chart=chart, is_half=True)
 
 
@@ -204,7 +204,7 @@ def _gated_tip(run: RunSummary) -> str:
 
 
 def _finding(context: SuiteContext, health: Health, runs: Sequence[RunSummary], subject: str) -> str:
-    """Partial runs are drawn, but prove nothing about the gate."""
+    """Write the chart's title. Only complete runs count towards what it says of the gate."""
     latest = next(run for run in reversed(runs) if run.rate is not None)
     good = health.last_good_before(each for each in health.blocking if each.kind.topic == "answers")
     if good and (good.pass_rate or 0) > (latest.pass_rate or 0):

@@ -1,4 +1,4 @@
-"""Verdicts and comparisons in plain words, the same on a page and in a pull request."""
+"""A run's result and comparisons in plain words, the same on a page and in a pull request."""
 
 from evalcard.health import wording
 from evalcard.health.state import Health
@@ -7,13 +7,13 @@ from evalcard.history.records import RunSummary
 from evalcard.stats.rates import Interval
 from evalcard.support import formatting as show
 
-LEADS = {1: "Ahead", -1: "Behind", 0: "Level", None: "No verdict"}
+LEADS = {1: "Ahead", -1: "Behind", 0: "Level", None: "Direction not set"}
 
 
-def verdict(health: Health | None, run: RunSummary) -> str:
-    """What this run brought."""
+def what_happened(health: Health | None, run: RunSummary) -> str:
+    """Say what changed with this run, to follow the state that it left."""
     if health is None:
-        return "No verdict: this run is not evidence"
+        return "Not compared: this run is a probe or is void"
     news = health.news[run.run_id]
     if news.verdict == "regression":
         incident = None if run.status_is_recorded else health.incident_announced_by(run)
@@ -26,18 +26,17 @@ def verdict(health: Health | None, run: RunSummary) -> str:
             each for each in health.incidents if each.closed_by is run and each.ending == "recovered"
         ]:
             return f"Recovered from the regression of {wording.day(ended[0].first_bad)}"
-        better = f"{show.plural(len(news.improved), 'scenario')} improved"
-        return f"Improvement: {better if news.improved else 'the suite as a whole rose'}"
+        return f"{show.plural(len(news.improved), 'scenario') if news.improved else 'The suite'} improved"
     if news.verdict == "unknown":
         if run.is_outage:
-            return "No verdict: nothing passed or failed"
+            return "Not compared: no trial passed or failed"
         if run.grain == "totals":
-            return "No verdict: totals cannot show a break"
-        return "No verdict: no earlier run to compare with"
+            return "Not compared: the run has only totals"
+        return "Not compared: there is no earlier run"
     if news.down_since:
         return f"Still down since {wording.day(news.down_since)}"
     if news.has_only_moved:
-        return "A metric has moved, and nobody has said which way is better"
+        return "A metric has moved, and no setting says which way is better"
     return "A drop that is not confirmed" if news.verdict == "dip" else "No drop detected"
 
 
@@ -46,7 +45,7 @@ def interval(bounds: Interval | None) -> str:
 
 
 def points(share: float) -> str:
-    """A difference between two rates."""
+    """Format a difference between two rates in percentage points."""
     rounded = round(share * 100)
     return f"{rounded:+d}".replace("-", "−") if rounded else "0"
 
@@ -57,14 +56,14 @@ def difference(comparison: Comparison) -> str:
     return f"{points(test.difference)} points (95% interval {points(test.interval.low)} to {points(test.interval.high)})"
 
 
-def standing(comparison: Comparison) -> str:
-    """In the metrics of the whole runs. These words claim no test, as Better and Worse would."""
+def _metric_outcome(comparison: Comparison) -> str:
+    """Sum up the whole-run metrics as Ahead or Behind. Better and Worse are kept for tested differences."""
     leads = {each.lead for each in comparison.gaps} - {None}
     return "Mixed" if {1, -1} <= leads else LEADS[max(leads, key=bool, default=None)]
 
 
 def outcome(comparison: Comparison) -> str:
-    """Of the compared run, against the baseline."""
+    """Sum up a comparison in a few words, from the side of the compared run."""
     if comparison.winner:
         return "Better" if comparison.winner is comparison.after else "Worse"
     if comparison.after.latest.is_outage:
@@ -76,9 +75,9 @@ def outcome(comparison: Comparison) -> str:
     if comparison.gains:
         return "Mixed"
     if comparison.test is None and not comparison.measures and comparison.gaps:
-        return standing(comparison)
+        return _metric_outcome(comparison)
     if comparison.test is None and not comparison.measures:
         return "Nothing shared"
     if comparison.test is None and not any(each.shift.direction for each in comparison.measures):
-        return "No verdict"
+        return "Direction not set"
     return "Too few to tell" if comparison.is_too_few else "No clear difference"

@@ -25,7 +25,7 @@ _MOST_LISTED, _LONGEST_CELL = 500, 2000
 
 
 def own_tabs(warehouse: Warehouse, project: ProjectHealth, warn: Callable[[str], None]) -> list[SiteTab]:
-    """The warehouse holds only what `publish` allows, so that is all that a query can see."""
+    """Build the team's pages. Their queries see only the warehouse, which holds only what `publish` allows."""
     config, files = warehouse.config, dict[str, Path]()
     for pattern, matches in config.page_files().items():
         if not matches:
@@ -48,7 +48,7 @@ def _page(file: Path, path: str, warehouse: Warehouse) -> Page:
 
 
 def _sections(parts: Iterable[Part], file: str, warehouse: Warehouse) -> Iterator[Section]:
-    """A card holds a heading, its words, a chart and a table, in that order. Whatever is out of it starts another."""
+    """Group parts into cards of a heading, prose, a chart and a table. A part out of that order starts another."""
     blank = section = Section(title="")
     answer = None
     for kind, text, line in parts:
@@ -98,6 +98,6 @@ def _cell(value: object) -> Cell:
     if isinstance(value, datetime):
         return Cell(show.day_and_time(value), sort=(value - datetime.min).total_seconds())  # noqa: DTZ901
     if isinstance(plain, float):
-        # Ten digits hide the dust of floating point, and nothing that a query rounded to.
+        # Ten digits hide floating-point error, and nothing that a query rounded to.
         return Cell(f"{plain:.10g}", sort=plain)
     return Cell(show.shorten(cell_text(value), _LONGEST_CELL))

@@ -14,7 +14,7 @@ class Part(NamedTuple):
 
 
 def parts_of(source: str) -> Iterator[Part]:
-    """A fence inside a list or a quotation stays code, which is how a page can show a query."""
+    """Split Markdown into parts. A fence inside a list or a quotation stays code, so a page can show a query."""
     lines, done = source.split("\n"), 0
     tokens = MarkdownIt("commonmark", {"html": False}).parse(source)
     for place, token in enumerate(tokens):

@@ -18,7 +18,7 @@ _OF_SEVERAL_VIEWS = {"facet", "row", "column", "repeat", "concat", "hconcat", "v
 
 
 def own_chart(text: str, answer: Answer, file: str, line: int) -> OwnChart:
-    """`line` is where `text` starts in the file."""
+    """Parse and check a Vega-Lite fence, and give it the query's rows. `line` is where `text` starts in the file."""
     place = f"{file}: line {line}"
     try:
         spec = json.loads(text)
@@ -71,7 +71,7 @@ def _pairs(value: object) -> Iterator[tuple[str, object]]:
 
 
 def _plain(value: object) -> object:
-    """Vega shows times in the reader's zone. Written with none, they read as UTC everywhere."""
+    """Convert a value for Vega. Times are written with no zone, so that they read as UTC in every browser."""
     if isinstance(value, date):
         return value.isoformat() + "T00:00:00" * (not isinstance(value, datetime))
     return json_value(value)

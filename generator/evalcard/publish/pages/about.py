@@ -27,47 +27,50 @@ _PUBLISHED = {
     "text": "Numbers, names, failure notes, inputs and outputs.",
 }
 _STATES = (
-    ("Regressed", "A confirmed fall stands, and nobody has accepted or acknowledged it."),
+    ("Regressed", "A confirmed fall has not ended, and nobody has accepted or acknowledged it."),
     ("Failing", "The latest run is below its gate, or the last larger one was."),
     ("Incomplete", "The latest run is an outage or is partial, or a result file could not be read."),
     (
         "Stale",
         f"It is older than its limit or, with none set, has missed {STALE_AFTER_RUNS} of its usual runs.",
     ),
-    ("Watch", "A fall stands that is not confirmed, or that someone has taken on."),
+    ("Watch", "There is a fall that is not confirmed, or that someone has acknowledged."),
     ("Healthy", "Nothing is known to be wrong. This is the only green state."),
     (
         "Retired",
-        f"It was replaced, a note retired it, or it missed {RETIRED_AFTER_RUNS} runs, in no trouble, while others went on.",
+        f"It was replaced or retired by a note, or it missed {RETIRED_AFTER_RUNS} runs, with nothing wrong, "
+        "while others kept running.",
     ),
 )
 _METHOD = (
     (
         "A fall",
-        f"The latest runs are held against the {limits.BASELINE} before them: the whole suite, the scenarios that pass "
+        f"The latest runs are compared with the {limits.BASELINE} before them: the whole suite, the scenarios that pass "
         f"at least {show.percent(limits.STEADY)} of the time, each label, and each score and metric. A fall is "
-        f"confirmed if it is beyond luck, {limits.OPENS} times as deep as the suite's usual noise, and at least the "
-        f"smallest change. In the first {limits.SETTLED_AFTER} runs only a collapse is confirmed.",
+        f"confirmed if chance cannot explain it, it is {limits.OPENS} times as deep as the suite's usual noise, "
+        f"and it is at least the smallest change. In the first {limits.SETTLED_AFTER} runs only a very large "
+        "fall is confirmed.",
     ),
     (
         "A break",
-        "One scenario is named when its trials in one run, its misses over several runs, or fresh reruns rule out luck.",
+        "A scenario is reported as broken when its trials in one run, its misses over several runs, "
+        "or reruns rule out chance.",
     ),
     (
         "A metric of the whole run",
-        "A figure such as F1 is held against its own earlier values in the same way. It takes "
+        "A figure such as F1 is compared with its own earlier values in the same way. It takes "
         f"{limits.SHORTEST_RECORD} of them to confirm a fall.",
     ),
-    ("Watch", "A fall that may be luck, or is real but shallow, is watched and blocks nothing."),
+    ("Watch", "A fall that may be chance, or is real but small, is watched and blocks nothing."),
     (
         "Replacements",
-        "A candidate that takes over another's job is held against it. So are new scenarios, as a group, against "
+        "A candidate that takes over another's job is compared with it. So are new scenarios, as a group, with "
         "those that left when they came.",
     ),
     (
         "Lost evidence",
         f"It is a regression when over {show.percent(limits.MANY_LOST)} of the scenarios are dropped at once, or when "
-        "some start to error, be skipped or lose their vote, beyond what is usual.",
+        "some start to error, be skipped or leave the gate, beyond what is usual.",
     ),
     (
         "Cost and latency",
@@ -77,7 +80,7 @@ _METHOD = (
     (
         "An incident",
         "Falls with one cause are one incident, which is announced once. It ends when the same scenarios are back or "
-        "a note accepts it, and is withdrawn if later runs do not bear it out. Time alone never ends it.",
+        "a note accepts it, and is withdrawn if later runs do not confirm it. Time alone never ends it.",
     ),
     (
         "Since when",
@@ -86,7 +89,7 @@ _METHOD = (
     ),
     (
         "Intervals",
-        "They describe scenarios like these, so they are wider than the swing between reruns. Two that overlap do "
+        "They describe scenarios like these, so they are wider than the noise between reruns. Two that overlap do "
         "not mean that nothing changed.",
     ),
     (
@@ -121,7 +124,7 @@ def page(context: SuiteContext) -> Page:
         ),
         Section(title="States", anchor="states", facts=[(name, [text]) for name, text in _STATES]),
         Section(
-            title="How a change is told from noise",
+            title="How a change is distinguished from noise",
             anchor="method",
             facts=[(name, [text]) for name, text in _METHOD],
         ),
@@ -181,7 +184,7 @@ def _rules(settings: Settings, *, all_must_pass: bool) -> list[tuple[str, str]]:
         ("Gate", gate),
         (
             "Smallest change",
-            f"A fall of under {show.threshold(settings.smallest_change)} of a rate, or of a score's range, is no finding.",
+            f"A fall of under {show.threshold(settings.smallest_change)} of a rate, or of a score's range, is ignored.",
         ),
         ("Errors", f"Errored trials, such as a provider outage, {errors}. Skipped trials {skips}."),
         (
@@ -198,7 +201,7 @@ def _rules(settings: Settings, *, all_must_pass: bool) -> list[tuple[str, str]]:
         ),
         (
             "Retired",
-            f"A scenario absent from {RETIRED_AFTER} whole runs in a row. If it was broken, it still is.",
+            f"A scenario absent from {RETIRED_AFTER} complete runs in a row. If it was broken, its incident stays open.",
         ),
         *[("Budgets", " ".join(budgets))] * bool(budgets),
         ("Cost", "As reported; else estimated from tokens and prices; else unknown, never zero."),
@@ -222,11 +225,11 @@ def _upkeep(context: SuiteContext) -> Iterator[Section]:
         )
         items.append([f"{show.listed(overdue)} stopped running. ", *hint(how)])
     if items:
-        yield Section(title="For whoever keeps this site", anchor="upkeep", items=items)
+        yield Section(title="For this site's maintainer", anchor="upkeep", items=items)
 
 
 def _unfilled(context: SuiteContext, *, has_intro: bool) -> Iterator[Section]:
-    """Tabs and cards with no data are left out, so this says what would fill them."""
+    """List what the results could record to fill the tabs and cards that were left out."""
     suite, runs = context.suite, context.suite.runs
     latest = next((run for run in reversed(runs) if not run.is_outage), runs[-1])
     results = suite.results[latest.run_id].values()

@@ -138,14 +138,15 @@ def _candidates(context: SuiteContext, baseline: Pool, comparisons: Sequence[Com
     rows = [row(baseline, None), *(row(each.after, each) for each in comparisons)]
     key = (
         "The difference is in the share of trials passed, with its 95% interval under it. Wins and losses count "
-        "scenarios. p is how often luck and drift would differ as much, adjusted for the number of candidates."
+        "scenarios. p is how often chance and drift alone would give so large a difference, "
+        "adjusted for the number of candidates."
     )
     table = Table(columns, rows, stacks=True).without_empty_columns()
     return Section(title="Candidates", table=table, footer=[key] * any(each.test for each in comparisons))
 
 
 def _remarks(pool: Pool, found: Comparison | None) -> str:
-    """Which runs count, and what does not."""
+    """Say which runs a row covers, and what was left out."""
     first, last = (show.day(run.run_at) for run in (pool.runs[0], pool.latest))
     remarks = [
         show.plural(len(pool.runs), "run") + (f" on {first}" if first == last else f", {first} to {last}")
@@ -201,14 +202,14 @@ def _gaps(comparisons: Sequence[Comparison]) -> Iterator[Section]:
         yield Section(
             title="Metrics of the whole run",
             anchor="metrics",
-            lead=["Means over those runs. A lead is not tested, and may be luck."],
+            lead=["Means over those runs. Differences are not tested for significance, and may be chance."],
             table=Table(columns, rows[:_MOST_GAPS]).without_empty_columns(),
             footer=first_of(_MOST_GAPS, len(rows)),
         )
 
 
 def _differing(context: SuiteContext, found: Comparison, *, is_brief: bool) -> Iterator[Section]:
-    """Those whose passes differ, then those that moved most in a measure, unless its moves look like noise."""
+    """Yield the scenarios whose passes differ, then those that moved most in a measure that clearly moved."""
     shifts = [each.shift for each in sorted(found.measures, key=lambda each: not each.gain)][:_MOST_MEASURES]
     by_passes = [after.scenario for _, after in sorted(found.differing, key=lambda p: -abs(difference(p)))]
     moved = (name for each in found.measures if each.gain or not found.test for name in each.shift.moves)

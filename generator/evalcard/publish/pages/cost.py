@@ -72,11 +72,11 @@ def _notices(context: SuiteContext, health: Health, run: RunSummary) -> Iterator
     for step in reversed(latest_of_each_kind.values()):
         if step.kind.topic == "spending":
             scope = ", on the same scenarios" if step.kind is COST else ""
-            told = f"{wording.title([step])} on {context.day(step.first_bad)}{scope}."
+            rise = f"{wording.title([step])} on {context.day(step.first_bad)}{scope}."
             moved = spending.what_moved(step.last_good, step.first_bad) if step.last_good else ""
             doubt = "" if step.confirmed_by else wording.certainty(step)
             tone: Tone = "fail" if step in health.blocking else "flaky"
-            yield Notice([" ".join(filter(None, (told, moved, doubt)))], tone)
+            yield Notice([" ".join(filter(None, (rise, moved, doubt)))], tone)
     if not _is_complete(run):
         yield Notice(["These figures are of a partial run, so a whole one would differ."], "flaky")
     elif run is not health.track.latest:

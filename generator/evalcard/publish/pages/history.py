@@ -82,7 +82,7 @@ def page(context: SuiteContext, health: Health | None) -> Page:
 
 
 def _on_record(context: SuiteContext, health: Health | None) -> list[RunSummary]:
-    """Probes and void runs are in no track, but are listed."""
+    """The runs to list: the track's own, and probes and void runs, which are in no track."""
     suite = context.suite
     return [
         run
@@ -112,7 +112,7 @@ def _of_track(context: SuiteContext, health: Health, month_pages: Sequence[Link]
 
 
 def _setup_changes(context: SuiteContext, health: Health) -> Iterator[Section]:
-    """What the charts mark with a diamond."""
+    """List the changes of candidate, model and params, which the charts mark with a diamond."""
     changed = timeline.setup_changes(health.track.runs)
     items: list[Text] = [
         [context.day_link(run), f": {words}"] for run, words in changed[::-1][:_MOST_CHANGES]
@@ -193,7 +193,7 @@ def month_page(context: SuiteContext, health: Health | None, month: Month, path:
 
 
 def _grid(context: SuiteContext, runs: Sequence[RunSummary], most: int) -> Iterator[Section]:
-    """Scores with no pass rule would fill it with one mark."""
+    """Yield the grid of scenarios by runs, unless all have scores with no pass rule, and so the same mark."""
     if not any(run.scored or run.errored for run in runs):
         return
     results = [context.suite.results[run.run_id] for run in runs]

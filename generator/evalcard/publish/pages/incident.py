@@ -41,7 +41,7 @@ _FIRST_BAD = Key("▼", "fail", "first bad run")
 
 
 def page(context: SuiteContext, part: Part, incidents: Incidents) -> Page:
-    """In full for one candidate that it hit, and in brief for each other."""
+    """Build an incident's page: in full for one candidate that it hit, and in brief for each other."""
     health, incident = part
     parts = sorted(context.health.parts_with(incident), key=lambda each: each is not part)
     title, *others = wording.sentences(incident.findings)
@@ -83,7 +83,7 @@ def page(context: SuiteContext, part: Part, incidents: Incidents) -> Page:
 
 def pill(health: Health, incident: Incident) -> Pill:
     if incident.standing:
-        return Pill("flaky", "Acknowledged") if health.is_excused(incident) else Pill("fail", "Open")
+        return Pill("flaky", "Acknowledged") if health.is_acknowledged(incident) else Pill("fail", "Open")
     return Pill("info", str(incident.ending).capitalize())
 
 
@@ -98,7 +98,7 @@ def _when(incident: Incident) -> str:
     if incident.ending == "accepted":
         return f"Since {start}; the level of {wording.day(end)} is the new baseline."
     if incident.ending == "withdrawn":
-        return f"It seemed to begin on {start}, but the runs up to {wording.day(end)} did not bear it out."
+        return f"It seemed to begin on {start}, but the runs up to {wording.day(end)} did not confirm it."
     return f"From {start}; good again on {wording.day(end)}."
 
 
@@ -108,7 +108,7 @@ def _what_is_left(incident: Incident) -> str:
 
 
 def _is_measured_differently(context: SuiteContext, incident: Incident) -> bool:
-    return any(each.is_in_measuring for each in wording.changes_with(context.suite, incident).settings)
+    return any(each.affects_grading for each in wording.changes_with(context.suite, incident).settings)
 
 
 def _what_changed(context: SuiteContext, incident: Incident, everything: str) -> Section:
@@ -130,9 +130,9 @@ def _what_changed(context: SuiteContext, incident: Incident, everything: str) ->
     title = "What changed with it"
     lead: Text = ()
     if _is_measured_differently(context, incident):
-        title = "It is measured differently"
+        title = "The grading changed"
         note: Text = [" ", Link("A note accepts the new level", "#accept"), "."] if incident.standing else ()
-        lead = ["The judging changed, so the answers may be no worse.", *note]
+        lead = ["The answers may be no worse than before.", *note]
     elif not found:
         title = "Nothing recorded changed"
         lead = hint(
@@ -151,7 +151,7 @@ def _what_changed(context: SuiteContext, incident: Incident, everything: str) ->
 
 
 def _chart(context: SuiteContext, health: Health, incident: Incident) -> Iterator[Section]:
-    """Of the scenarios, or the metric of the run, that the leading finding is about."""
+    """Chart the scenarios, or the metric of the run, that the leading finding is about."""
     suite, finding, runs = context.suite, incident.lead, health.track.comparable
     if not (finding.is_own or (finding.kind.topic == "answers" and finding.scenarios)):
         return
@@ -200,7 +200,7 @@ def _scenarios(
         name, runs = each.scenario, (each.good, each.bad)
         before, after = (suite.results[run.run_id].get(name) if run else None for run in runs)
         if each.record and each.record.past_scored:
-            record = Cell(differences.track_record(each.record), sort=float(f"{each.record.chance:.2g}"))
+            record = Cell(differences.track_record(each.record), sort=float(f"{each.record.p_value:.2g}"))
         else:
             was, now = differences.tally(before), differences.tally(after)
             record = Cell(f"{was} → {now}" if was != now else "")
@@ -233,11 +233,11 @@ def _scenarios(
     table = Table(columns, list(map(row, affected[:_MOST_SCENARIOS])), stacks=True, labels_statuses=True)
     lead = "Before and after. Those that moved most come first."
     if not (affected[0].finding.measure or affected[0].finding.kind in spent):
-        lead = "The record before, then the trials until it was confirmed. The most surprising come first."
+        lead = "Trials passed before the fall, then from the fall until it was confirmed. The most surprising come first."
         lead += differences.by_chance(context, incident.first_bad) * (len(affected) > 1)
     rest = and_more(len(affected) - _MOST_SCENARIOS, everything)
     is_broad = all(each.is_broad for each in incident.findings)
-    lead += " The fall is spread over many more, each by too little to tell from noise." * is_broad
+    lead += " The fall is spread over many more, each by too little to distinguish from noise." * is_broad
     yield Section(
         title="The scenarios that moved most"
         if is_broad

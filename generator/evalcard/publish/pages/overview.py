@@ -44,7 +44,7 @@ def page(context: SuiteContext, health: Health) -> Page:
 
 
 def without_track(context: SuiteContext) -> Page:
-    """For a suite of which no run counts."""
+    """Build the overview of a suite in which no run counts."""
     state, summary, _ = context.health.reading
     table = runs.runs_table(context, context.suite.runs[-_LISTED_RUNS:])
     return Page(
@@ -68,7 +68,7 @@ def _answer(context: SuiteContext, health: Health) -> tuple[str, Text]:
     )
     gate = runs.gate_summary(context, latest)
     if state == "regressed" and since:
-        count = sum(bool(each.standing) and not health.is_excused(each) for each in health.incidents)
+        count = sum(bool(each.standing) and not health.is_acknowledged(each) for each in health.incidents)
         when = f" {count:,} incidents are open, the oldest since" if count > 1 else " Since"
         now = gate if latest.status == "fail" else [f" {result}.", *(() if latest.status == "pass" else gate)]
         return finding_words.sentences(health.blocking)[0], [f"{when} {context.day(since)}.", *now]
@@ -76,10 +76,10 @@ def _answer(context: SuiteContext, health: Health) -> tuple[str, Text]:
         return summary, [" Its last run: ", runs.headline(latest, "passed"), "."]
     if state == "healthy":
         is_judged = health.news[latest.run_id].verdict != "unknown"
-        return result, [f" {wording.verdict(health, latest)}." * is_judged, *gate]
+        return result, [f" {wording.what_happened(health, latest)}." * is_judged, *gate]
     if health.deciding_run is not latest:
         return summary, [
-            " Later runs scored too little to show that it is over. In the latest, ",
+            " Later runs scored too few scenarios to show that it is over. In the latest, ",
             runs.headline(latest, "passed"),
             ".",
         ]
@@ -94,7 +94,7 @@ def _answer(context: SuiteContext, health: Health) -> tuple[str, Text]:
 
 
 def _charts(context: SuiteContext, health: Health) -> list[Section]:
-    """The main measure first: a score, unless the trouble is with passes alone."""
+    """Build the charts, the main measure first: a score, unless only the passes have fallen."""
     charted, answered = health.track.runs[-_CHARTED_RUNS:], health.track.last_answered
     if len(charted) < 2:
         return []

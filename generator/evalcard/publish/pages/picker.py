@@ -41,7 +41,7 @@ def data_files(context: SuiteContext) -> Iterator[Later]:
 
 
 def page(context: SuiteContext, path: str) -> Page:
-    """It opens on the shown candidate's last two runs."""
+    """Build the comparison page, which opens on the shown candidate's last two runs."""
     suite = context.suite
     last = (context.shown and context.shown.track.last_answered) or suite.runs[-1]
     other = suite.previous(last) or next((run for run in reversed(suite.runs) if run is not last), last)
@@ -57,7 +57,7 @@ def page(context: SuiteContext, path: str) -> Page:
 
 
 def _periods(suite: Suite) -> dict[str, list[Pool]]:
-    """By candidate, newest first: its months of several runs, and its quarters of several months."""
+    """Each candidate's months of several runs and quarters of several months, newest first."""
     found = {}
     for name, own in suite.by_candidate.items():
         runs, ids = [run for run in own if run.evidence], {run.run for run in own}
@@ -91,7 +91,7 @@ def _index_file(context: SuiteContext, periods: Mapping[str, Sequence[Pool]]) ->
 
 
 def _pool_file(context: SuiteContext, pool: Pool) -> tuple[str, str]:
-    """Each list has an entry for each scenario, and is left out if all would be empty."""
+    """Write a pool's results as a script. Each list has an entry for each scenario, and is left out if empty."""
     suite, run = context.suite, pool.latest
     results = _summed(pool) if pool.period else suite.results[run.run_id]
     columns: dict[str, list[Any]] = {

@@ -62,7 +62,7 @@ def page(contexts: Sequence[SuiteContext]) -> Page:
 
 
 def of_candidates(context: SuiteContext) -> Page:
-    """The suite's own front page. It is about no one candidate, so it never changes from one to another."""
+    """Build a suite's front page that lists its candidates, worst first."""
     found = context.health
     others = sorted(
         (each for each in found.tracks.values() if each not in found.deciding),
@@ -113,7 +113,7 @@ def _notices(ranked: Sequence[SuiteContext]) -> Iterator[Notice]:
     if stale := [
         Link(each.suite.title, each.file("index.html")) for each in ranked if each.health.state == "stale"
     ]:
-        yield Notice(["Stopped running while others went on: ", *joined(stale), "."], "flaky")
+        yield Notice(["Stopped running while other suites kept running: ", *joined(stale), "."], "flaky")
     for context in ranked:
         yield from notices.side_candidates(context, None, f"In {context.suite.title}, ")
     yield from notices.upkeep(ranked)
@@ -125,7 +125,7 @@ def _name(context: SuiteContext, health: Health) -> str:
 
 
 def _sharing(context: SuiteContext, health: Health) -> list[Health]:
-    """The candidates that one notice tells of: those whose only trouble is one and the same incident."""
+    """The candidates that share one notice, because their only blocking incident is the same."""
 
     def incidents(each: Health) -> list[Incident]:
         return [incident for incident in each.incidents if set(incident.findings) & set(each.blocking)]

@@ -35,7 +35,9 @@ def page(context: SuiteContext, run: RunSummary) -> Page:
         eyebrow=joined([Link("History", history), *details, *_neighbours(context, run)], " · "),
         summary=[
             run_pill(context.health, run),
-            "" if context.health.news(run).verdict == "unknown" else f" {wording.verdict(health, run)}.",
+            ""
+            if context.health.news(run).verdict == "unknown"
+            else f" {wording.what_happened(health, run)}.",
             *runs.gate_summary(context, run),
         ],
         notices=list(_notices(context, run)),
@@ -79,7 +81,7 @@ def _differences(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
 
 
 def _scenarios(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
-    """Those that passed are listed by name alone."""
+    """Yield the run's scenarios and trials. Those that passed are listed by name alone."""
     if run.grain == "metrics":
         return
     results = worst_first(context.suite.results[run.run_id].values())

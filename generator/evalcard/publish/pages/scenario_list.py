@@ -28,7 +28,7 @@ class Ranking(NamedTuple):
 
 
 def worst_scenarios(context: SuiteContext, health: Health) -> Iterator[Section]:
-    """For the overview. Where all pass, it takes a score, or a page with no chart, to make them worth a table."""
+    """Yield the overview's table. If all pass, it appears only with a score to show or on a first run."""
     if not (ranking := _ranking(context, health)):
         return
     troubled = [
@@ -79,7 +79,7 @@ def page(context: SuiteContext, health: Health | None) -> Page:
 
 
 def name_pages(context: SuiteContext) -> Iterator[Callable[[], Page]]:
-    """For a suite with more scenarios than one page lists."""
+    """Yield pages that list every scenario by name, for a suite with more than one page holds."""
 
     def of_names(link: Link, names: Sequence[str]) -> Page:
         return Page(
@@ -107,7 +107,7 @@ def _name_ranges(context: SuiteContext) -> Iterator[tuple[Link, list[str]]]:
 # The overview and the list ask in turn.
 @lru_cache(maxsize=1)
 def _ranking(context: SuiteContext, health: Health) -> Ranking | None:
-    """Confirmed breaks, the newest first; then suspects; then what has missed most in the recent runs."""
+    """Rank scenarios: confirmed breaks, newest first; then unconfirmed ones; then those with most recent misses."""
     suite = context.suite
     if not health.track.detailed:
         return None

@@ -15,7 +15,7 @@ from evalcard.support import formatting as show
 
 _MOST_LISTED = 30
 _MOST_MOVED = 5
-_COSTS = {1: "cheaper", -1: "dearer", 0: "no clear difference"}
+_COSTS = {1: "cheaper", -1: "more expensive", 0: "no clear difference"}
 _LATENCIES = {1: "faster", -1: "slower", 0: "no clear difference"}
 _NOT_JUDGED = "not judged: set `better` under [metrics]"
 
@@ -68,7 +68,10 @@ def _spent(found: Measured | None) -> dict[str, float] | None:
 
 
 def as_text(comparison: Comparison, *asked: str) -> str:
-    """Whatever was asked for as more than a candidate is named in full, since a date may hold several runs."""
+    """Write the comparison.
+
+    A side asked for as more than a candidate is named in full, as a date may hold several runs.
+    """
     before, after = comparison.before, comparison.after
     name = (lambda each: each.candidate) if asked == (before.candidate, after.candidate) else selector
     lines = [f"{wording.outcome(comparison)}: {name(after)} against {name(before)} on {after.suite.name}"]
@@ -100,7 +103,7 @@ def as_text(comparison: Comparison, *asked: str) -> str:
         lines.append(f"  and {len(differing) - _MOST_LISTED:,} more; --json lists all")
     lines += (line for each in comparison.measures for line in _measure(each))
     for metric, old, new, lead in comparison.gaps:
-        word = _NOT_JUDGED if lead is None else f"{wording.LEADS[lead].lower()}, not tested for luck"
+        word = _NOT_JUDGED if lead is None else f"{wording.LEADS[lead].lower()}, not tested for significance"
         lines.append(
             f"{show.one_line(metric)}: {show.number(old)} -> {show.number(new)} for the whole run; {word}"
         )
@@ -109,7 +112,7 @@ def as_text(comparison: Comparison, *asked: str) -> str:
         amounts = f"{write(found.shift.before)} -> {write(found.shift.after)}"
         lines.append(f"{quantity.name}: {amounts}; {words[found.gain]}, p = {found.p:.3g}")
     if changed := comparison.settings:
-        lines.append(what_changed(Changes(changed, [], None), "Made differently"))
+        lines.append(what_changed(Changes(changed, [], None), "Settings that differ"))
     return "\n".join(lines)
 
 

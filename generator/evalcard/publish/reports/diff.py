@@ -23,7 +23,7 @@ class Change:
     data: dict[str, object]
     markdown: str
     summary: str
-    """Stands in for `markdown` where that does not fit."""
+    """Replaces `markdown` where that does not fit."""
     row: list[str]
     rank: tuple[int, int]
     suites_not_run: Sequence[str]
@@ -48,7 +48,7 @@ def _describe(found: SuiteHealth, health: Health, proposal: Proposal | None = No
 
 
 def latest_changes(project: ProjectHealth) -> list[Change]:
-    """Of every track that colours a suite, and of any other that is in trouble."""
+    """Describe the latest run of every track that decides a suite's state, or is regressed or failing."""
     tracks = ((each, health) for each in project.suites for health in (*each.deciding, *each.troubled_others))
     return [_describe(each, health) for each, health in tracks if health.state != "retired"]
 
@@ -64,26 +64,27 @@ def as_data(changes: Sequence[Change]) -> dict[str, object]:
 
 
 def as_markdown(changes: Sequence[Change], site: str | None = None) -> str:
-    """The worst first. Scenarios are dropped, then whole runs, rather than anything being cut.
+    """Write the report, worst run first.
 
-    Several runs get a table, under the worst one's summary. Of the others, only those that are not healthy get more.
+    Several runs get a table, and those that are not healthy get details. To fit a comment, scenarios are dropped and
+    then whole runs, so that nothing is cut in the middle.
     """
     ordered = sorted(changes, key=lambda change: change.rank)
-    told = ordered[:1] + [each for each in ordered[1:] if each.data["state"] != "healthy"]
+    detailed = ordered[:1] + [each for each in ordered[1:] if each.data["state"] != "healthy"]
     parts: list[str] = []
     room = _LONGEST
-    for place, change in enumerate(told):
+    for place, change in enumerate(detailed):
         opening, details = change.summary, change.markdown.removeprefix(change.summary)
         if place and details:
             details = f"\n\n<details><summary>Its scenarios</summary>{details}\n\n</details>"
         elif not place and len(ordered) > 1:
-            opening += "\n\n" + table(["Run", "Before", "Now", "Result"], [each.row for each in ordered])
+            opening += "\n\n" + table(["Run", "Before", "Now", "State"], [each.row for each in ordered])
             details = f"\n\n{change.row[0]}:{details}" * bool(details)
         if len(opening + details) > room:
             details = f"\n\nIts scenarios did not fit; {_SEE_JSON}"
         part = opening + details
         if len(part) > room:
-            parts.append(f"{show.plural(len(told) - place, 'more run')} did not fit; {_SEE_JSON}")
+            parts.append(f"{show.plural(len(detailed) - place, 'more run')} did not fit; {_SEE_JSON}")
             break
         parts.append(part)
         room -= len(part) + 2
@@ -93,5 +94,5 @@ def as_markdown(changes: Sequence[Change], site: str | None = None) -> str:
             0,
             f"⚪ **Not evaluated:** there is no new run of {names}.",
         )
-    parts = parts or ["### ⚪ No verdict: there is no new run that counts as evidence"]
+    parts = parts or ["### ⚪ Not compared: there is no new run, other than probes and void runs"]
     return "\n\n".join([*parts, *([f"[Scorecard]({link_target(site)})"] if site else [])]) + "\n"

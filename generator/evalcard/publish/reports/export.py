@@ -20,7 +20,7 @@ _BATCH = 10_000
 
 
 def check_destination(out: Path, inputs: Inputs) -> None:
-    """Among results, the tables would be read as results, or their manifest would hide the folder."""
+    """Refuse a folder that holds results, where the tables would be read as results or would hide them."""
     check_folder(out, inputs.locations)
     folder = out.resolve()
     is_searched = any(folder.is_relative_to(place.resolve()) for place in inputs.locations)

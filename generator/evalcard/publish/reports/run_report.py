@@ -12,7 +12,7 @@ from evalcard.health.run_checks import status_failures
 from evalcard.health.state import Health
 from evalcard.history.changes import Changes, Flip, changes, flips, usual_flips
 from evalcard.history.differences import differences
-from evalcard.history.measures import of_run, scenario_values, telling
+from evalcard.history.measures import informative, of_run, scenario_values
 from evalcard.history.reasons import new_reasons
 from evalcard.history.records import RunSummary
 from evalcard.publish.components import wording
@@ -101,7 +101,7 @@ class RunReport:
                 yield escape(finding_words.what_changed(recorded, "Changed since the run before"))
         if failures := status_failures(run, self._suite.settings):
             reasons = " ".join(failure.message for failure in failures[:_MOST_ROWS])
-            yield f"Status **{run.status}**: {escape(show.shorten(reasons, 1000))}"
+            yield escape(show.shorten(reasons, 1000))
 
     def details(self) -> Iterator[str]:
         yield from self._measures()
@@ -153,27 +153,27 @@ class RunReport:
         }
 
     def _heading(self) -> str:
-        (state, summary, since), run, new = self._health.reading, self._run, self._health.brought
+        """The track's state, then the reason for it."""
+        health, run = self._health, self._run
+        (state, summary, since), new = health.reading, health.newly_blocking
         if new and (self._proposal or self.news.verdict == "regression"):
-            return f"Regression: {finding_words.title(new)}"
+            return f"Regressed: {finding_words.title(new)}"
         if state == "regressed" and since:
             opening = "Already regressed on the main branch" if self._proposal else "Regressed"
             return f"{opening} since {finding_words.day(since)}: {summary}"
-        if state == "healthy" and any(
-            each.ending == "accepted" for each in self._health.timeline.outcome.closed
-        ):
-            return "Accepted as the new baseline"
-        if state == "healthy" or run.is_outage:
-            return wording.verdict(self._health, run)
-        if state == "failing" and self._health.deciding_run is run:
-            return "Below the gate" + ", with no drop detected" * (self.news.verdict == "steady")
-        if (
-            state == "watch"
-            and self._health.watched
-            and all(each.confirmed_by for each in self._health.watched)
-        ):
-            return "No new regression"
-        return f"{state.capitalize()}: {summary}"
+        if state == "healthy" and any(each.ending == "accepted" for each in health.timeline.outcome.closed):
+            summary = "Accepted as the new baseline"
+        elif state == "healthy" and self.news.verdict == "unknown":
+            return wording.what_happened(health, run)
+        elif state == "healthy":
+            summary = wording.what_happened(health, run)
+        elif run.is_outage:
+            summary = "No trial passed or failed"
+        elif state == "failing" and health.deciding_run is run:
+            summary = "Below the gate" + ", with no drop detected" * (self.news.verdict == "steady")
+        elif state == "watch" and health.watched and all(each.confirmed_by for each in health.watched):
+            summary = "No new regression"
+        return f"{track_pill(health).word}: {summary}"
 
     def _result(self) -> str:
         run, previous = self._run, self._previous
@@ -186,16 +186,17 @@ class RunReport:
         return result
 
     def _findings(self) -> Iterator[str]:
-        """Each incident that stands, the newest first and the excused last, then what is in none."""
+        """Describe each open incident, the newest first and acknowledged ones last, then the findings in none."""
         health, site = self._health, self._suite.warehouse.config.url
         for incident in sorted(
-            (each for each in reversed(health.incidents) if each.standing), key=health.is_excused
+            (each for each in reversed(health.incidents) if each.standing), key=health.is_acknowledged
         ):
             changed = finding_words.what_changed(finding_words.changes_with(self._suite, incident))
-            told = ". ".join(finding_words.sentences(incident.standing)[:_MOST_ITEMS])
-            text = f"{told}. Since {finding_words.day(incident.first_bad)}. "
+            sentences = ". ".join(finding_words.sentences(incident.standing)[:_MOST_ITEMS])
+            is_new = not set(incident.standing).isdisjoint(health.newly_blocking)
+            text = f"{'Regression: ' * is_new}{sentences}. Since {finding_words.day(incident.first_bad)}. "
             text += f"{finding_words.certainty(incident.lead)} {changed}"
-            if self._proposal and not set(incident.standing) & set(health.brought):
+            if self._proposal and not is_new:
                 text += " It began on the main branch, before this change."
             # A pull request's own incident has no page until it is merged.
             is_published = site and not (self._proposal and incident.announced_by is self._run)
@@ -206,7 +207,7 @@ class RunReport:
         for each in health.standing:
             if not each.scenario and (each.is_advisory or not each.confirmed_by):
                 remark = (
-                    "No budget is set, so it blocks nothing."
+                    "No budget is set for this, so it blocks nothing."
                     if each.is_advisory
                     else finding_words.certainty(each)
                 )
@@ -222,7 +223,7 @@ class RunReport:
         now, before = of_run(suite, self._run), of_run(suite, self._previous)
         lead = next((each.lead for each in reversed(self._health.incidents) if each.standing), None)
         rows = []
-        for measure in in_order(suite, telling(suite, self._run), self._health):
+        for measure in in_order(suite, informative(suite, self._run), self._health):
             was = before[measure].mean if measure in before else None
             finding = next((each for each in fallen if each.is_about(measure)), None)
             if finding and finding.last_good and not finding.label:
@@ -241,7 +242,7 @@ class RunReport:
             )
 
     def _moved_most(self, measure: str, finding: Finding | None) -> str:
-        """Since the last good run. A finding about this measure has ranked its own scenarios."""
+        """List the scenarios whose measure moved most since the last good run, in the finding's order if it has one."""
         if not (finding and finding.last_good):
             return ""
         then, now = (scenario_values(self._suite, each, measure) for each in (finding.last_good, self._run))
@@ -264,7 +265,7 @@ class RunReport:
             )
 
     def _flips(self, names: Sequence[str]) -> list[Flip]:
-        """A broken scenario's record is that from before it broke."""
+        """Pair each scenario's result with its record, which for a broken one ends before it broke."""
         starts = {name: self._broken[name].first_bad if name in self._broken else self._run for name in names}
         found = [
             flip
@@ -273,7 +274,7 @@ class RunReport:
                 self._suite, self._run, [name for name in names if starts[name] is start], start
             )
         ]
-        return sorted(found, key=lambda flip: (flip.chance, flip.result.scenario))
+        return sorted(found, key=lambda flip: (flip.p_value, flip.result.scenario))
 
     def _row(self, flip: Flip) -> list[str]:
         result, finding = flip.result, self._broken.get(flip.result.scenario)

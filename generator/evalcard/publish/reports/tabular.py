@@ -39,5 +39,5 @@ def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[ob
 
 
 def _inert(value: object) -> str:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    """Format a cell, with a leading apostrophe where a spreadsheet would run it as a formula."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else cell_text(value)

@@ -27,7 +27,7 @@ def run_page(run: RunSummary) -> str:
 
 
 def in_picker(candidate: str, run_or_period: str) -> str:
-    """Under runs/, and with .js after it, this is the file that holds those results."""
+    """The key of a run or period on the comparison page. Its results are in runs/KEY.js."""
     return f"{slug(candidate)}/{slug(run_or_period)}"
 
 
@@ -41,7 +41,7 @@ def scenarios_with(label: str) -> str:
 
 
 def month_file(moment: datetime, part: int = 1) -> str:
-    """A month of many runs takes several pages."""
+    """The address of a month's page. A month of many runs has several parts."""
     return f"history/{moment.year}-{moment.month:02}{f'-{part}' * (part > 1)}.html"
 
 
@@ -50,10 +50,10 @@ def markdown_twin(path: str) -> str:
 
 
 def published(site: str | None, path: str) -> str:
-    """Absolute where the site's address is configured."""
+    """Make a path absolute, if the site's address is configured."""
     return f"{site.rstrip('/')}/{path}" if site else path
 
 
 def web_address(url: str | None) -> str | None:
-    """A link from a result file is kept only if it leads to the web: never javascript: or data:."""
+    """Return a result file's link only if it is http or https, so never javascript: or data:."""
     return url if url and re.fullmatch(r"(?i)https?://[^\s<>\"\\]+", url) else None

@@ -85,7 +85,7 @@ def site_badge(project: ProjectHealth) -> Badge:
 
 
 def _width(text: str) -> int:
-    """An estimate; the SVG fits its text to it."""
+    """Estimate a text's width in pixels. The SVG fits its text to it."""
     widths = (
         11 if unicodedata.east_asian_width(letter) in "WF" else 4 if letter in "ijlt/., " else 7
         for letter in text

@@ -116,7 +116,7 @@ def _require_runs(collection: Collection, inputs: Inputs) -> None:
 def _account_for_lost_runs(
     old: OldHistory, collection: Collection, spool: Spool, inputs: Inputs, prune: bool
 ) -> None:
-    """A run in the history but not in the inputs stops the build, unless a bad file or a merge may explain it."""
+    """Stop if the history has runs that the inputs lack, or keep them if a bad file or a merge may be why."""
     path = inputs.site / history.FILE_NAME
     present = {run_key(run.header) for run in collection.runs if not run.header.confirms}
     lost = [key for key in old.lines if key not in present]

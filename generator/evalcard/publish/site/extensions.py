@@ -1,4 +1,4 @@
-"""Pages that the core knows nothing of. Whoever starts a build hands them in."""
+"""The tabs that a build's caller can add, such as those of the workflows."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class SuiteTab:
 
 @dataclass(frozen=True, kw_only=True)
 class SiteTab:
-    """A record that belongs to the whole site."""
+    """A tab that belongs to the whole site, not to one suite."""
 
     page: Page
     files: Mapping[str, str] = field(default_factory=dict)

@@ -39,7 +39,7 @@ from evalcard.publish.site.rendering import Frame, Renderer
 from evalcard.publish.site.theming import Theming
 
 Detail = tuple[Callable[[], Page], Frame]
-"""Made one at a time, since there can be thousands."""
+"""A detail page and its frame. Each is made on demand, since there can be thousands."""
 
 
 class Site:
@@ -61,7 +61,9 @@ class Site:
         self._frames = Frames(project, collection, config, self._site_tabs)
 
     def files(self, history_text: str) -> Iterator[File | Later]:
-        """Pages come before the pages that link to them, so a half-replaced site has no dead link at its top."""
+        """Yield every file, each before the pages that link to it, so that a half-replaced site has no dead link on
+        top.
+        """
         yield ".nojekyll", ""
         yield from self._renderer.assets.items()
         tabs = {context: self._tabs(context) for context in self._contexts}
@@ -105,7 +107,7 @@ class Site:
         return [*map(vega.script, page.charts), (page.path, self._renderer.html(page, frame))]
 
     def _tabs(self, whole: SuiteContext) -> dict[Health | None, list[Page]]:
-        """By track. Each has every tab at an address of its own, so that a reader stays with one candidate."""
+        """Build each track's tabs, at addresses of its own, so that a reader stays with one candidate."""
         found: dict[Health | None, list[Page]] = {}
         for health in dict.fromkeys([*whole.health.tracks.values(), whole.health.home]):
             context = whole.of(health)
@@ -134,7 +136,7 @@ class Site:
         frame: Frame,
         filled: set[str],
     ) -> Iterator[File]:
-        """A kind of page that is empty for every candidate keeps only the suite's address."""
+        """Render a track's tabs. A kind of page that is empty for every candidate keeps only the suite's address."""
         for page in reversed(pages):
             name = page.path.rpartition("/")[2]
             has_switch = page.kind in _OF_A_TRACK and page.kind in filled

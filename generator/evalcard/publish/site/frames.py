@@ -58,10 +58,10 @@ class Frames:
         if examples := [each.suite.title for each in contexts if each.settings.example]:
             real = [each.suite.title for each in contexts if not each.settings.example]
             if len(examples) <= len(real):
-                told = f"Example data in {listed(examples)}: {_EXAMPLE}"
+                banner = f"Example data in {listed(examples)}: {_EXAMPLE}"
             else:
-                told = f"Example data: {_EXAMPLE}" + f" Only those of {listed(real)} are real." * bool(real)
-            banners.append(Notice([told]))
+                banner = f"Example data: {_EXAMPLE}" + f" Only those of {listed(real)} are real." * bool(real)
+            banners.append(Notice([banner]))
         # Nobody runs an example every night, so only a stated limit can make it stale.
         deadlines = [
             Deadline(

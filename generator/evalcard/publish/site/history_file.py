@@ -38,7 +38,7 @@ class OldHistory:
     lines: Lines
     is_conflicted: bool = False
     regrouped: int = 0
-    """Lines left out because the inputs now give their runs as part of another, or under a better name."""
+    """How many lines were left out because their runs are now read as part of another, or renamed."""
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ def _regrouped(lines: Lines, collection: Collection) -> list[RunKey]:
 
 
 def _corrects(new: str, old: str) -> bool:
-    """The same name, a name in place of none, one with more detail, or one that is redacted differently."""
+    """Whether `new` is `old`, or fills in a placeholder, adds detail or is redacted differently."""
     is_longer = new.startswith((f"{old} ", f"{old}/")) or new.endswith(f"/{old}")
     return new == old or old in _PLACEHOLDERS or is_longer or "[redacted" in old + new
 

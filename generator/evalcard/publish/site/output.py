@@ -33,7 +33,7 @@ class _Staged(NamedTuple):
 
 def check_folder(out: Path, inputs: Iterable[Path]) -> None:
     if any(place.is_symlink() and not place.exists() for place in (out, *out.parents)):
-        raise EvalcardError(f"{out}: a link on this path leads nowhere; give --out a folder")
+        raise EvalcardError(f"{out}: this path holds a broken symbolic link; give --out a folder")
     if out.exists() and not out.is_dir():
         raise EvalcardError(f"{out}: this is a file; give --out a folder")
     if any(os.path.realpath(path) == os.path.realpath(out) for path in inputs):
@@ -42,7 +42,7 @@ def check_folder(out: Path, inputs: Iterable[Path]) -> None:
 
 @contextmanager
 def exclusive(out: Path) -> Iterator[None]:
-    """Builds that share a folder take turns. The system frees the lock even if one is killed."""
+    """Lock the folder, so that builds which share it take turns. The system frees the lock even if one is killed."""
     with needing_room(out):
         out.mkdir(parents=True, exist_ok=True)
     if sys.platform == "win32":
@@ -59,7 +59,7 @@ def exclusive(out: Path) -> Iterator[None]:
 
 
 def write_site(out: Path, files: Iterable[File | Later], track: Progress = lambda items, _: items) -> int:
-    """Every file is written aside first, then moved into place whole, in the order given. Returns their size."""
+    """Write every file aside, then move each into place in the order given. Returns their total size."""
     with needing_room(out), _empty_folder(out / _STAGING) as staging:
         staged = _stage(staging, files, track)
         names = [each.name for each in staged]
@@ -103,7 +103,7 @@ def _stage(staging: Path, files: Iterable[File | Later], track: Progress) -> lis
 
 @contextmanager
 def _empty_folder(folder: Path) -> Iterator[Path]:
-    """A build that was killed may have left it behind."""
+    """Provide an empty folder and remove it afterwards, clearing whatever a killed build left."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     try:

@@ -18,7 +18,7 @@ from evalcard.publish.site.theming import Theming
 
 
 class Deadline(NamedTuple):
-    """The browser compares this with its own clock, since a dead nightly job cannot rebuild the page."""
+    """When a page goes stale. The browser checks it, since a dead nightly job cannot rebuild the page."""
 
     subject: str
     at: str
@@ -84,7 +84,7 @@ class Renderer:
         self._version = hashlib.sha256(b"".join(self.assets.values())).hexdigest()[:8]
 
     def html(self, page: Page, frame: Frame, *, path: str | None = None, twin: str | None = None) -> str:
-        """`path` is where the file will be, if not at the page's own address."""
+        """Render a page as HTML. `path` is where the file will be, if not at the page's own address."""
         root = "../" * (path or page.path).count("/")
         return self._template_of(page.kind).render(
             logo=self._logo,
@@ -111,7 +111,7 @@ class Renderer:
 
 class _Environment(Environment):
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        """Every page copies these, and Jinja's own ChainMap is slow to copy."""
+        """Merge globals into a plain dict, because every page copies them and Jinja's ChainMap is slow to copy."""
         return {**self.globals, **(d or {})}
 
 

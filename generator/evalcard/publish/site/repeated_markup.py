@@ -1,4 +1,4 @@
-"""A site can hold a million cells, marks and links. Few of them differ, so each is drawn once."""
+"""Render and cache cells, marks and links. A site can hold a million, but few of them differ."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import fields

@@ -35,7 +35,7 @@ class Theming:
             raise EvalcardError(f"{logo}: no such file; check `logo` under [theme]")
 
     def loader(self) -> BaseLoader:
-        """Under the prefix evalcard/, a team's template can extend the one that it replaces."""
+        """Load templates, the team's first. The prefix evalcard/ lets one extend the built-in one that it replaces."""
         folders = _Folders([*filter(None, [self._own]), _BUILT_IN], encoding="utf-8-sig")
         return ChoiceLoader([folders, PrefixLoader({"evalcard": FileSystemLoader(_BUILT_IN)})])
 
@@ -62,7 +62,7 @@ class Theming:
 
     @contextmanager
     def blaming_templates(self) -> Iterator[None]:
-        """A fault in a team's own template is a message that names its line, not a traceback."""
+        """Turn an error in a team's own template into a message that names its line."""
         try:
             yield
         except Exception as error:

@@ -1,4 +1,4 @@
-"""What a test gives back, and the one rule for how seriously to take it."""
+"""A test's result, and the rule that decides whether to confirm, watch or ignore it."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from evalcard.stats.falls.limits import COLLAPSE, LEAST_NOISE, NEAR, NEAR_WITH_D
 from evalcard.stats.falls.window import Indexes
 
 # So that 2 of 100 reaches 0.02 whatever floating point thinks.
-DUST = 1e-9
+EPSILON = 1e-9
 
 
 class Smallest(NamedTuple):
@@ -16,18 +16,18 @@ class Smallest(NamedTuple):
 
     amount: float = 0
     share: float = 0
-    """Of the level that it falls from."""
+    """A share of the level that it falls from."""
 
     def at(self, level: float) -> float:
-        return max(self.amount, self.share * abs(level), DUST)
+        return max(self.amount, self.share * abs(level), EPSILON)
 
 
 class Evidence(NamedTuple):
     """How unlikely and how deep the latest nights are."""
 
-    chance: float
-    """Of so low a result, if scenarios vary independently."""
-    chance_with_drift: float | None
+    p_value: float
+    """The probability of so low a result, if scenarios vary independently."""
+    p_value_with_drift: float | None
     """The same, allowing for how they move together; None until that is known."""
     depth: float
     scatter: float
@@ -42,21 +42,21 @@ class Evidence(NamedTuple):
     def confirms(self, budget: float) -> bool | None:
         """True for a fall to confirm, False for one to watch, and None for one to ignore.
 
-        It is confirmed if it is beyond luck, beyond drift and deeper than noise. One that is only deep, and comes
-        near to the rest, is watched. So is one that is only too shallow.
+        It is confirmed if it is significant, also allowing for drift, and deeper than noise. One that is deep and
+        nearly significant is watched. So is one that is significant but too shallow.
         """
-        if self.depth < self.smallest * (1 - DUST):
+        if self.depth < self.smallest * (1 - EPSILON):
             return None
-        drift = self.chance_with_drift
+        drift = self.p_value_with_drift
         is_clear = (
-            self.chance <= min(budget, COLLAPSE) if drift is None else max(self.chance, drift) <= budget
+            self.p_value <= min(budget, COLLAPSE) if drift is None else max(self.p_value, drift) <= budget
         )
-        if self.depth < OPENS * self.noise * (1 - DUST):
+        if self.depth < OPENS * self.noise * (1 - EPSILON):
             return False if is_clear else None
         is_near = (
-            self.chance <= budget and drift <= NEAR_WITH_DRIFT * budget
+            self.p_value <= budget and drift <= NEAR_WITH_DRIFT * budget
             if drift
-            else self.chance <= NEAR * budget
+            else self.p_value <= NEAR * budget
         )
         return is_clear if is_clear or is_near else None
 

@@ -12,7 +12,7 @@ from evalcard.stats.falls.window import Indexes, Window, mean_of
 class Collapses(NamedTuple):
     columns: Indexes
     bars: Floats
-    """Halfway between each one's usual score and tonight's."""
+    """The pass threshold of each: halfway between its usual score and tonight's."""
     window: Window
     """Of those columns, with 1 for a score above the bar and 0 for any other."""
 

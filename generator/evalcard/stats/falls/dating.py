@@ -10,7 +10,7 @@ from evalcard.stats.falls.window import Indexes, Window, mean_of
 
 
 class Onset(NamedTuple):
-    """Numbers of nights."""
+    """When a fall began, as night numbers: the likeliest, and the range that is plausible."""
 
     first_bad: int
     earliest: int

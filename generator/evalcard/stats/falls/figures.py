@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from evalcard.stats.exact_tests import Floats, fisher_p
-from evalcard.stats.falls.alarm import DUST, Alarm, Evidence, Smallest
+from evalcard.stats.falls.alarm import EPSILON, Alarm, Evidence, Smallest
 from evalcard.stats.falls.dating import Onset, onset_of_mean
 from evalcard.stats.falls.groups import trial_size
 from evalcard.stats.falls.limits import (
@@ -34,11 +34,11 @@ def figure_alarms(window: Window, budget: float, smallest: Smallest) -> Iterator
             break
         level = fmean(values[before])
         depth = level - fmean(values[since])
-        # A bad spell that is over is no news tonight.
-        if min(depth, level - values[-1]) >= max(smallest.at(level) * (1 - DUST), depth / 2):
+        # A fall that is already over raises no alarm.
+        if min(depth, level - values[-1]) >= max(smallest.at(level) * (1 - EPSILON), depth / 2):
             evidence = _weigh(window.rows(before), window.rows(since), smallest)
             if (is_sure := evidence.confirms(budget * share)) is not None:
-                found.append((not is_sure, evidence.chance, span, evidence))
+                found.append((not is_sure, evidence.p_value, span, evidence))
     if found:
         is_unsure, *_, evidence = min(found)
         onset = onset_of_mean(window, evidence.noise)
@@ -47,13 +47,13 @@ def figure_alarms(window: Window, budget: float, smallest: Smallest) -> Iterator
 
 
 def early_alarms(window: Window, smallest: Smallest) -> Iterator[Alarm]:
-    """A large fall of a figure whose record is so short that `figure_alarms` may miss it."""
+    """Raise an alarm for a large fall of a figure whose record is too short for `figure_alarms`."""
     *earlier, tonight = window.values[window.nights >= 0].tolist()
     if not 0 < len(earlier) < SETTLED_AFTER:
         return
     level, night = fmean(earlier), int(window.nights[-1, 0])
     least, spread = smallest.at(level), max(earlier) - min(earlier)
-    if min(earlier) - tonight >= max(GLARING * least, OPENS * spread) * (1 - DUST):
+    if min(earlier) - tonight >= max(GLARING * least, OPENS * spread) * (1 - EPSILON):
         evidence = Evidence(0, None, level - tonight, max(least, spread / 2), least)
         yield Alarm(np.arange(1), np.array([level]), Onset(night, night, night), evidence, is_sure=False)
 
@@ -61,9 +61,9 @@ def early_alarms(window: Window, smallest: Smallest) -> Iterator[Alarm]:
 def replacement_alarms(
     leavers: Window, arrivals: Window, arrived: int, smallest: Smallest
 ) -> Iterator[Alarm]:
-    """Hold scenarios that arrived, as a group, against those that left on the same night.
+    """Compare scenarios that arrived, as a group, with those that left on the same night.
 
-    Where the numbers differ, the best arrivals are held against the worst leavers, since the rest may be additions
+    Where the numbers differ, the best arrivals are compared with the worst leavers, since the rest may be additions
     or removals. A leaver with too short a record may have been the worst, and an arrival with no result tonight
     the best.
     """
@@ -89,7 +89,7 @@ def replacement_alarms(
     )
     is_sure = evidence.confirms(BUDGET)
     # One miss cannot be less likely than one over the length of the record.
-    if is_sure or (evidence.chance <= 2 * WORTH_WATCHING and evidence.depth >= OPENS * evidence.noise):
+    if is_sure or (evidence.p_value <= 2 * WORTH_WATCHING and evidence.depth >= OPENS * evidence.noise):
         onset = Onset(first, first, first)
         yield Alarm(columns, np.full(size, level), onset, evidence, bool(is_sure), trial=trial)
 
@@ -103,10 +103,10 @@ def _weigh(before: Window, since: Window, smallest: Smallest) -> Evidence:
     t = -evidence.depth / (evidence.noise * sqrt(1 / len(earlier) + 1 / len(later)))
     with_drift = student_tail(t, len(earlier) - 1) if len(earlier) > 1 else None
     if before.trials is None or since.trials is None:
-        return evidence._replace(chance=normal_tail(t), chance_with_drift=with_drift)
+        return evidence._replace(p_value=normal_tail(t), p_value_with_drift=with_drift)
     return evidence._replace(
-        chance=fisher_p(*_counts(since.values, since.trials), *_counts(before.values, before.trials)),
-        chance_with_drift=with_drift if len(earlier) >= SETTLED_AFTER else None,
+        p_value=fisher_p(*_counts(since.values, since.trials), *_counts(before.values, before.trials)),
+        p_value_with_drift=with_drift if len(earlier) >= SETTLED_AFTER else None,
         least_noise=LEAST_NOISE / float(since.trials[-1].mean()),
     )
 

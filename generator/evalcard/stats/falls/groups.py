@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evalcard.stats.exact_tests import Floats
-from evalcard.stats.falls.alarm import DUST, Alarm, Evidence, Smallest
+from evalcard.stats.falls.alarm import EPSILON, Alarm, Evidence, Smallest
 from evalcard.stats.falls.dating import Onset, onset_of_mean
 from evalcard.stats.falls.limits import (
     APART,
@@ -30,7 +30,7 @@ WHOLE, STEADY_ONES = "all", "steady"
 NO_MOVES = {WHOLE: [0.0, 0.0]}
 
 # No test has a budget that a smaller z-score could meet, and the exact chance is slow to work out.
-_WORTH_WEIGHING = 2.4
+_LEAST_Z = 2.4
 _MEDIAN_SQUARE = 0.455
 _ROWS = BASELINE + LONGEST_SPAN
 _SPANS = np.array(list(SPANS))[:, None]
@@ -52,7 +52,7 @@ class Drift(NamedTuple):
 
 
 DriftOf = Callable[[str, int], Drift | None]
-"""Of a group, leaving out this many of the latest nights."""
+"""Gives a group's drift, leaving out this many of the latest nights."""
 
 
 def drift_in(moves: Floats) -> Drift | None:
@@ -69,7 +69,7 @@ def drift_in(moves: Floats) -> Drift | None:
 def weigh(
     before: Floats, since: Floats, drift: Drift | None, smallest: Smallest, trial: float | None
 ) -> Evidence:
-    """Hold a group's latest values against its earlier ones. Every column needs a value on both sides."""
+    """Compare a group's latest values with its earlier ones. Every column needs a value on both sides."""
     level, size = mean_of(before), before.shape[1]
     depth = float((level - mean_of(since)).mean())
     earlier, later = (np.sum(~np.isnan(side), axis=0) for side in (before, since))
@@ -78,14 +78,14 @@ def weigh(
         earlier > SHORTEST_RECORD, variance_of(before), variance_of(np.vstack((before, since)))
     )
     ratio = drift.ratio if drift else 1.0
-    chance_with_drift = drift and 0.0
+    p_value_with_drift = drift and 0.0
     if drift and ratio > DRIFTING:
         # Drift may last for weeks, so more nights do not average it away.
         error = sqrt((variance * (1 / later + ratio / earlier + ratio - 1)).sum()) / size
-        chance_with_drift = student_tail(-depth / max(error, DUST), drift.nights)
+        p_value_with_drift = student_tail(-depth / max(error, EPSILON), drift.nights)
     return Evidence(
-        chance=lower_tail(before, since),
-        chance_with_drift=chance_with_drift,
+        p_value=lower_tail(before, since),
+        p_value_with_drift=p_value_with_drift,
         depth=depth,
         scatter=sqrt(ratio * variance.sum()) / size,
         smallest=smallest.at(float(level.mean())),
@@ -143,7 +143,7 @@ class GroupTests:
         return {name: [together**2, apart] for name, (together, apart, size) in rows if size}
 
     def falls(self, budget: float, smallest: Smallest, drift: DriftOf) -> Iterator[Alarm]:
-        """Name each label that fell apart from the rest, then whatever fall is left."""
+        """Yield an alarm for each label that fell further than the rest, then for whatever fall is left."""
         rest = np.ones(self._members.shape[1], dtype=bool)
         while found := self._weighed(self._members & rest, 1, budget, smallest, drift):
             found = [each for each in found if each.is_sure == found[0].is_sure]
@@ -157,7 +157,7 @@ class GroupTests:
             rest &= ~self._members[label.group]
 
     def rise(self, budget: float, smallest: Smallest, drift: DriftOf) -> Iterator[Alarm]:
-        """Test the whole suite the other way. The alarm describes the mirrored window."""
+        """Test the whole suite for a rise. The alarm describes the mirrored window."""
         for found in self._weighed(self._members[:1], -1, budget, smallest, drift)[:1]:
             yield from self._alarm(found, -1)
 
@@ -166,7 +166,7 @@ class GroupTests:
     ) -> list[_Found]:
         """The groups and spans that raise an alarm, the surest first."""
         gaps, variances = groups @ (sign * self._gaps.T), groups @ self._variances.T
-        is_low = gaps > _WORTH_WEIGHING * np.sqrt(np.maximum(variances, 0))
+        is_low = gaps > _LEAST_Z * np.sqrt(np.maximum(variances, 0))
         if not is_low.any():
             return []
         sizes = groups.sum(axis=1)
@@ -174,20 +174,20 @@ class GroupTests:
         is_tested = ~is_label | ((sizes >= SMALLEST_SLICE) & (sizes < sizes[0]))
         labels = int((is_tested & is_label).sum())
         shares = np.where(is_label, 1 / max(labels, 1), 1) / (min(len(groups), self._broad) + bool(labels))
-        # A bad spell that is over is no news tonight.
+        # A fall that is already over raises no alarm.
         is_low &= is_tested[:, None] & (groups @ (sign * self._tonight.T) > STILL_DOWN * gaps)
         values, found = sign * self._window.values, []
         for group, place in np.argwhere(is_low).tolist():
             span, members = list(SPANS)[place], groups[group] & self._is_compared[place]
             before, since = values[-span - BASELINE : -span, members], values[-span:, members]
-            if gaps[group, place] < smallest.amount * (1 - DUST) * members.sum():
+            if gaps[group, place] < smallest.amount * (1 - EPSILON) * members.sum():
                 continue
             evidence = weigh(
                 before, since, drift(self._names[group], span), smallest, trial_size(self._window)
             )
             if (is_sure := evidence.confirms(budget * shares[group] * SPANS[span])) is not None:
                 found.append(_Found(group, place, members, evidence, is_sure))
-        return sorted(found, key=lambda each: (not each.is_sure, each.evidence.chance))
+        return sorted(found, key=lambda each: (not each.is_sure, each.evidence.p_value))
 
     def _is_apart(self, label: _Found, rest: Mask) -> bool:
         gaps, compared = self._gaps[label.span], rest & self._is_compared[label.span]

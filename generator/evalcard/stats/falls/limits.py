@@ -5,24 +5,24 @@ A night is one run. Noise is the standard deviation of one night's figure while 
 
 # How much of the past counts.
 BASELINE = 28
-"""Nights that a group is held against: four of each weekday, and recent enough to describe today's system."""
+"""Nights that a group is compared with: four of each weekday, and recent enough to describe today's system."""
 MEMORY = 70
 """Values kept of each scenario. One scenario's record needs more nights than a group's to be trusted."""
 SETTLED_AFTER = 7
-"""With fewer earlier nights, a suite's drift is not known."""
+"""The earlier nights that it takes to estimate a suite's drift."""
 SHORTEST_RECORD = 3
-"""Fewer values say nothing about what is usual for a scenario."""
+"""The fewest values that show what is usual for a scenario."""
 STEADY = 0.85
 """A scenario that passes this share of its trials nearly always passes. Its misses say the most."""
 
-# Beyond luck.
+# Significance.
 BUDGET = 0.01
 """The chance of a false alert that a night's group tests share. Its tests of single scenarios get as much again."""
 SPANS = {1: 0.6, 2: 0.1, 3: 0.1, 7: 0.1, 14: 0.1}
 """How many of the latest nights are tested together, and that test's share. A pull request has only one night."""
 LONGEST_SPAN = max(SPANS)
 SIDE_BUDGET = 0.002
-"""For each of errors, skips, cost and latency, and for all metrics of unknown direction together."""
+"""The false-alert budget of each of errors, skips, cost and latency, and of all undirected metrics together."""
 COLLAPSE = 5e-5
 """Until drift is known, only a fall this unlikely (about four standard deviations) is confirmed."""
 DRIFTING = 1.3
@@ -32,7 +32,7 @@ WILD = 3
 NEAR, NEAR_WITH_DRIFT = 3, 20
 """A deep fall is watched within this many times its budget: the first without drift, and the second allowing for it."""
 STREAK_BUDGET = 0.3
-"""Shared by all scenarios, for misses in a row that are watched. Few can use their share, so it is seldom spent."""
+"""The budget for watching misses in a row, shared by all scenarios. Few can use their share."""
 WORTH_WATCHING = 0.05
 """Misses that luck would give on fewer nights than this are watched, though they confirm nothing."""
 
@@ -48,13 +48,13 @@ LASTS = 3
 MOVED = 2.5
 """A scenario is listed as moved if it fell this far by its own noise. About 1 in 100 does so by chance."""
 GLARING = 5
-"""Of the smallest change. Such a fall of a run's own metric is watched even before its noise is known."""
+"""A run's own metric that falls this many smallest changes is watched even before its noise is known."""
 LEAST_NOISE = 0.25
-"""Of one trial, or of the smallest change. A figure that has never varied still gets this much room."""
+"""The floor on noise, as a share of one trial or of the smallest change, for a figure that never varied."""
 
 # Ending and dating, in log likelihood.
 PROOF = 3.3
-"""Good nights must differ from the bad ones by this, plus the log of the number of bad ones: each was a chance of luck."""
+"""A recovery needs this log-likelihood ratio, plus the log of the number of bad nights, for multiple testing."""
 PLAUSIBLE = 3
 """A first bad night is plausible unless another explains the results 20 times better."""
 POSSIBLE = 7
@@ -64,7 +64,7 @@ EARLIER_BY = 1
 SPREAD = 2
 """One cause can take this many more nights to show in every scenario."""
 STILL_DOWN = 1 / 3
-"""Tonight must be this share as deep as a span of nights. A bad spell that is over is no news."""
+"""Tonight must be this share as deep as a span of nights, so that a fall which is over raises no alarm."""
 
 # Parts of a suite.
 SMALLEST_SLICE = 3
@@ -78,15 +78,15 @@ COLLAPSED_BY = 3.1
 
 # Rises.
 RISE_RARER = 20
-"""A rise must be this much less likely than a fall. It becomes the baseline, and a lucky one is red ever after."""
+"""A rise must be this much less likely than a fall, since a lucky baseline would cause false alerts."""
 RISEN = 6
 """A rise becomes the baseline once its depth times the root of its nights, two or more, reaches this."""
 
 # Coverage, cost and latency.
 MANY_LOST = 0.1
-"""Dropping more than this share of a suite at once is no tidying up."""
+"""Dropping more than this share of a suite at once is a loss of coverage."""
 WORN = 0.25
-"""Nor is dropping this share a few at a time, within BASELINE nights."""
+"""So is dropping this share a few at a time, within BASELINE nights."""
 UNMEASURED = 0.75
 """A score is no longer recorded if this share of its scenarios lack it. Judges often fail on fewer."""
 OVERDUE = 1.5
@@ -100,10 +100,10 @@ LATENCY_PATIENCE = 2
 ALIKE = 2
 """A run's own figures are not compared with those of a run this many times its size, such as a weekly full run."""
 STAYS = 2 / 3
-"""An accepted fall lies in the scenarios that moved if they keep this share of it. Otherwise it is everyone's."""
+"""An accepted fall lies in the scenarios that moved if they keep this share of it, and otherwise in all."""
 
 # Reruns.
 RERUN_COVERS = 0.8
-"""Reruns speak for a group only if they cover this share of it. Suspects alone are no fair sample."""
+"""Reruns test a group only if they cover this share of it. The failures alone are a biased sample."""
 USUAL_RERUNS, MOST_RERUNS = 4, 12
 """Four misses confirm a break after a clean month. A short record needs more."""

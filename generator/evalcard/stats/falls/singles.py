@@ -50,8 +50,8 @@ class Suspect(NamedTuple):
     """Its trials before those."""
 
 
-def chance_of(latest: Counts, record: Counts, dispersion: float = 1) -> float:
-    """Fisher's test, in which trials that fail together count as fewer independent ones."""
+def p_value_of(latest: Counts, record: Counts, dispersion: float = 1) -> float:
+    """Fisher's p-value, with correlated trials counted as fewer independent ones."""
     worth = max(1, round(latest.scored / dispersion)) / latest.scored
     past = round(record.scored * worth)
     past_misses = min(past, ceil((record.scored - record.passed) * worth - 1e-9))
@@ -61,7 +61,7 @@ def chance_of(latest: Counts, record: Counts, dispersion: float = 1) -> float:
 
 
 def nights_to_confirm(trials: int, scenarios: int, earlier_nights: int) -> int | None:
-    """How many nights it takes to name one solid scenario that starts to fail every trial."""
+    """How many nights it takes to confirm a break in a scenario that always passed and starts to fail every trial."""
     for nights in range(1, BASELINE + 1):
         record = trials * min(earlier_nights, MEMORY - nights)
         if fisher_p(0, trials * nights, record, record) * scenarios * nights <= BUDGET:
@@ -92,14 +92,14 @@ class SingleTests:
             )
             latest, record = Counts(passed[best], scored[best]), Counts(past_passed[best], past_scored[best])
             depth = record.passed / record.scored - latest.passed / latest.scored
-            # A spell that is over is no news tonight.
+            # A change that is already over raises no alarm.
             if (record.passed / record.scored - self._window.values[-1, column]) / depth <= STILL_DOWN:
                 continue
             if depth < 0:
                 latest, record = (Counts(each.scored - each.passed, each.scored) for each in (latest, record))
             # The longer the span, the more ways there are to pick one by luck.
             budget = BUDGET / self._tests / (best + 1) / (1 if depth > 0 else RISE_RARER)
-            if chance_of(latest, record) > budget:
+            if p_value_of(latest, record) > budget:
                 continue
             spread = self._dispersion(best + 1)
             evidence = self._evidence(column, latest, record, spread)
@@ -142,9 +142,9 @@ class SingleTests:
         budget = min(BUDGET, STREAK_BUDGET / self._tests)
         for each in self.suspects:
             latest = self._latest(each)
-            is_unusual = chance_of(latest, each.record) <= budget
+            is_unusual = p_value_of(latest, each.record) <= budget
             if (
-                is_unusual and chance_of(latest, each.record, self._dispersion(each.nights)) <= budget
+                is_unusual and p_value_of(latest, each.record, self._dispersion(each.nights)) <= budget
             ) or self._is_quiet:
                 yield self._of_suspect(each, latest, is_sure=False)
 
@@ -163,8 +163,8 @@ class SingleTests:
         for each in self.suspects:
             if (reruns := fresh.get(each.column)) is None:
                 continue
-            is_broken = self._is_named_by(each, reruns)
-            is_usual = chance_of(reruns, each.record) > WORTH_WATCHING and 2 * reruns.passed == reruns.scored
+            is_broken = self._is_confirmed_by(each, reruns)
+            is_usual = p_value_of(reruns, each.record) > WORTH_WATCHING and 2 * reruns.passed == reruns.scored
             if not is_broken and (is_usual or 2 * reruns.passed > reruns.scored):
                 yield each.column, None
             else:
@@ -172,13 +172,16 @@ class SingleTests:
                 yield each.column, alarm._replace(reruns=int(reruns.scored) * is_broken)
 
     def reruns_wanted(self, suspect: Suspect) -> int:
-        """Enough trials to name it should all miss."""
+        """How many reruns would confirm the break, should all of them miss."""
         counts = range(USUAL_RERUNS, MOST_RERUNS + 1)
-        return next((each for each in counts if self._is_named_by(suspect, Counts(0, each))), USUAL_RERUNS)
+        return next(
+            (each for each in counts if self._is_confirmed_by(suspect, Counts(0, each))), USUAL_RERUNS
+        )
 
-    def _is_named_by(self, suspect: Suspect, reruns: Counts) -> bool:
+    def _is_confirmed_by(self, suspect: Suspect, reruns: Counts) -> bool:
         return (
-            chance_of(reruns, suspect.record, self._dispersion(suspect.nights)) * len(self.suspects) <= BUDGET
+            p_value_of(reruns, suspect.record, self._dispersion(suspect.nights)) * len(self.suspects)
+            <= BUDGET
         )
 
     def _latest(self, suspect: Suspect) -> Counts:
@@ -186,7 +189,7 @@ class SingleTests:
         return Counts(self._passed[column] - record.passed, self._scored[column] - record.scored)
 
     def _dispersion(self, latest_nights: int) -> float:
-        """Of the nights before those, so that a break does not pass for noise and hide itself."""
+        """The overdispersion before the latest nights, so that a break is not taken for noise."""
         if self._trials.max() < 2:
             return 1.0
         return dispersion(self._passes[:-latest_nights], self._trials[:-latest_nights])
@@ -195,9 +198,9 @@ class SingleTests:
         rate, trials = record.passed / record.scored, self._trials[-1, column]
         # Every scenario gets the same noise, or a flaky one could never be said to have broken.
         noise = LEAST_NOISE * sqrt(min(spread / trials, 1))
-        chance, depth = chance_of(latest, record, spread), rate - latest.passed / latest.scored
+        p_value, depth = p_value_of(latest, record, spread), rate - latest.passed / latest.scored
         return Evidence(
-            chance,
+            p_value,
             0,
             float(depth),
             min(noise, sqrt(rate * (1 - rate) * spread / trials)),
@@ -211,7 +214,7 @@ class SingleTests:
         return self._alarm(suspect.column, fits, PLAUSIBLE, evidence, is_sure=is_sure)
 
     def _alarm(self, column: int, fits: Floats, doubt: float, evidence: Evidence, *, is_sure: bool) -> Alarm:
-        """`fits` is the gain from starting the break on each night, the newest first."""
+        """Build one scenario's alarm. `fits` is the log likelihood of a break on each night, the newest first."""
         nights = self._window.nights[:, column]
         onset = likeliest(nights[-len(fits) :], fits[::-1], doubt)
         before = nights < onset.first_bad

@@ -37,17 +37,17 @@ class Window(NamedTuple):
         return Window(*(each[rows] for each in self.arrays))
 
     def packed(self) -> "Window":
-        """Close up the gaps that blanking left."""
+        """Move each column's values to its end, closing the gaps that `only` left."""
         order = np.argsort(self.nights, axis=0, kind="stable")
         return Window(*(np.take_along_axis(each, order, 0) for each in self.arrays))
 
     def only(self, cells: Mask) -> "Window":
-        """Blank every other cell."""
+        """Keep these cells, and blank the rest."""
         trials = None if self.trials is None else self.trials * cells
         return Window(np.where(cells, self.values, np.nan), np.where(cells, self.nights, -1), trials)
 
     def mirrored(self) -> "Window":
-        """Turn it upside down, so that a test for a fall tests for a rise."""
+        """Invert the values, so that a test for a fall tests for a rise."""
         return self._replace(values=(0 if self.trials is None else 1) - self.values)
 
     def baseline(self, first_bad: int, nights: int = BASELINE) -> Floats:

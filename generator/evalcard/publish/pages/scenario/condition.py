@@ -1,4 +1,4 @@
-"""How a scenario stands, as Health has it."""
+"""A scenario's pill and notices, from its track's health."""
 
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
@@ -18,7 +18,7 @@ from evalcard.support import formatting as show
 _TRENDS = {
     "passing": "Passing: at least 90% of its trials do.",
     "flaky": "Flaky: it passes some of the time, and no drop is confirmed.",
-    "failing": "Failing: at most 10% of its trials pass, and no earlier good spell was detected.",
+    "failing": "Failing: at most 10% of its trials pass, and no earlier period of passing was detected.",
 }
 
 
@@ -29,7 +29,7 @@ def sentence(result: ScenarioResult) -> str:
 
 
 def pill(health: Health | None, latest: ScenarioResult) -> Pill:
-    """Its last result, unless that would be green while Health knows better."""
+    """The pill of its last result, unless that is a pass while it has an open finding or has since gone missing."""
     if health and latest.status in ("pass", "measured"):
         trend = health.trends.get(latest.scenario)
         if trend and trend.finding and trend.word in ("broken", "degraded"):
@@ -52,9 +52,9 @@ def notices(
             if other is not health and other.state != "retired" and affected.finding.stands:
                 yield Notice([f"With {other.track.candidate}: ", *shared.story(other, incident)], "flaky")
     if not latest.gated:
-        yield Notice(["Not gated: it counts in the pass rate, but has no vote in the gate."])
+        yield Notice(["Outside the gate: it counts in the pass rate, but cannot block the gate."])
     if former := sorted(old for old, new in context.settings.aliases.items() if new == latest.scenario):
-        yield Notice([f"This history includes its time as {show.listed(former)}."])
+        yield Notice([f"This history includes its runs under the name {show.listed(former)}."])
 
 
 def _condition(

@@ -28,7 +28,7 @@ _MOST_INCIDENTS = 10
 def before_and_after(
     context: SuiteContext, health: Health | None, name: str, shared: Shared, *, is_standing: bool
 ) -> Iterator[Section]:
-    """Of its last incident, which comes before the recent runs only while it stands."""
+    """Yield the answers around the scenario's last incident, if its being open matches `is_standing`."""
     if not (known := shared.incidents.of_scenario(health, name) if health else ()):
         return
     affected = known[-1][1]

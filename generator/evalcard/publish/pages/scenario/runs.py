@@ -31,7 +31,7 @@ _MOST_VERSIONS = 20
 
 
 def lone_trial(context: SuiteContext, results: Sequence[ScenarioResult]) -> TrialResult | None:
-    """Its only trial, if a sentence can tell it. Some suites have tens of thousands of such pages."""
+    """The scenario's only trial, if one sentence can replace its table. Some suites have thousands of such pages."""
     key = results[0].run_id, results[0].scenario
     if len(results) > 1 or len(trials := context.suite.recent_trials.get(key, [])) != 1:
         return None
@@ -130,7 +130,7 @@ def _without_trial_numbers(table: Table) -> Table:
 
 
 def with_measures(table: Table, scenario: str, runs: Sequence[RunSummary], shared: Shared) -> Table:
-    """`runs` are those of its rows."""
+    """Add columns for the leading measures to a table. `runs` are those of its rows."""
     titles = [column.title.lower() for column in table.columns]
     if not (names := [name for name in shared.measures(runs[0]) if name not in titles]):
         return table

@@ -1,4 +1,4 @@
--- One row: the figures of a run, without its scenarios that have no vote.
+-- One row: the figures of a run, over its gated scenarios only.
 with latency as (
     select quantile_cont(latency_ms, [0.5, 0.95]) as latency from internal.results
     where run_id = $run and outcome is not null

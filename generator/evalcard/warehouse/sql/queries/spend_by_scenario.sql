@@ -1,4 +1,4 @@
--- One row per scenario, over the given runs, dearest first. A tally's medians add up to nothing.
+-- One row per scenario, over the given runs, most expensive first. Tallies hold medians, so they are left out.
 select
     scenario, internal.exact_sum(cost_usd) as total, count(cost_usd), max(cost_usd), bool_or(not cost_is_reported)
 from internal.results

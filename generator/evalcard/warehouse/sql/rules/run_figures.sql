@@ -23,7 +23,7 @@ with by_scenario as (
     group by run_id
 ),
 
--- A tally's measurements are medians, which add up to nothing.
+-- Tallies are left out: their measurements are medians, which cannot be summed.
 by_trial as (
     select
         run_id,
@@ -80,7 +80,7 @@ select
         round(totals.trial_pass_rate * totals.scored / totals_scored, 10),
         coalesce(totals.trial_pass_rate, s.trial_pass_rate)
     ) as trial_pass_rate,
-    -- It counts no scenarios, and has figures all the same.
+    -- The run has metrics, but no scored scenarios.
     (grain = 'metrics' and cardinality(known_metrics) > 0)
         or coalesce(totals.scored = 0 and cardinality(totals.recorded.means) > 0, false) as has_only_figures,
     -- No trial was answered. Where errors count as misses, such a run is still scored.

@@ -75,7 +75,7 @@ select
     totals.recorded.status is not null as status_is_recorded,
     is_outage or list_contains(gaps, 'max_error_rate') or 2 * attempts_errored > attempts as has_widespread_errors,
     passed / nullif(scored, 0) as pass_rate,
-    -- An F1 of 0 from a run that got no answer is no result.
+    -- An outage's metrics are dropped: its F1 of 0 measures nothing.
     if(is_outage, map {}, known_metrics) as own_metrics,
     coalesce(totals.recorded.means, map {}) as recorded_means,
     run_figures.* exclude (run_id),

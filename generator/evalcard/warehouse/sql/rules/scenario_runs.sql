@@ -14,7 +14,7 @@ with counted as (
         avg(latency_ms) filter (answered > 0) as mean_latency_ms,
         avg(cost_usd) filter (answered > 0) as mean_cost_usd,
         bool_or(cost_usd is not null and not cost_is_reported) as cost_is_estimate,
-        bool_and(coalesce(gated, true)) as has_vote,
+        bool_and(coalesce(gated, true)) as all_trials_gated,
         max(version) as version
     from internal.results
     group by run_id, scenario
@@ -24,7 +24,7 @@ scored as (
     select
         counted.*, rules.trial_bar,
         trials_graded + if(rules.errors_are_misses and trials_answered = trials_graded, trials_errored, 0) as trials_scored,
-        has_vote and len(list_filter(rules.quarantine, lambda regex: regexp_full_match(scenario, regex))) = 0 as gated
+        all_trials_gated and len(list_filter(rules.quarantine, lambda regex: regexp_full_match(scenario, regex))) = 0 as gated
     from counted
     inner join internal.staged_runs using (run_id)
     inner join internal.rules using (suite)

@@ -1,4 +1,4 @@
--- One row per suite, candidate, month and purpose. Probes and void runs cost money too.
+-- One row per suite, candidate, month and purpose. Probes and void runs are included.
 create view costs as
 with rerun_trials as (
     select

@@ -1,4 +1,4 @@
--- One row per suite, candidate, month and scenario. How fast an outage fails says nothing about the candidate.
+-- One row per suite, candidate, month and scenario. Outages are left out, as errors are quick.
 create view latencies as
 select
     suite, candidate, date_trunc('month', run_at)::timestamp as month, scenario, count(*) as trials,
