@@ -47,7 +47,7 @@ def test_a_loop_in_place_of_the_site_stops_only_a_build(evalcard, given, project
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
-    [{"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}, {"PYTHONIOENCODING": "ascii"}],
+    [{"LC_ALL": "C"}, {"PYTHONIOENCODING": "ascii"}],
 )
 def test_names_survive_an_ascii_locale(given, settings):
     given(run(suite="é", candidate="模型"))

@@ -20,11 +20,12 @@ def test_overlapping_builds_lose_no_run(project, monkeypatch, order):
     first, second = (Inputs(config=Config(), paths=[project / name], out=project / "site") for name in order)
     arrived, flock, later = Event(), fcntl.flock, []
 
-    def announced(folder, operation):
-        with pytest.raises(BlockingIOError):
-            flock(folder, operation | fcntl.LOCK_NB)
-        arrived.set()
-        flock(folder, operation)
+    def announced(lock, operation):
+        try:
+            flock(lock, operation)
+        except BlockingIOError:
+            arrived.set()
+            raise
 
     def start_second(pages, _description):
         """Called while the first build is writing, which it resumes once the second is kept waiting."""

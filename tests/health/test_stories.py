@@ -145,8 +145,8 @@ def test_two_breaks_two_nights_apart_each_name_their_own_change(build):
         *nights(*[failing(1, 2)] * 7, start=23, params={"prompt": "v2", "index": "i2"}),
     )
     for scenario, change in (
-        ("s1", "21 Mar. Changed with it: prompt v1 → v2."),
-        ("s2", "23 Mar. Changed with it: index i1 → i2."),
+        ("s1", "21 Mar 2026. Changed with it: prompt v1 → v2."),
+        ("s2", "23 Mar 2026. Changed with it: index i1 → i2."),
     ):
         assert change in site.words(f"suites/demo/scenarios/{scenario}.html")
 
@@ -192,7 +192,7 @@ def test_a_new_judge_is_one_incident_for_all_candidates(build, query):
     assert query("select count(distinct incident) as n, count(distinct candidate) as hit from findings") == [
         {"n": 1, "hit": 3}
     ]
-    assert "3 candidates fell with the same change" in site.words("suites/demo/incidents/*/*")
+    assert "3 candidates fell with the same change" in site.words("suites/demo/incidents/c/*")
     assert site.raw("feed.xml").count("Regression:") == 1
 
 

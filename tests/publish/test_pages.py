@@ -122,7 +122,7 @@ def site(tmp_path_factory):
         ("stopped-1", "yellow", ["No run since 15 Mar 2026 ~ Stale"]),
         ("void", "brightgreen", ["A newer run, of 20 Mar 2026, 02:00, is void and left out: Wrong key."]),
         ("headless", "lightgrey", ["No run of nobody counts"]),
-        ("misses", "yellow", ["0 of 8 scenarios pass"]),
+        ("misses", "yellow", ["No result: the run hit an outage", "errors count as misses"]),
         ("switch", "red", ["1 scenario broke ✕ Regressed", "Broke: s1. Changed with it: candidate a → b."]),
         ("handover", "red", ["1 scenario broke ✕ Regressed Since 19 Mar 2026.", "the run hit an outage"]),
         ("aside", "brightgreen", ["Healthy", "b: 1 scenario broke. Since 20 Mar 2026."]),

@@ -134,15 +134,6 @@ def _explain(error: OSError) -> str:
     return fault
 
 
-def _use_utf8(*, may_restart: bool) -> None:
-    """Names and results must go in and come out the same in every locale."""
-    # Python settles how arguments and paths are decoded as it starts.
-    if may_restart and sys.getfilesystemencoding() == "ascii":
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-
-
 def _run(arguments: list[str] | None) -> int:
     try:
         return int(app(arguments, prog_name="evalcard", standalone_mode=False) or 0)
@@ -160,7 +151,8 @@ def main(arguments: list[str] | None = None) -> int:
     gc.set_threshold(2_000_000, 20, 20)
     # Nor is the last collection worth its time, when the process is about to end.
     atexit.register(gc.freeze)
-    _use_utf8(may_restart=arguments is None)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         with interrupt_on_termination():
             return _run(arguments)

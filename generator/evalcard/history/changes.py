@@ -75,6 +75,8 @@ class ScenarioChanges(NamedTuple):
 def scenario_changes(suite: Suite, before: RunSummary, after: RunSummary) -> ScenarioChanges:
     """Count the scenarios added, removed and redefined. A run that was cut short adds and removes none."""
     old, new = suite.signals.versions(before), suite.signals.versions(after)
+    if old.ids.tobytes() == new.ids.tobytes() and old.values.tobytes() == new.values.tobytes():
+        return ScenarioChanges(0, 0, 0)
     _, in_old, in_new = np.intersect1d(old.ids, new.ids, assume_unique=True, return_indices=True)
     was, now = old.values[in_old], new.values[in_new]
     return ScenarioChanges(

@@ -1,33 +1,34 @@
 """Share a long list of work with a second process."""
 
+import multiprocessing
 import os
-import pickle
 import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from tempfile import TemporaryFile
-from threading import Event
-from typing import IO, TypeVar
+from threading import Event, Thread
+from typing import Any, TypeVar
+
+from evalcard.support.errors import EvalcardError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Below this, starting a process costs more than it saves.
 FEWEST_ITEMS = 200
+_BATCHES = 100
 
 _IS_ALLOWED = ContextVar("is_allowed", default=False)
 _IS_STOPPED = Event()
+_JOB = ContextVar[tuple[Callable[[Any], Any], Sequence[Any]]]("job")
 
 
 @contextmanager
 def allowing_second_core() -> Iterator[None]:
-    """Let `on_two_cores` fork.
-
-    Use it only in a program that owns its process, since a fork could copy a lock that another thread holds.
-    """
+    """Allow forking, in a program that owns its process. In any other, a fork could copy a lock that a thread holds."""
     token = _IS_ALLOWED.set(sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1)
     try:
         yield
@@ -36,45 +37,49 @@ def allowing_second_core() -> Iterator[None]:
 
 
 def stop_forking() -> None:
-    """Keep `on_two_cores` from forking for the rest of this process's life."""
+    """Do all later work in this process."""
     _IS_STOPPED.set()
 
 
 def on_two_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Like `map`. The second half can change files, but nothing in this process's memory.
+    """Like `map`. A worker takes batches from the end, and this process from the start, until they meet.
 
-    The child is forked, since it needs everything that this process has loaded. If it fails, its half is done
-    again here, where the failure can be reported.
+    The worker is forked, since it needs all that this process has loaded. It can change files, but not our memory.
     """
     if not _IS_ALLOWED.get() or _IS_STOPPED.is_set() or len(items) < FEWEST_ITEMS:
         yield from map(work, items)
         return
-    first, second = items[: len(items) // 2], items[len(items) // 2 :]
-    with TemporaryFile() as results:
-        child = _start(work, second, results)
-        try:
-            yield from map(work, first)
-        except BaseException:
-            os.kill(child, signal.SIGKILL)
-            raise
-        finally:
-            _, failed = os.waitpid(child, 0)
-        results.seek(0)
-        yield from map(work, second) if failed else (pickle.load(results) for _ in second)
-
-
-def _start(work: Callable[[Item], Result], items: Sequence[Item], results: IO[bytes]) -> int:
-    with warnings.catch_warnings():
-        # The warning is about locks held by other threads. Ours are idle, and the child uses nothing of theirs.
-        warnings.simplefilter("ignore", DeprecationWarning)
-        if child := os.fork():
-            return child
-    status = 1
+    size = -(-len(items) // _BATCHES)
+    batches = [slice(start, start + size) for start in range(0, len(items), size)]
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _start_worker, (work, items))
     try:
-        for item in items:
-            pickle.dump(work(item), results)
-        results.flush()
-        status = 0
+        with warnings.catch_warnings():
+            # The warning is about locks held by other threads. Ours are idle, and the worker uses nothing of theirs.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            futures = [pool.submit(_do_batch, batch) for batch in reversed(batches)]
+        for batch in batches:
+            future = futures.pop()
+            yield from map(work, items[batch]) if future.cancel() else future.result()
+    except BrokenProcessPool:
+        raise EvalcardError("a worker process was killed, perhaps for lack of memory") from None
     finally:
-        # The parent's clean-up must not run twice.
-        os._exit(status)
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(work: Callable[[Any], Any], items: Sequence[Any]) -> None:
+    """Leave Ctrl+C to the parent, and end with it even if it is killed."""
+    _JOB.set((work, items))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+    os._exit(1)
+
+
+def _do_batch(batch: slice) -> list[Any]:
+    work, items = _JOB.get()
+    return list(map(work, items[batch]))

@@ -15,9 +15,10 @@ from evalcard.publish.site import history_file as history
 from evalcard.publish.site.extensions import Extension
 from evalcard.publish.site.files import Site
 from evalcard.publish.site.history_file import HistoryChange, OldHistory
-from evalcard.publish.site.output import Progress, check_folder, exclusive, write_site
+from evalcard.publish.site.output import Progress, check_folder, write_site
 from evalcard.publish.site.theming import Theming
 from evalcard.support.errors import InputFile, Problem
+from evalcard.support.files import locked
 from evalcard.support.formatting import plural
 from evalcard.warehouse.database import open_warehouse
 
@@ -53,7 +54,7 @@ def build_site(
         if not (out / history.FILE_NAME).exists():
             _require_runs(collection, inputs)
         # Taken before the old history is read, so that no build can drop a line that another has just added.
-        held.enter_context(exclusive(out))
+        held.enter_context(locked(out))
         old = history.read_history(
             out / history.FILE_NAME,
             collection,
@@ -75,8 +76,11 @@ def build_site(
         warn_of_idle_notes(project, inputs)
         own = own_tabs(warehouse, project, inputs.warn)
         site = Site(project, collection, inputs.config, theming, [*extensions, lambda _suites, _config: own])
+        # A worker's traceback does not reach this process, so each file names its own template.
+        blamed = theming.blaming_templates()
+        files = (blamed(each) if callable(each) else each for each in site.files(history.to_text(lines)))
         with theming.blaming_templates():
-            size = write_site(out, site.files(history.to_text(lines)), track)
+            size = write_site(out, files, track)
     if size > LARGE_SITE:
         inputs.warn(
             f"the site takes {size / 1e6:,.0f} MB, and GitHub Pages serves at most 1 GB. To shrink it, copy "

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -38,24 +37,6 @@ def check_folder(out: Path, inputs: Iterable[Path]) -> None:
         raise EvalcardError(f"{out}: this is a file; give --out a folder")
     if any(os.path.realpath(path) == os.path.realpath(out) for path in inputs):
         raise EvalcardError(f"{out}: the results are in this folder; give --out a folder of its own")
-
-
-@contextmanager
-def exclusive(out: Path) -> Iterator[None]:
-    """Lock the folder, so that builds which share it take turns. The system frees the lock even if one is killed."""
-    with needing_room(out):
-        out.mkdir(parents=True, exist_ok=True)
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    folder = os.open(out, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)
 
 
 def write_site(out: Path, files: Iterable[File | Later], track: Progress = lambda items, _: items) -> int:
@@ -94,9 +75,7 @@ def _stage(staging: Path, files: Iterable[File | Later], track: Progress) -> lis
             later.append((place, each))
         else:
             staged += write((place, partial(list, [each])))
-    # Dealt out alternately, so that each half has as many of the large kinds of page.
-    done = on_two_cores(write, [*later[::2], *later[1::2]])
-    for _, written in zip(track(later, "Writing"), done, strict=True):
+    for _, written in zip(track(later, "Writing"), on_two_cores(write, later), strict=True):
         staged += written
     return sorted(staged, key=lambda each: each.place)
 
