@@ -166,6 +166,11 @@ def test_every_page_of_a_list_is_read(watch, registry, server):
     [
         ({"has_more": True}, "more pages (has_more)"),
         ({"nextPageToken": "abc"}, "more pages (nextPageToken)"),
+        ({"meta": {"next_cursor": "a/b"}}, "more pages (next_cursor)"),
+        ({"next_page_token": "abc"}, "more pages (next_page_token)"),
+        ({"pagination": {"has_more": True}}, "more pages (has_more)"),
+        ({"page": 1, "total_pages": 3}, "more pages (total_pages)"),
+        ({"total_count": 2}, "more pages (total_count)"),
         ({"next": "/list"}, "more than 100 pages"),
     ],
 )
@@ -180,3 +185,22 @@ def test_a_list_is_not_followed_to_another_origin(watch, registry, server, elsew
     registry(discovery=[{"name": "list", "url": f"{server.url}/list"}])
     server.reply("/list", ["b"], Link=f'<{elsewhere.url}/list>; rel="next"')
     assert ("another origin" in watch().stdout, elsewhere.requests) == (True, [])
+
+
+@pytest.mark.parametrize(
+    "onward",
+    [
+        {"links": {"next": "/rest"}},
+        {"_links": {"next": {"href": "/rest"}}},
+        {"links": [{"rel": "next", "href": "/rest"}]},
+        {"nextLink": "/rest"},
+        {"@odata.nextLink": "/rest"},
+    ],
+)
+def test_an_address_is_followed_wherever_the_reply_keeps_it(watch, registry, server, onward):
+    registry(discovery=[{"name": "list", "url": f"{server.url}/list", "names": "/data"}])
+    server.reply("/list", {"data": ["c"]} | onward)
+    last = {"has_more": False, "next_cursor": "unused", "total_pages": 2, "total": 2, "next_update": "soon"}
+    server.reply("/rest", {"data": ["d"], "meta": last})
+    watch()
+    assert watch.report["discovery"][0]["unknown"] == ["c", "d"]

@@ -100,10 +100,10 @@ class Watcher:
     async def _names(self, source: DiscoverySource) -> list[str]:
         names: list[str] = []
         page: str | None = source.url
-        for _ in range(_MOST_PAGES):
+        for read in range(1, _MOST_PAGES + 1):
             body = await self._fetch(source, page)
             names += extracting.names(body, source.names, source.each)
-            if (page := extracting.next_page(body)) is None:
+            if (page := extracting.next_page(body, read, len(names))) is None:
                 return names
         raise SourceError(f"the list has more than {_MOST_PAGES} pages; narrow it, or ask for larger ones")
 

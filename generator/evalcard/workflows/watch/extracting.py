@@ -4,13 +4,19 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
 from html.parser import HTMLParser
 from urllib.parse import urljoin
 
 from evalcard.workflows.watch.fetching import Body, SourceError
 
 _UNSEEN = ("script", "style", "template", "noscript")
-_CURSORS = ("has_more", "next", "next_page", "next_cursor", "nextCursor", "nextPageToken", "nextToken")
+# Keys that page a list, in lower case and without punctuation.
+_NEXT = re.compile(r"(?:odata)?next(?:page)?(?:link|url|uri|href)?")
+_CURSOR = re.compile(r"(?:next(?:page)?|continuation)(?:cursor|token|offset|marker|key)")
+_MORE = re.compile(r"has(?:more|next)(?:pages?|items|results)?|istruncated")
+_PAGES = re.compile(r"(?:total|num)pages|pagecount|lastpage")
+_ENTRIES = re.compile(r"total(?:count|items|results|size|elements)?")
 
 
 def version(body: Body, pointer: str) -> str:
@@ -24,19 +30,46 @@ def names(body: Body, pointer: str, each: str) -> list[str]:
     return [_text_at(entry, each) for entry in entries]
 
 
-def next_page(body: Body) -> str | None:
-    """A cursor is not followed, since each service sends it back under a name of its own."""
-    document = _document(body)
-    fields = document if isinstance(document, dict) else {}
-    link = body.next_link or fields.get("next")
-    if isinstance(link, str) and (body.next_link or "/" in link or "?" in link):
+def next_page(body: Body, pages: int, names: int) -> str | None:
+    """None once the list is whole, after so many `pages` and `names`.
+
+    Only an address is followed, since each service wants a cursor or a page number back under a name of its own.
+    """
+    fields = list(_fields(_document(body)))
+
+    def stated(pattern: re.Pattern[str]) -> dict[str, object]:
+        return {key: value for key, value in fields if pattern.fullmatch(re.sub("[^a-z]", "", key.lower()))}
+
+    onward, more = stated(_NEXT), stated(_MORE)
+    links = (each for each in onward.values() if isinstance(each, str) and ("/" in each or "?" in each))
+    if link := body.next_link or next(links, None):
         try:
             return urljoin(body.url, link)
         except ValueError:
             raise SourceError("the address of the next page is not valid") from None
-    if cursor := next(filter(fields.get, _CURSORS), None):
-        raise SourceError(f"the list has more pages ({cursor}); ask for a larger page in its address")
+    # Some services hand out a cursor on the last page too, and say that there is no more.
+    signs = [key for key, value in (more or onward | stated(_CURSOR)).items() if value and value != "0"]
+    for pattern, read in ((_PAGES, pages), (_ENTRIES, names)):
+        counts = stated(pattern).items()
+        signs += [
+            key for key, value in counts if re.fullmatch("[0-9]{1,18}", str(value)) and int(str(value)) > read
+        ]
+    if signs:
+        sign = re.sub(r"[^A-Za-z_]", "", signs[0])
+        raise SourceError(f"the list has more pages ({sign}); ask for a larger page in its address")
     return None
+
+
+def _fields(document: object) -> Iterator[tuple[str, object]]:
+    """Those around the list, at any depth. A link that is an object stands for its address."""
+    waiting = [document]
+    for each in waiting:
+        for key, value in each.items() if isinstance(each, dict) else ():
+            links = [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []
+            yield from (("next", one.get("href")) for one in links if one.get("rel") == "next")
+            if value is not None:
+                yield key, value.get("href", value) if isinstance(value, dict) else value
+            waiting.append(value)
 
 
 def text_hash(body: Body) -> str:
