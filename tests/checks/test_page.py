@@ -103,3 +103,10 @@ def test_commands_mid_turn_messages_and_the_final_error_are_shown(scenarios, eva
         "System Lint is done.*rm -rf build.*Request to the model failed API Error: 529",
         build(config=TEXT).words(PAGE),
     )
+
+
+def test_calls_are_counted_over_the_whole_session(scenarios, grade, build):
+    scenarios(fix={})
+    made = (calls("Bash", error=100 <= number < 130) for number in range(300))
+    grade(fix=trajectory(user("Fix it"), *made, says("Fixed.")))
+    assert "Tool calls 300 30 failed" in build(config=TEXT).words(PAGE)

@@ -118,3 +118,12 @@ def test_whether_a_background_result_reached_the_parent(read):
         claude_result("t", "<status>completed</status>"),
     )
     assert deliveries(transcript) == ["received", "failed", "pending", "received", "received"]
+
+
+def test_text_after_a_server_side_call_follows_it(read):
+    search = claude_call("c", "web_search") | {"type": "server_tool_use"}
+    found = {"type": "web_search_tool_result", "tool_use_id": "c", "content": "a page"}
+    reply = [claude_reply(block) for block in ("Searching", search, found, "Found it")]
+    transcript = read(claude_user("Ask"), *reply, *reply)
+    steps = [(step.message, len(step.tool_calls)) for step in transcript.steps]
+    assert (steps, tokens(transcript)) == ([("Ask", 0), ("Searching", 1), ("Found it", 0)], (111, 100, 5))

@@ -75,3 +75,23 @@ def test_whether_a_background_result_reached_the_parent(read):
         copilot_event("subagent.completed", "d", toolCallId="d"),
     )
     assert deliveries(transcript) == ["received", "failed", "pending", "pending"]
+
+
+def test_another_agents_message_is_no_user_turn_but_is_a_subagents_task(read):
+    def sent(agent=None):
+        return copilot_event("user.message", agent, content="Look", source="agent-7")
+
+    transcript = read(*copilot_turn("One"), sent(), sent("child"))
+    assert (said(transcript, "user"), said(transcript, "system")) == (["One"], ["Look"])
+    assert said(transcript.subagent_trajectories[0], "user") == ["Look"]
+
+
+@pytest.mark.parametrize("code", [0, 2, -9])
+@pytest.mark.parametrize("place", ["shellExecution", "shell_exit", "terminal"])
+def test_a_stated_exit_code_decides(read, place, code):
+    *asked, done = copilot_call("c", "bash", "the log ends with <exited with exit code 1>")
+    if place == "shellExecution":
+        done["data"][place] = {"exitCode": code}
+    else:
+        done["data"]["result"]["contents"] = [{"type": place, "exitCode": code}]
+    assert [call.is_error for call in read(*asked, done).calls()] == [code != 0]

@@ -36,7 +36,6 @@ def page(context: SuiteContext, key: TrialKey) -> Page:
     run, conversation = context.suite.by_id[run_id], context.conversations[key]
     trial = next(each for each in context.suite.recent_trials[run_id, scenario] if each.trial == number)
     entries, checks = conversation["entries"][:_MOST_ENTRIES], conversation.get("checks", [])[:_MOST_CHECKS]
-    calls = [entry for entry in entries if entry["role"] in ("tool", "handoff")]
     is_cut = len(entries) < len(conversation["entries"]) or any(entry["role"] == "gap" for entry in entries)
     passed = sum(check["outcome"] == "pass" for check in checks)
     texts = sum(1 + ("result" in entry) for entry in entries)
@@ -57,11 +56,7 @@ def page(context: SuiteContext, key: TrialKey) -> Page:
         ]
         * any(check.get("model_labelled") for check in checks),
         figures=[
-            Figure(
-                "Tool calls",
-                f"{len(calls):,}{'+' * is_cut}",
-                f"{sum(bool(each.get('is_error')) for each in calls):,} failed",
-            ),
+            _calls(conversation["entries"], trial.metrics or {}),
             Figure("Tokens in", show.tokens(trial.input_tokens), f"{show.tokens(trial.output_tokens)} out"),
             Figure(
                 "Cost",
@@ -76,6 +71,19 @@ def page(context: SuiteContext, key: TrialKey) -> Page:
                 title="Conversation", lead=["Part of it is left out, for its length."] * is_cut, turns=turns
             ),
         ],
+    )
+
+
+def _calls(entries: list[Entry], metrics: dict[str, float | None]) -> Figure:
+    """Grading counts the whole session, of which the entries may be an excerpt."""
+    kept = [entry for entry in entries if entry["role"] in ("tool", "handoff")]
+    is_cut = any(entry["role"] == "gap" for entry in entries)
+    made, failed = (metrics.get(name) if is_cut else None for name in ("tool_calls", "tool_errors"))
+    seen = f"{sum(bool(each.get('is_error')) for each in kept):,}{' of those shown' * is_cut}"
+    return Figure(
+        "Tool calls",
+        f"{len(kept):,}{'+' * is_cut}" if made is None else f"{made:,.0f}",
+        f"{seen} failed" if failed is None else f"{failed:,.0f} failed",
     )
 
 

@@ -28,7 +28,9 @@ class Thread:
         self.workflow_of_call: dict[str, str] = {}
         """Empty where the log does not name the workflow's run."""
         self._call_of_task: dict[str, str] = {}
-        self._step_of_reply: dict[str, int] = {}
+        self._steps_of_reply: dict[str, list[int]] = {}
+        self._served: set[str] = set()
+        """The calls that the server ran within a reply."""
         self._in_background: dict[str, bool] = {}
         """For each delegation."""
         self._collected_task: dict[str, str] = {}
@@ -82,24 +84,34 @@ class Thread:
         usage = _usage(message.get("usage"))
         # One reply spans several lines, and only the last has its full usage.
         reply = word(message.get("id"))
-        if not reply or reply not in self._step_of_reply:
-            self._step_of_reply[reply] = self.draft.add("agent", "", at, model)
-        index = self._step_of_reply[reply]
-        with self.draft.edit(index) as step:
-            for block in blocks:
-                if block.get("type") == "text":
-                    step.message = _joined(step.message, text_of(block.get("text")))
-                elif block.get("type") == "thinking":
-                    step.reasoning_content = (
-                        _joined(step.reasoning_content or "", text_of(block.get("thinking"))) or None
-                    )
-            if usage != Usage():
+        if not reply or reply not in self._steps_of_reply:
+            self._steps_of_reply[reply] = [self.draft.add("agent", "", at, model)]
+        steps = self._steps_of_reply[reply]
+        if usage != Usage():
+            with self.draft.edit(steps[0]) as step:
                 step.metrics = usage.metrics()
         for block in blocks:
-            if block.get("type") in ("tool_use", "server_tool_use"):
-                self._call(index, block)
+            kind = word(block.get("type"))
+            if kind in ("tool_use", "server_tool_use"):
+                self._call(steps[-1], block)
             elif "tool_use_id" in block:
                 self._result(block, None, at)
+                self._served.add(word(block["tool_use_id"]))
+            elif kind in ("text", "thinking") and (text := text_of(block.get(kind))):
+                self._say(steps, kind, text, at, model)
+
+    def _say(self, steps: list[int], kind: str, text: str, at: datetime | None, model: str) -> None:
+        """A step's text comes before its calls, so what follows a server-side call opens another step."""
+        if (key := hash((steps[0], kind, text))) in self._seen:
+            return
+        self._seen.add(key)
+        with self.draft.edit(steps[-1]) as step:
+            follows_call = any(call.tool_call_id in self._served for call in step.tool_calls)
+        if follows_call:
+            steps.append(self.draft.add("agent", "", at, model))
+        field = "message" if kind == "text" else "reasoning_content"
+        with self.draft.edit(steps[-1]) as step:
+            setattr(step, field, "\n\n".join(filter(None, (getattr(step, field), text))))
 
     def _call(self, index: int, block: Record) -> None:
         name, arguments = word(block.get("name")), block.get("input")
@@ -201,8 +213,3 @@ def _usage(record: object) -> Usage:
     if usage.input is None:
         return usage
     return usage._replace(input=usage.input + (usage.cached or 0) + (usage.cache_write or 0))
-
-
-def _joined(earlier: str, text: str) -> str:
-    is_repeat = f"\n\n{text}\n\n" in f"\n\n{earlier}\n\n"
-    return earlier if is_repeat or not text else f"{earlier}\n\n{text}" if earlier else text

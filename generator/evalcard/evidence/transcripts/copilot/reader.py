@@ -59,9 +59,10 @@ class _Session:
                 draft.add_compaction(text_of(data.get("summaryContent")), at)
             case "user.message":
                 text = text_of(data.get("content"))
-                is_sent = word(data.get("source")).startswith(_NOT_TYPED) or data.get(
-                    "isAutopilotContinuation"
-                )
+                source = word(data.get("source"))
+                # Another agent's message is a sub-agent's task, but never the user's turn.
+                is_sent = source.startswith(_NOT_TYPED) or (source.startswith("agent-") and not agent)
+                is_sent |= bool(data.get("isAutopilotContinuation"))
                 draft.add("system" if is_sent or is_injected(text) else "user", text, at)
             case "session.error":
                 draft.add_fault(text_of(data.get("message")), at)
@@ -137,8 +138,7 @@ class _Session:
         call_id = word(data.get("toolCallId"))
         text = text_of(dig(data, "result", "content") or dig(data, "error", "message") or data.get("error"))
         # A shell command that fails is still a success to Copilot.
-        code = _EXIT_CODE.search(text[-300:])
-        is_error = data.get("success") is False or bool(code and code[1] != "0")
+        is_error = data.get("success") is False or any(_exit_codes(data, text))
         draft.answer(call_id, text, is_error, at)
         if call_id in self._delegator and (launched := _LAUNCHED.match(text)):
             self._launch(call_id, launched[1])
@@ -155,3 +155,10 @@ class _Session:
     def _deliver(self, name: str, state: Delivery) -> None:
         if call_id := self._background.get(name):
             self._delegator[call_id].deliver(call_id, state)
+
+
+def _exit_codes(data: Record, text: str) -> list[int]:
+    """As the event states them; an older client has one only at the end of the text."""
+    parts = [fields(data.get("shellExecution")), *objects(dig(data, "result", "contents"))]
+    stated = [code for part in parts if isinstance(code := part.get("exitCode"), int)]
+    return stated or list(map(int, _EXIT_CODE.findall(text[-300:])))
