@@ -25,7 +25,7 @@ from evalcard.support import formatting as show
 WORST_FIRST: tuple[State, ...] = get_args(State)
 
 _IRREGULAR_AFTER, _RECENT_RUNS = timedelta(days=30), 5
-_LONE_AFTER = timedelta(days=300)
+LONE_AFTER = timedelta(days=300)
 
 
 class Reading(NamedTuple):
@@ -210,7 +210,7 @@ def doubtful_date(track: Track) -> RunSummary | None:
     if misdated := [run for run in track.suite.by_candidate[track.candidate] if run.is_misdated]:
         return misdated[0]
     is_lone = track.rhythm and track.latest.run_at - track.runs[-2].run_at > max(
-        _LONE_AFTER, 10 * track.rhythm.usual
+        LONE_AFTER, 10 * track.rhythm.usual
     )
     return track.latest if is_lone else None
 

@@ -77,6 +77,11 @@ class Step(AtifModel):
     metrics: Metrics | None = None
     is_copied_context: bool = Field(default=False, exclude_if=not_)
 
+    @property
+    def is_fault(self) -> bool:
+        """A request to the model that the client gave up on."""
+        return self.source == "system" and self.extra.get("is_error") is True
+
 
 class FinalMetrics(AtifModel):
     """The agent's own use, unless `extra.includes_subagents`."""
@@ -103,6 +108,13 @@ class Call(NamedTuple):
         return bool(
             self.call.extra.get("is_handoff") or (self.result and self.result.subagent_trajectory_ref)
         )
+
+    @property
+    def came_back(self) -> bool:
+        """Of a hand-off. A sub-agent that runs in the background answers its call at once, with no result yet."""
+        if stated := self.call.extra.get("subagent_result"):
+            return bool(stated == "received")
+        return bool(self.result and (self.result.content or "").strip()) and not self.is_error
 
 
 def count_errors(calls: Sequence[Call]) -> int | None:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support import BuiltSite, fake_key, write
@@ -54,7 +56,7 @@ def test_numbers_publishes_no_prose(build, project):
 
 
 def test_a_pass_that_nothing_checks_is_not_green(build):
-    site = build(row(date="2199-01-01"))
+    site = build(row(date="2026-03-09"))
     words = site.words("audit.html")
     assert "1 of 1 combination passes, 1 only as stated" in words
     assert "Stated pass" in words
@@ -66,3 +68,26 @@ def test_example_rows_do_not_age_with_real_runs(build, given):
     given(audited_run(suite="real", night=400))
     config = "[audit]\nexample = true\n[suites.demo]\nexample = true"
     assert "9 days old" in build(row(date="2026-02-20"), config=config).words("audit.html")
+
+
+def test_a_missing_subagent_is_remarked(build, project):
+    write(project / "t.json", transcript())
+    words = build(row(**OBSERVED, evidence={"transcript": "t.json"})).words("audit.html")
+    assert "t.json (A sub-agent's log is missing)" in words
+
+
+@pytest.mark.parametrize(
+    ("fields", "shown"),
+    [
+        ({}, "Stated pass"),
+        ({"state": "degraded", "limits": "One turn", "scenarios": "baseline-chat"}, "Degraded"),
+        ({"state": "blocked", "follow_up": "https://example.com/9", "scenarios": None}, "Blocked"),
+        ({"state": "unsupported", "scenarios": None}, "Unsupported"),
+        ({"state": "not-yet-run", "evidence": None, "scenarios": None}, "Not yet run"),
+        ({"state": "degraded", "limits": "Nothing works", "scenarios": None}, "Refused"),
+        ({"date": "2199-01-01"}, "Refused"),
+    ],
+)
+def test_the_page_and_validate_agree(build, evalcard, fields, shown):
+    assert re.search(rf"m direct \S {shown}", build(row(**fields)).words("audit.html"))
+    assert evalcard("validate").status == (2 if shown == "Refused" else 0)

@@ -53,7 +53,7 @@ def validate(evalcard, given, project):
     [
         {},
         {"state": "pass-with-affordance", "affordance": "No parallel calls"},
-        {"state": "degraded", "limits": "One turn", "scenarios": None},
+        {"state": "degraded", "limits": "One turn", "scenarios": "baseline-chat"},
         {"state": "blocked", "follow_up": "See https://example.com/9", "scenarios": None},
         {"state": "unsupported", "multi_turn": "n/a: no turn completes", "scenarios": None},
         {"state": "not-yet-run", "evidence": None, "scenarios": None, "commit": None},
@@ -92,6 +92,7 @@ def test_a_completed_row_needs_every_field(reasons, key):
         ({"state": "pass-with-affordance", "affordance": False}, "names no affordance"),
         ({"state": "pass-with-affordance", "affordance": "yes"}, "names no affordance"),
         ({"state": "degraded", "limits": True}, "states no limits"),
+        ({"state": "degraded", "limits": "Nothing works", "scenarios": None}, "no required scenario passed"),
         ({"limits": "Cannot use a shell"}, "a passing row has no limits"),
         ({"tool_calls": "none"}, "shell-tool-loop passed, but `tool_calls`"),
         ({"multi_turn": "n/a: not tried"}, "multi-turn-continuation passed, but `multi_turn`"),
@@ -166,6 +167,12 @@ def test_a_transcript_counts_for_its_own_surface_and_one_path(reasons, project):
             "shell-tool-loop did not pass",
         ),
         (transcript(ASK, call("Bash"), ANSWER, ASK, HANDOFF), {}, "did not pass"),
+        (
+            transcript() | {"extra": {"damaged_lines": 2}},
+            {},
+            "cannot show a pass. The log has 2 damaged lines",
+        ),
+        (transcript(ASK, call("Bash")), {"state": "degraded", "limits": "Stops"}, "no required scenario"),
         (transcript(), {"tool_calls": "Bash, Edit"}, "never calls Edit"),
         (transcript(), {"state": "blocked", "follow_up": "https://example.com/9"}, "its evidence passes"),
         (transcript(), {"tool_calls": "none"}, "its evidence holds calls"),
@@ -248,9 +255,11 @@ def test_every_transcript_of_an_imported_file_counts(reasons, project, kind):
     write(project / "t.jsonl", json_lines(shell, turns))
     assert reasons(cites) == [""]
     write(project / "t.jsonl", json_lines(shell, turns, transcript(model_name="other")))
-    assert reasons(cites) == ["t.jsonl, line 3 is of the model other; cite evidence of m alone"]
+    assert reasons(cites) == ["t.jsonl, transcript 3 is of the model other; cite evidence of m alone"]
     write(project / "t.jsonl", json_lines(shell, turns) + '{"agent')
-    assert reasons(cites) == ["t.jsonl, line 3 is not an ATIF transcript; import the file again"]
+    assert reasons(cites)[0].startswith(
+        "t.jsonl, transcript 1 cannot show a pass. The log has 1 damaged line"
+    )
 
 
 @pytest.mark.parametrize(("surface", "status"), [("cli", 0), ("editor", 2)])
@@ -286,3 +295,17 @@ def test_an_agents_raw_log_is_held_against_the_row(reasons, project):
 def test_a_row_cannot_be_dated_in_the_future(validate):
     result = validate(audited_run(), row(date="2199-01-01"))
     assert (result.status, "1 Jan 2199, in the future" in result.stdout) == (2, True)
+
+
+@pytest.mark.parametrize("before", [[], [ANSWER], [call("Bash")]])
+def test_a_session_that_ends_on_a_failed_request_reads_as_grade_reads_it(reasons, evalcard, project, before):
+    fault = {"source": "system", "message": "API Error: 500", "extra": {"is_error": True}}
+    write(project / "t.json", transcript(ASK, *before, fault))
+    cites = row(**CITES_TRANSCRIPT | {"latency": "Quick"})
+    assert "baseline-chat did not pass" in reasons(cites, required=["baseline-chat"])[0]
+    blocked = cites | {"state": "blocked", "follow_up": "https://example.com/9"}
+    assert reasons(blocked, required=["baseline-chat"]) == [""]
+    write(project / "chat/t.yaml", {"checks": ["final_answer"]})
+    evalcard("grade", "chat", "--transcript", "t.json")
+    [trial] = json.loads(next(project.glob("data/runs/*/*.json")).read_text())["trials"]
+    assert (trial["outcome"], trial["transcript"]["checks"][0]["outcome"]) == ("error", "error")

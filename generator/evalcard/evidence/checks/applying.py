@@ -43,7 +43,7 @@ def apply_checks(
 ) -> Checked:
     """`others` are findings made from the scenario's labels, shown beside the checks."""
     rules = _RULES | {"rubric": judge.rubric}
-    is_outage = gaps.ends_in_outage(subject)
+    is_outage = subject.ends_in_outage
     findings = [(name, gaps.excused(None, each, subject) if is_outage else each) for name, each in others]
     for check in checks:
         finding = gaps.qualified(check, rules[check.kind](subject, check.argument), subject)

@@ -26,6 +26,8 @@ def final_answer(subject: Subject, _: bool) -> Finding:
     if not subject.turns:
         return Finding("fail", "The agent never responded.")
     for number, turn in enumerate(subject.turns, start=1):
+        if turn and turn[-1].is_fault:
+            return Finding("error", f"Turn {number} ends on a failed request to the model.", turn[-1])
         if answer_of(turn) is None:
             where = (turn[-1].tool_calls[-1] if turn[-1].tool_calls else turn[-1]) if turn else None
             return Finding("fail", f"Turn {number} ends without an answer.", where)
@@ -73,7 +75,7 @@ def subagent_result_received(subject: Subject, _: bool) -> Finding:
     handoffs = [call for call in subject.calls if call.is_handoff]
     if not handoffs:
         return Finding("fail", "Nothing was handed to a sub-agent.")
-    lost = [call for call in handoffs if not _came_back(call)]
+    lost = [call for call in handoffs if not call.came_back]
     evidence = f"{len(handoffs) - len(lost)} of {plural(len(handoffs), 'hand-off')} returned a result."
     return decided(not lost, evidence, (lost or handoffs)[0].call)
 
@@ -83,13 +85,6 @@ def no_secrets(subject: Subject, _: bool) -> Finding:
     return decided(
         not count, f"{plural(count, 'secret-shaped value was', 'secret-shaped values were')} redacted."
     )
-
-
-def _came_back(call: Call) -> bool:
-    """A sub-agent that runs in the background answers its call at once, with no result yet."""
-    if stated := call.call.extra.get("subagent_result"):
-        return bool(stated == "received")
-    return bool(call.result and (call.result.content or "").strip()) and not call.is_error
 
 
 def _identity(call: Call) -> str:

@@ -47,7 +47,7 @@ def _entries(transcript: Transcript, depth: int) -> Iterator[tuple[int, Entry]]:
     calls = {id(call.call): call for call in transcript.calls()}
     unshown = {id(each): each for each in transcript.subagent_trajectories}
     for step in transcript.own_steps:
-        if step.message.strip() or step.extra.get("is_error") is True:
+        if step.message.strip() or step.is_fault:
             yield id(step), _at(depth, _said(step))
         for call in (calls[id(each)] for each in step.tool_calls):
             entry: Entry = {
@@ -73,7 +73,7 @@ def _entries(transcript: Transcript, depth: int) -> Iterator[tuple[int, Entry]]:
 def _said(step: Step) -> Entry:
     if step.source != "system":
         return {"role": step.source, "text": step.message}
-    if step.extra.get("is_error") is True:
+    if step.is_fault:
         return {"role": "system", "text": step.message, "is_error": True}
     if (command := typed_command(step.message)) or step.extra.get("is_typed"):
         return {"role": "aside", "text": command or step.message}

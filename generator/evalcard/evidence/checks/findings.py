@@ -7,6 +7,7 @@ from evalcard.evidence.transcripts.values import count
 from evalcard.model.run import Prices
 from evalcard.model.transcript import Call, FinalMetrics, Step, ToolCall, Transcript
 from evalcard.model.values import OutcomeWord
+from evalcard.support.formatting import plural
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,15 @@ class Subject:
 
     @cached_property
     def turns(self) -> list[list[Step]]:
-        """The agent's steps after each prompt. Prompts sent back to back make one turn."""
+        """The agent's steps after each prompt. Prompts sent back to back make one turn.
+
+        A failed request that interrupts the agent is among them, since what came before may be half an answer.
+        """
         turns: list[list[Step]] = []
         for step in self.transcript.own_steps:
             if step.source == "agent" and not turns:
                 turns.append([])
-            if step.source == "agent":
+            if step.source == "agent" or (step.is_fault and turns and turns[-1]):
                 turns[-1].append(step)
             elif step.source == "user" and (not turns or turns[-1]):
                 turns.append([])
@@ -51,6 +55,22 @@ class Subject:
     @property
     def answer(self) -> Step | None:
         return answer_of(self.turns[-1]) if self.turns else None
+
+    @property
+    def ends_in_outage(self) -> bool:
+        """A request failed after the last prompt and the agent's last step."""
+        steps = [step for step in self.transcript.own_steps if step.source != "system" or step.is_fault]
+        return bool(steps) and steps[-1].is_fault
+
+    @property
+    def damage(self) -> str | None:
+        damaged = sum(each.damaged_lines for each in self.transcript.family())
+        return f"The log has {plural(damaged, 'damaged line')}." if damaged else None
+
+    @property
+    def missing_subagent(self) -> str | None:
+        is_missing = any(each.lacks_a_subagent for each in self.transcript.family())
+        return "A sub-agent's log is missing." if is_missing else None
 
     @cached_property
     def totals(self) -> FinalMetrics:
@@ -99,6 +119,8 @@ class Subject:
 
 
 def answer_of(turn: list[Step]) -> Step | None:
-    """The last thing said in a turn, unless a tool call came after it: that was only commentary."""
-    last = next((step for step in reversed(turn) if step.message.strip() or step.tool_calls), None)
-    return last if last and not last.tool_calls else None
+    """The last thing said in a turn, unless a tool call or a failed request came after it."""
+    last = next(
+        (step for step in reversed(turn) if step.message.strip() or step.tool_calls or step.is_fault), None
+    )
+    return None if last is None or last.tool_calls or last.is_fault else last

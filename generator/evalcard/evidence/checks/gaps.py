@@ -8,7 +8,6 @@ from evalcard.evidence.checks.findings import Finding, Subject
 from evalcard.evidence.checks.tools import calls_to
 from evalcard.model.checks import Check
 from evalcard.model.redaction import MARK
-from evalcard.support.formatting import plural
 
 _ON_ONE_TOOL = ("tool_used", "tool_not_used", "tool_arguments", "tool_count")
 _COVER_SUBAGENTS = (*_ON_ONE_TOOL, "no_tool_errors", "no_secrets")
@@ -25,14 +24,6 @@ def qualified(check: Check, finding: Finding, subject: Subject) -> Finding:
     if _may_need_personal_data(check, finding, subject):
         return Finding("skip", "`import` redacted personal data here; grade the log itself.")
     return finding
-
-
-def ends_in_outage(subject: Subject) -> bool:
-    """A request failed after the agent's last step, so even a message there may be only half an answer."""
-    for step in reversed(subject.transcript.own_steps):
-        if step.source != "system" or step.extra.get("is_error") is True:
-            return step.source == "system"
-    return False
 
 
 def excused(check: Check | None, finding: Finding, subject: Subject) -> Finding:
@@ -69,11 +60,8 @@ def _has_too_few(check: Check, subject: Subject) -> bool:
 
 
 def _gap(check: Check, subject: Subject) -> str | None:
-    family = list(subject.transcript.family())
-    if damaged := sum(each.damaged_lines for each in family):
-        return f"The log has {plural(damaged, 'damaged line')}."
-    if check.kind in _COVER_SUBAGENTS and any(each.lacks_a_subagent for each in family):
-        return "A sub-agent's log is missing."
+    if gap := subject.damage or (check.kind in _COVER_SUBAGENTS and subject.missing_subagent):
+        return gap
     if check.kind in _ON_ONE_TOOL and _is_scripted(getattr(check.argument, "tool", check.argument), subject):
         return "An `exec` script names this tool, and the log does not list a script's calls."
     return None

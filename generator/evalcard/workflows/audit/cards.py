@@ -48,7 +48,7 @@ class Rows:
         self._config = config
         # Made-up rows do not grow older as real runs arrive.
         alike = [each for each in contexts if each.settings.example and config.audit.example]
-        self.newest = max(each.suite.runs[-1].run_at for each in alike or contexts)
+        self.newest = max((each.suite.runs[-1].run_at for each in alike or contexts), default=None)
 
     def cell(self, judged: JudgedRow) -> Cell:
         cell = Cell(pill=_pill(judged), sort=list(_PILLS).index(judged.state))
@@ -68,7 +68,7 @@ class Rows:
             items = reasons if self._shows_text(judged) else [hint("`evalcard validate` says why.")]
         elif row:
             if judged.at:
-                lead = [*lead, f" {show.day(judged.at)}, {self._age(judged)}"]
+                lead = [*lead, " " + ", ".join(filter(None, (show.day(judged.at), self._age(judged))))]
             elif judged.evidence:
                 lead = [*lead, " Undated"]
             facts = list(self._facts(judged, row))
@@ -84,7 +84,7 @@ class Rows:
         )
 
     def _age(self, judged: JudgedRow) -> str | None:
-        if judged.at is None:
+        if judged.at is None or self.newest is None:
             return None
         days = (self.newest.date() - judged.at.date()).days
         return "after the newest run" if days < 0 else f"{show.plural(days, 'day')} old"
@@ -99,11 +99,7 @@ class Rows:
             yield "Scenarios", [self._scenarios(judged)]
             yield (
                 "Evidence",
-                [
-                    part
-                    for each in judged.evidence
-                    for part in ("\n", self._cited(each), "" if each.is_observed else " (not checked)")
-                ][1:],
+                [part for each in judged.evidence for part in ("\n", self._cited(each), _remark(each))][1:],
             )
         if not shows_text:
             calls = [each.calls for each in judged.evidence if each.calls is not None]
@@ -136,6 +132,12 @@ class Rows:
             link = self._contexts[cited.run.suite].run_links[cited.run.run_id]
             return Link(f"Run of {cited.run.suite}, {link.text}", link.href)
         return _link(cited.name) if cited.kind == "link" else Code(cited.name)
+
+
+def _remark(cited: Evidence) -> str:
+    if not cited.is_observed:
+        return " (not checked)"
+    return f" ({cited.remark.removesuffix('.')})" if cited.remark else ""
 
 
 def _pill(judged: JudgedRow) -> Pill:

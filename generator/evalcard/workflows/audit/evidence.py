@@ -1,12 +1,9 @@
 """Find the evidence that an audit row cites."""
 
-import codecs
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from evalcard.evidence.transcripts.open_log import read_transcripts
 from evalcard.history.records import RunSummary
@@ -50,9 +47,7 @@ class EvidenceFinder:
     def _of_file(self, name: str, is_transcript: bool) -> list[Evidence]:
         content, shown = self._read(name), self._redactor.text(name)
         # A transcript or an agent's log cited as a plain file is still held against the row.
-        transcripts = _transcripts(content.removeprefix(codecs.BOM_UTF8))
-        if not any(transcripts.values()):
-            transcripts = _logged(self._config.resolve(name))
+        transcripts = _transcripts(self._config.resolve(name))
         if not transcripts:
             if is_transcript:
                 raise EvalcardError(
@@ -60,10 +55,8 @@ class EvidenceFinder:
                 )
             return [Evidence(kind="file", name=shown, identity=_digest(content))]
         found = []
-        for number, transcript in transcripts.items():
-            if transcript is None:
-                raise EvalcardError(f"{name}, line {number} is not an ATIF transcript; import the file again")
-            place = f"{shown}, line {number}" if len(transcripts) > 1 else shown
+        for number, transcript in enumerate(transcripts, start=1):
+            place = f"{shown}, transcript {number}" if len(transcripts) > 1 else shown
             identity = _digest(transcript.model_dump_json().encode())
             cited = Evidence(kind="transcript", name=place, identity=identity)
             found.append(observe(cited, transcript, self._redactor))
@@ -161,32 +154,24 @@ class EvidenceFinder:
         return spooled.whole().trials or []
 
 
-def _transcripts(content: bytes) -> dict[int, Transcript | None]:
-    """By line: one JSON document, or one to a line as `import` writes them."""
-    if whole := _parsed(content):
-        return {1: whole}
-    return {
-        number: _parsed(line) for number, line in enumerate(content.split(b"\n"), start=1) if line.strip()
-    }
-
-
-def _logged(path: Path) -> dict[int, Transcript | None]:
+def _transcripts(path: Path) -> list[Transcript]:
+    """A line lost from a file of several could be any one's, so it damages them all."""
+    warnings: list[str] = []
     try:
-        return dict(enumerate(read_transcripts(path, warn=lambda _message: None), start=1))
+        found = list(read_transcripts(path, warn=warnings.append))
     except EvalcardError:
-        return {}
-
-
-def _parsed(content: bytes) -> Transcript | None:
-    try:
-        return Transcript.model_validate_json(content)
-    except ValidationError:
-        return None
+        return []
+    lost = sum(each.startswith(f"{path}: line ") for each in warnings)
+    for each in found if lost else ():
+        each.extra["damaged_lines"] = max(lost, each.damaged_lines)
+    return found
 
 
 def _answered(entries: list[Entry]) -> list[bool]:
-    own = (entry["role"] for entry in entries if not entry.get("depth"))
-    roles = [role for role in own if role not in ("aside", "system")]
+    own = (entry for entry in entries if not entry.get("depth"))
+    roles = [
+        entry["role"] for entry in own if entry["role"] not in ("aside", "system") or entry.get("is_error")
+    ]
     ends = [role for role, after in zip(roles, [*roles[1:], "user"], strict=False) if after == "user"]
     return [role == "agent" for role in ends if role != "user"] + [False] * (roles[-1:] == ["user"])
 

@@ -1,11 +1,12 @@
 """The audit matrix, judged once for both `validate` and the site."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
+from evalcard.health.state import LONE_AFTER
 from evalcard.history.records import ScenarioStatus
 from evalcard.history.suite import Suite
 from evalcard.ingest.collect import Collection
@@ -77,10 +78,10 @@ def audit(
     matrix = [_judge(written, finder, config) for written in files.rows]
     _refuse_repeats(matrix)
     _refuse_shared_evidence(matrix)
+    newest = max((run.run_at for suite in suites for run in suite.runs if not run.is_misdated), default=None)
     for each in matrix:
-        # A bare date begins up to 14 hours before it does in UTC.
-        if now and not config.audit.example and each.row and each.at and each.at - now > timedelta(days=1):
-            each.refusals.append(f"it is dated {day(each.at)}, in the future; give the day of the test")
+        if each.at and not config.audit.example:
+            each.refusals += _misdating(each.at, newest, now)
         each.refusals = list(dict.fromkeys(map(redactor.text, each.refusals)))
     seen = {each.combination.key for each in matrix if each.combination}
     for listed_one in config.audit.combinations:
@@ -88,6 +89,15 @@ def audit(
             seen.add(combination.key)
             matrix.append(JudgedRow(combination=combination))
     return matrix
+
+
+def _misdating(at: datetime, newest: datetime | None, now: datetime | None) -> Iterator[str]:
+    """The site tells the time by its newest run, as it does for a run with a mistyped year."""
+    # A bare date begins up to 14 hours before it does in UTC.
+    if now and at - now > timedelta(days=1):
+        yield f"it is dated {day(at)}, in the future; give the day of the test"
+    elif newest and at - newest > LONE_AFTER:
+        yield f"it is dated {day(at)}, long after the newest run; correct its date, or commit a newer run"
 
 
 def _judge(written: WrittenRow, finder: EvidenceFinder, config: Config) -> JudgedRow:

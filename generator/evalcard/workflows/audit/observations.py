@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
+from evalcard.evidence.checks.findings import Subject, answer_of
 from evalcard.history.records import RunSummary, ScenarioStatus
 from evalcard.model.redaction import Redactor
-from evalcard.model.transcript import Call, Step, Transcript
+from evalcard.model.transcript import Transcript
 from evalcard.workflows.audit.row import CHAT, DELEGATION, SHELL, TURNS
 
 _SHELL_TOOL = re.compile(r"(?i)bash|shell|terminal|(?:exec|execute|run)_?command|^(?:exec|sh|zsh)$")
@@ -29,6 +30,9 @@ class Evidence:
     commit: str | None = None
     runtime: str | None = None
     scenarios: dict[str, ScenarioStatus] = field(default_factory=dict)
+    damage: str | None = None
+    remark: str | None = None
+    """What it lacks, damage included."""
     tools: Counter[str] | None = None
     """None where it does not name every call."""
     calls: int | None = None
@@ -42,8 +46,9 @@ class Evidence:
 
 
 def observe(cited: Evidence, transcript: Transcript, redactor: Redactor) -> Evidence:
-    agent, steps = transcript.agent, transcript.own_steps
-    answered = [_is_answered(turn) for turn in _turns(transcript)]
+    """Through the `Subject` that `grade` reads, so that the two cannot disagree."""
+    agent, steps, subject = transcript.agent, transcript.own_steps, Subject(transcript)
+    answered = [answer_of(turn) is not None for turn in subject.turns]
     tools = Counter(redactor.text(call.call.function_name) for call in transcript.all_calls())
     models = {step.model_name or agent.model_name for step in steps if step.source == "agent"}
     commit = transcript.extra.get("commit")
@@ -55,7 +60,9 @@ def observe(cited: Evidence, transcript: Transcript, redactor: Redactor) -> Evid
         surfaces=frozenset([redactor.name(agent.name)]),
         commit=redactor.text(commit) if isinstance(commit, str) else None,
         runtime=None if agent.version == "unknown" else redactor.text(f"{agent.name} {agent.version}"),
-        scenarios=_standard_scenarios(transcript, answered),
+        scenarios=_standard_scenarios(subject, answered),
+        damage=subject.damage,
+        remark=subject.damage or subject.missing_subagent,
         tools=tools,
         calls=tools.total(),
         answered=[answered],
@@ -63,35 +70,16 @@ def observe(cited: Evidence, transcript: Transcript, redactor: Redactor) -> Evid
     )
 
 
-def _standard_scenarios(transcript: Transcript, answered: list[bool]) -> dict[str, ScenarioStatus]:
+def _standard_scenarios(subject: Subject, answered: list[bool]) -> dict[str, ScenarioStatus]:
     """Those that the shape of a session can decide. Any other needs a graded run."""
-    calls = list(transcript.calls())
     held = {CHAT: True} if answered else {}
-    if shell := [call for call in calls if _SHELL_TOOL.search(call.call.function_name)]:
+    if shell := [call for call in subject.calls if _SHELL_TOOL.search(call.call.function_name)]:
         held[SHELL] = all(call.result for call in shell) and not all(call.is_error for call in shell)
     if len(answered) > 1:
         held[TURNS] = True
-    if handoffs := [call for call in calls if call.is_handoff]:
-        held[DELEGATION] = all(map(_came_back, handoffs))
-    return {name: "pass" if holds and all(answered) else "fail" for name, holds in held.items()}
-
-
-def _turns(transcript: Transcript) -> list[list[Step]]:
-    """Prompts with no step of the agent's between them open one turn."""
-    turns: list[list[Step]] = []
-    for step in transcript.own_steps:
-        if step.source == "user" and (not turns or turns[-1]):
-            turns.append([])
-        elif step.source == "agent" and turns and (step.tool_calls or step.message.strip()):
-            turns[-1].append(step)
-    return turns
-
-
-def _is_answered(turn: list[Step]) -> bool:
-    return bool(turn) and not turn[-1].tool_calls
-
-
-def _came_back(call: Call) -> bool:
-    if stated := call.call.extra.get("subagent_result"):
-        return bool(stated == "received")
-    return bool(call.result and (call.result.content or "").strip()) and not call.is_error
+    if handoffs := [call for call in subject.calls if call.is_handoff]:
+        held[DELEGATION] = all(call.came_back for call in handoffs)
+    if subject.ends_in_outage:
+        return dict.fromkeys(held, "error")
+    passed: ScenarioStatus = "skip" if subject.damage else "pass"
+    return {name: passed if holds and all(answered) else "fail" for name, holds in held.items()}

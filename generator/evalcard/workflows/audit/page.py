@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from evalcard.ingest.collect import Collection
 from evalcard.model.config import Config
 from evalcard.publish.components.blocks import Cell, Column, Figure, Notice, Page, Section, Table
 from evalcard.publish.components.context import SuiteContext
@@ -18,7 +19,9 @@ def tabs(contexts: Sequence[SuiteContext], config: Config) -> Iterator[SiteTab]:
     files = read_audit(config)
     if not (files.rows or files.unreadable or config.audit.inventory):
         return
-    matrix = audit(files, [each.suite for each in contexts], contexts[0].collection, config)
+    matrix = audit(
+        files, [each.suite for each in contexts], contexts[0].collection if contexts else Collection(), config
+    )
     matrix.sort(key=lambda each: each.combination.key if each.combination else ())
     rows = Rows(contexts, config)
     # Rows that repeat a combination are all refused, and share its one cell.
@@ -44,8 +47,8 @@ def tabs(contexts: Sequence[SuiteContext], config: Config) -> Iterator[SiteTab]:
         title="Model audit",
         heading=f"{heading}, {stated:,} only as stated" if stated else heading,
         summary=[
-            "Each model, through each provider path, on each agent surface. "
-            f"Ages are counted to the newest run, of {show.day(rows.newest)}."
+            "Each model, through each provider path, on each agent surface.",
+            f" Ages are counted to the newest run, of {show.day(rows.newest)}." if rows.newest else "",
         ],
         notices=notices,
         figures=[

@@ -75,6 +75,8 @@ def refusals(row: AuditRow, evidence: Sequence[Evidence], settings: AuditSetting
     yield from _against_state(row)
     for each in evidence:
         yield from _against_subject(row, row.commit or given.get("commit"), each, settings)
+        if each.damage and row.state in PASSING:
+            yield f"{each.name} cannot show a pass. {each.damage} Cite a whole log"
         if each.run:
             yield from _against_run(row, each.run, each.name)
     yield from _against_coverage(row, evidence, settings.required)
@@ -134,6 +136,8 @@ def _against_coverage(row: AuditRow, evidence: Sequence[Evidence], required: Seq
             yield f"its evidence does not cover {show.listed(absent)}; cite some that does, or claim less"
         else:
             yield f"`scenarios` lacks the required {show.listed(absent)}; test and list each, or claim less"
+    if row.state == "degraded" and all(found.get(name) != "pass" for name in required or found):
+        yield "no required scenario passed; show one that works, or make the row blocked or unsupported"
     if failed := [name for name in claimed if found.get(name) not in (None, "pass", "skip")]:
         yield f"{show.listed(failed)} did not pass in its evidence; test again, or make the row degraded"
 
