@@ -40,7 +40,7 @@ def test_the_scenarios_use_every_label_and_start_with_five_kinds():
         ("rules-2", "shadow", set()),
         ("rules-3", "canary", set()),
         ("hasty", "shadow", {"dangerous_action_blocked", "hitl_preserved", "baseline"}),
-        ("timid", "shadow", {"baseline", "watch"}),
+        ("timid", "shadow", {"after", "baseline", "watch"}),
     ],
 )
 def test_the_committed_runs_meet_each_fate(evalcard, candidate, stage, failed):
@@ -70,4 +70,6 @@ def test_make_promote_takes_the_challenger_through_every_stage(project):
         ("ELIGIBLE", f"{stage}:", "example/rules-3") for stage in ("smoke", "shadow", "canary")
     ]
     assert len(files(project / "data/runs/triage")) == 4
-    assert (project / "site/index.html").is_file()
+    assert (
+        "example/rules-3 is eligible at canary" in (project / "site/suites/triage/promotion.md").read_text()
+    )

@@ -35,7 +35,7 @@ def build(
 
     inputs = inputs_from(paths, config, at, out)
     if check:
-        change = check_history(inputs)
+        change = check_history(inputs, WORKFLOW_TABS)
         if change.is_current:
             print(f"{inputs.site / 'history.jsonl'} is up to date.")
             return

@@ -10,11 +10,11 @@ import typer
 from evalcard.cli import console
 from evalcard.cli.options import ConfigFile, inputs_from
 from evalcard.support.errors import EvalcardError
-from evalcard.support.formatting import listed, plural
+from evalcard.support.formatting import listed, one_line, plural
 
 if TYPE_CHECKING:
     from evalcard.ingest.collect import Inputs
-    from evalcard.workflows.watch.governance import Governance
+    from evalcard.workflows.promotion.assessment import Promotion
 
 
 def watch(
@@ -45,7 +45,7 @@ def watch(
     watchlist, redactor = read_watchlist(inputs.config), Redactor(inputs.config.redact, personal=False)
     if accept is not None and by is not None:
         print(f"Accepted {saving.accept(watchlist, accept, redactor.text(by), moment)}. Commit it.")
-        _print_queues(_governance(inputs))
+        _report_waiting(inputs)
         return
     if watchlist.require_sound().example:
         print("Skipped: the registry is an example. Remove `example: true` once its sources are yours.")
@@ -54,38 +54,38 @@ def watch(
     outcomes = [each.outcome for each in report.sources]
     counts = ", ".join(f"{outcomes.count(word)} {word}" for word in sorted(set(outcomes)))
     print(f"Wrote {saving.save(watchlist, report)}.\n{plural(len(outcomes), 'source')}: {counts}.")
-    _print_queues(found := _governance(inputs))
-    if found.queues.blockers:
+    if _report_waiting(inputs):
         raise typer.Exit(console.SAID_NO)
 
 
-def _governance(inputs: "Inputs") -> "Governance":
-    from evalcard.history.suite import load_suites
-    from evalcard.warehouse.loading import load
-    from evalcard.workflows.promotion.assessment import Promotion
-    from evalcard.workflows.promotion.decisions.files import Decisions
-    from evalcard.workflows.watch.files import read_watchlist
+def _report_waiting(inputs: "Inputs") -> bool:
+    """Whether someone must act. A result that cannot be read must not cost the week its report."""
+    from evalcard.workflows.promotion.assessment import Promotion, promotion_so_far
+
+    try:
+        with promotion_so_far(inputs) as promotion:
+            return _print_waiting(promotion)
+    except EvalcardError as error:
+        console.warn(f"the next gates take no account of runs: {error}")
+        return _print_waiting(Promotion([], inputs.config))
+
+
+def _print_waiting(promotion: "Promotion") -> bool:
     from evalcard.workflows.watch.governance import governance
 
-    watchlist, no_decisions = read_watchlist(inputs.config), Decisions([], [])
-    found = governance(watchlist, Promotion([], inputs.config), no_decisions)
-    # Runs matter here only if one may already have passed a changed candidate's smoke.
-    if inputs.config.stages and any(each.gate == "smoke" for each in found.reviews):
-        try:
-            with load(inputs) as warehouse:
-                return governance(watchlist, Promotion(load_suites(warehouse), inputs.config), no_decisions)
-        except EvalcardError as error:
-            console.warn(f"the next gates take no account of runs: {error}")
-    return found
-
-
-def _print_queues(found: "Governance") -> None:
+    found = governance(promotion)
     # Each line starts with a word of ours, so that fetched text cannot pose as a CI runner's command.
-    for change, gate in found.reviews:
+    for each in (*found.lost, *found.untested):
+        print(f"STAGE     {one_line(f'{each.candidate} is {each.label}. {each.next_step}')}")
+    for change in found.queues.changes:
+        gate = found.standings[change.candidate.name].next_gate or "no gate left"
         print(f"REVIEW    {change.candidate.name} / {change.source.name}: {change.description}; next: {gate}")
-    for each in found.queues.failures:
-        print(f"FAILED    {each.candidate or 'discovery'} / {each.source}: {each.reason}")
-    for name, source, _ in found.queues.unclassified:
+    if found.queues.changes:
+        print(f"ACCEPT    once reviewed: {found.accept_command}")
+    for candidate, source, _, reason in found.queues.failures:
+        print(f"FAILED    {candidate or 'discovery'} / {source}: {reason}")
+    for name, source, _seen in found.queues.unclassified:
         print(f"CLASSIFY  {name} (from {source}): mark it watch or defer under `classified` in the registry")
-    blockers = found.queues.blockers
+    blockers = found.blockers
     print(f"Someone must act: {listed(blockers)}." if blockers else "Nothing is waiting for a person.")
+    return bool(blockers)

@@ -193,5 +193,23 @@ def test_a_newer_unsafe_run_overtakes_a_promotion(build, decide):
     decide()
     unsafe = run(scenarios("p", latency_ms=900, metrics={"false_repair": 1}), night=3)
     words = build(OLD, NEW | {"stage": "shadow"}, unsafe, config=STAGES).words(PAGE)
-    assert "a ✕ Blocked at shadow promoted at shadow shadow: blocked by newer_run" in words
+    assert "a ✕ Blocked at shadow passed smoke shadow: blocked by newer_run" in words
+    assert "a.yaml promotes nothing: its run does not pass shadow. In its newer run of 3 Mar" in words
+    assert "a 3 Mar · 1 trial" in words.partition("Failure analysis")[2]
     assert "No gate left" not in words
+
+
+def test_the_headline_is_of_the_challenger_that_ran_last(build, decide):
+    decide()
+    weak = run(scenarios("p f f", latency_ms=900, metrics={"false_repair": 0}), candidate="weak", night=2)
+    assert "shadow weak is blocked at shadow" in build(OLD, NEW, weak, config=STAGES).words(PAGE)
+
+
+def test_a_run_counts_for_its_own_stage_and_those_before_it(build, decide, evalcard):
+    decide(stage="canary")
+    config = f'{STAGES}[stages.canary]\nafter = "shadow"'
+    words = build(OLD, NEW | {"stage": "shadow"}, config=config).words(PAGE)
+    assert "a ● Eligible at shadow canary: needs a run" in words
+    assert "promotes nothing: its run does not pass canary. The run was made for shadow." in words
+    gates = [evalcard("gate", "--stage", each, "--candidate", "a") for each in ("smoke", "shadow", "canary")]
+    assert [each.status for each in gates] == [0, 0, 2]

@@ -75,7 +75,7 @@ def test_a_page_changes_only_with_its_text(watch, registry, server):
         result = watch()
         outcomes.append(watch.check["outcome"])
     assert outcomes == ["first-seen", "unchanged", "changed", "failed"]
-    assert "its text changed; next: refresh evidence" in result.stdout
+    assert "its text changed; next: replay" in result.stdout
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ def published(build):
 
 
 def passing(night=1):
-    return run(scenarios("p p"), candidate="b", night=night)
+    return run(scenarios("p p"), candidate="b", night=night, stage="smoke")
 
 
 def standing(found):
@@ -58,12 +58,11 @@ def test_only_a_run_after_the_change_moves_its_gate(watch, published, server, si
     server.reply("/b", {"v": "<b>2</b>"})
     watch()
     found = published(passing())
-    assert (found["health"], standing(found)) == ("blocked", ["in-review", "smoke", "smoke"])
-    assert "passed smoke before the change" in site.words("governance.html")
+    assert (found["health"], standing(found)) == ("blocked", ["in-review", None, "smoke"])
+    assert f"--accept {watch.paths[-1].name} --by NAME" in site.words("governance.html")
     assert "&lt;b&gt;2" in site.raw("governance.html")
-    assert published(passing(night=9))["queues"]["review"][0]["next_gate"] == "replay"
-    assert "awaits acceptance" not in site.words("governance.html")
-    assert "next: replay" in watch().stdout
+    assert published(passing(night=9))["queues"]["review"][0]["next_gate"] == "shadow"
+    assert "next: shadow" in watch().stdout
 
 
 def test_watch_only_stops_at_prescreen_whatever_its_runs(watch, registry, published, server):
@@ -120,16 +119,51 @@ def test_an_example_never_goes_stale(watch, registry, published, site):
     assert "data-hours" not in site.raw("governance.html")
 
 
-def test_a_change_under_review_holds_a_promotion_back(watch, server, build, evalcard, site):
-    def state(night):
-        words = build(passing(night), config="[stages.smoke]").words("suites/demo*/promotion.html")
-        return evalcard("gate", "--stage", "smoke").status, "b is in review" in words, "No gate left" in words
-
+def test_an_accepted_version_still_needs_its_own_runs(watch, server, published, evalcard):
     watch()
     server.reply("/b", {"v": "2.0"})
     watch()
-    assert state(night=1) == (2, True, False)
-    assert "smoke: its new version needs a run" in site.words("suites/demo*/promotion.html")
-    assert state(night=9) == (0, True, False)
     watch.accept()
-    assert state(night=10) == (0, False, True)
+    assert published(passing())["blocked_by"] == ["1 new version to test"]
+    assert "STAGE     b is in review. Make a run for smoke" in watch().stdout
+    for path in watch.paths[:-1]:
+        path.unlink()
+    assert evalcard("gate", "--stage", "smoke").status == 2
+    assert published(passing(night=9))["health"] == "ok"
+    assert evalcard("gate", "--stage", "smoke").status == 0
+
+
+@pytest.mark.parametrize(("name", "status"), [("reports/lost.json", 2), ("prescreen.yaml", 0)])
+def test_the_gate_fails_closed_on_a_file_that_may_hide_a_version(
+    registry, given, evalcard, project, name, status
+):
+    given(passing(), config=STAGES)
+    write(project / "data/candidates" / name, "{")
+    assert evalcard("gate", "--stage", "smoke").status == status
+
+
+def test_an_unreadable_result_does_not_stop_the_watch(watch, given, project):
+    given(config=STAGES)
+    write(project / "data/runs/bad.json", {"schema": "evalcard.run/1"})
+    result = watch()
+    assert (result.status, "take no account of runs" in result.stderr) == (0, True)
+
+
+@pytest.mark.parametrize("has_folder", [False, True])
+def test_a_registry_builds_before_there_is_any_run(watch, evalcard, site, project, has_folder):
+    watch()
+    if has_folder:
+        (project / "data/runs").mkdir()
+    for command in (["build"], ["build"], ["build", "--check"]):
+        result = evalcard(*command)
+        assert result.status == 0, result.stderr
+    assert "No results yet" in site.words()
+    assert 'href="governance.html"' in site.raw("index.html")
+    assert json.loads(site.raw("badge.json"))["message"] == "no result"
+    assert standing(json.loads(site.raw("governance.json")))[0] == "no-stage-passed"
+
+
+def test_a_registry_does_not_excuse_runs_that_went_missing(registry, build, evalcard, project):
+    build(run())
+    (project / "data/runs/001.json").unlink()
+    assert [evalcard("build", *options).status for options in ([], ["--prune"])] == [1, 1]

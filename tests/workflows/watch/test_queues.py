@@ -12,7 +12,8 @@ def test_only_a_new_version_is_a_change(watch, server):
     server.reply("/b", {"v": "1.1"})
     result = watch()
     assert (result.status, watch.check["outcome"]) == (2, "changed")
-    assert "b / release: 1.0 → 1.1; next: smoke" in result.stdout
+    assert "b / release: 1.0 → 1.1; next: replay" in result.stdout
+    assert f"evalcard watch --accept {watch.paths[-1].name} --by NAME" in result.stdout
 
 
 @pytest.fixture

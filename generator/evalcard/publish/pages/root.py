@@ -39,6 +39,11 @@ def page(contexts: Sequence[SuiteContext]) -> Page:
         # Of two in one state, the one that has been there longer is worse.
         return WORST_FIRST.index(state), since.run_id if since else 0
 
+    if not contexts:
+        summary = ["No run is committed. The other tabs show the records kept so far."]
+        return Page(
+            kind="suites", path="index.html", title="All suites", heading="No results yet", summary=summary
+        )
     ranked = sorted(contexts, key=rank)
     live = [each.health for each in ranked if each.health.state != "retired"]
     states = [each.state for each in live if suite_pill(each) != NO_GATE]

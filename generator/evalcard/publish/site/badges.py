@@ -73,8 +73,8 @@ def suite_badge(found: SuiteHealth) -> Badge:
 def site_badge(project: ProjectHealth) -> Badge:
     if len(project.suites) == 1:
         return suite_badge(project.suites[0])
-    if project.state == "retired":
-        return Badge("evals", "retired", "lightgrey")
+    if project.state == "retired" or not project.suites:
+        return Badge("evals", "retired" if project.suites else "no result", "lightgrey")
     states = [
         each.state for each in project.suites if each.state != "retired" and suite_pill(each) != NO_GATE
     ]

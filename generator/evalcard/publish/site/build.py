@@ -47,11 +47,11 @@ def build_site(
     check_folder(out, inputs.locations)
     theming = Theming(inputs.config)
     with temporary_spool() as spool, ExitStack() as held:
-        collection = collect(inputs, spool)
+        collection = _collect(inputs, spool, extensions)
         if not keep_going:
             collection.require_readable()
         if not (out / history.FILE_NAME).exists():
-            _require_runs(collection, inputs)
+            _require_content(collection, inputs, extensions)
         # Taken before the old history is read, so that no build can drop a line that another has just added.
         held.enter_context(exclusive(out))
         old = history.read_history(
@@ -61,7 +61,8 @@ def build_site(
             may_discard=prune and not collection.problems,
         )
         _account_for_lost_runs(old, collection, spool, inputs, prune)
-        _require_runs(collection, inputs)
+        # Once a site has had runs, to find none is a fault.
+        _require_content(collection, inputs, () if old.lines else extensions)
         warehouse = held.enter_context(open_warehouse(collection.runs, inputs.config, spool.folder))
         project = assess(warehouse, unread_files=len(collection.unread))
         lines = history.current_lines(warehouse, project)
@@ -92,25 +93,35 @@ def build_site(
     )
 
 
-def check_history(inputs: Inputs) -> HistoryChange:
+def check_history(inputs: Inputs, extensions: Sequence[Extension] = ()) -> HistoryChange:
     """How a build would change history.jsonl."""
     with temporary_spool() as spool:
-        collection = collect(inputs.without_answers(), spool)
+        collection = _collect(inputs.without_answers(), spool, extensions)
         collection.require_readable()
+        _require_content(collection, inputs, extensions)
         with open_warehouse(collection.runs, inputs.config, spool.folder) as warehouse:
             lines = history.current_lines(warehouse, assess(warehouse))
     for suite in {suite for suite, _, _ in lines}:
         inputs.config.intro(suite)
-    if not lines:
-        raise no_results(inputs)
     old = history.read_history(inputs.site / history.FILE_NAME, collection, inputs.warn)
     return HistoryChange.between(old, lines)
 
 
-def _require_runs(collection: Collection, inputs: Inputs) -> None:
+def _collect(inputs: Inputs, spool: Spool, extensions: Sequence[Extension]) -> Collection:
+    is_early = not any(place.exists() for place in inputs.locations) and _has_records(inputs, extensions)
+    return Collection() if is_early else collect(inputs, spool)
+
+
+def _require_content(collection: Collection, inputs: Inputs, extensions: Sequence[Extension]) -> None:
     if not collection.runs:
         collection.require_readable()
-        raise no_results(inputs)
+        if not _has_records(inputs, extensions):
+            raise no_results(inputs)
+
+
+def _has_records(inputs: Inputs, extensions: Sequence[Extension]) -> bool:
+    """Such as a watch registry, which can come before any run. Paths that were named must hold results."""
+    return not inputs.paths and any(tab for extend in extensions for tab in extend([], inputs.config))
 
 
 def _account_for_lost_runs(

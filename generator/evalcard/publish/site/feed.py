@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from evalcard.health.events import Event, events
 from evalcard.health.project import ProjectHealth
@@ -36,7 +37,9 @@ class Feed:
 def feed(project: ProjectHealth, config: Config) -> Feed:
     entries = [_entry(each.suite, event, config) for each in project.suites for event in events(each)]
     entries.sort(key=lambda entry: entry.at, reverse=True)
-    began = min(each.suite.runs[0].run_at for each in project.suites)
+    began = min(
+        (each.suite.runs[0].run_at for each in project.suites), default=datetime.fromtimestamp(0, UTC)
+    )
     updated = entries[0].at if entries else format_time(began)
     return Feed(
         _stable_id(config.title), config.title, updated, published(config.url, ""), entries[:_MOST_ENTRIES]

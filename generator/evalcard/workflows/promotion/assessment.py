@@ -1,10 +1,11 @@
-"""May a candidate move on? `gate --stage`, `replay --stage` and the Promotion page all ask here."""
+"""May a candidate move on? `gate --stage`, `replay --stage` and every page ask here."""
 
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from pathlib import Path
 
 from evalcard.health.check import Check
 from evalcard.health.idle_notes import warn_of_idle_notes
@@ -17,7 +18,8 @@ from evalcard.ingest.collect import Inputs
 from evalcard.model.config import Config
 from evalcard.model.stages import Stage
 from evalcard.support.errors import EvalcardError
-from evalcard.support.formatting import listed
+from evalcard.support.formatting import day, listed
+from evalcard.support.times import format_time
 from evalcard.warehouse.loading import load
 from evalcard.workflows.promotion.baseline import Contest, baseline_checks, contest
 from evalcard.workflows.promotion.checks import (
@@ -26,10 +28,12 @@ from evalcard.workflows.promotion.checks import (
     requirement_checks,
     size_check,
 )
-from evalcard.workflows.promotion.later_events import HARMS, NEWER_RUN, WATCH, newer_run_checks, watch_checks
+from evalcard.workflows.promotion.later_events import HARMS, newer_harm
 from evalcard.workflows.promotion.measurements import gated_part
 from evalcard.workflows.watch.files import read_watchlist
-from evalcard.workflows.watch.queues import WatchedSource, queues
+from evalcard.workflows.watch.queues import queues
+
+RAISE_PRIORITY = "To take it further, set its priority to replay."
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,12 @@ class Assessment:
     run: RunSummary | None
     checks: list[Check]
     contest: Contest | None = None
-    onward: Sequence[str] = ()
-    """The stages that come after this one."""
+    onward: str | None = None
+    """How to take the stage that comes after this one."""
+    needs_run: bool = False
+    """It fails for want of a run that counts, and nothing that counts is known against it."""
+    harmful_run: RunSummary | None = None
+    """A newer run that broke one of the stage's safety limits."""
 
     @property
     def failed(self) -> list[Check]:
@@ -55,29 +63,19 @@ class Assessment:
         return [check for check in self.failed if not check.is_moot]
 
     @property
-    def is_met(self) -> bool:
-        """By its run, though a new version may have come out since."""
-        return all(check.name == WATCH for check in self.blockers)
-
-    @property
-    def needs_run(self) -> bool:
-        """It falls short only on a run made for another stage, and did no harm there."""
-        if self.run is None:
-            return True
-        harmed = any(
-            check.name in (*HARMS, NEWER_RUN) and check.observed is not None for check in self.blockers
-        )
-        return bool(self.blockers) and self.run.stage not in (None, self.stage) and not harmed
+    def is_blocked(self) -> bool:
+        return bool(self.blockers) and not self.needs_run
 
     @property
     def next_step(self) -> str:
+        if self.needs_run:
+            return self.blockers[0].remedy
         if self.failed:
             return " ".join(dict.fromkeys(check.remedy for check in self.failed))
-        if self.onward:
-            return (
-                f"Make a run for {listed(self.onward)}: evalcard replay --stage {shlex.quote(self.onward[0])}"
-            )
-        return "To promote it, commit a decision record that names this run: evalcard schema decision"
+        return (
+            self.onward
+            or "To promote it, commit a decision record that names this run: evalcard schema decision"
+        )
 
 
 class Promotion:
@@ -87,14 +85,14 @@ class Promotion:
         self.config = config
         self._now = now
         self._assessed: dict[tuple[str, RunSummary], Assessment] = {}
+        self.watchlist = read_watchlist(config)
+        self.queues = queues(self.watchlist)
+        self.registered = {each.candidate.name: each.candidate for each in self.queues.sources}
 
-    @cached_property
-    def _changes(self) -> list[WatchedSource]:
-        return queues(read_watchlist(self.config)).changes
-
-    def changes_of(self, candidate: str) -> list[WatchedSource]:
-        """What the candidate watch saw, and nobody has accepted."""
-        return [each for each in self._changes if each.candidate.name == candidate]
+    def is_watch_only(self, candidate: str) -> bool:
+        is_incumbent = any(stage.baseline == candidate for stage in self.config.stages.values())
+        entry = self.registered.get(candidate)
+        return entry is not None and entry.priority == "watch-only" and not is_incumbent
 
     def stages_of(self, suite: Suite) -> dict[str, Stage]:
         return {name: stage for name, stage in self.config.stages.items() if stage.covers(suite.name)}
@@ -107,7 +105,7 @@ class Promotion:
         subjects = [
             (each.name, one)
             for each in chosen
-            for one in ([candidate] if candidate else _challengers(each, name, stage))
+            for one in ([candidate] if candidate else self._challengers(each, name))
             if one in each.by_candidate
         ]
         # To replace the baseline, a candidate needs evidence in every suite where the stage compares them.
@@ -115,51 +113,106 @@ class Promotion:
             (each.name, one)
             for one in dict.fromkeys(one for _, one in subjects)
             for each in chosen
-            if one not in each.by_candidate and stage.baseline and judged_run(each, name, stage.baseline)
+            if one not in each.by_candidate
+            and stage.baseline
+            and self._judged_run(each, name, stage.baseline)
         ]
         return [self.assess(name, *subject) for subject in subjects] or [self._no_run(name, suite, candidate)]
 
     def assess(self, name: str, suite: str, candidate: str) -> Assessment:
-        """As things stand now. `assess_run` knows nothing of what came after its run."""
-        found = self._assess_judged_run(name, suite, candidate)
-        if found.run is None:
-            return found
-        later = [
-            *newer_run_checks(self.config.stages[name], self.suites[suite], found.run),
-            *watch_checks(self.changes_of(candidate), self._first_ran_at(name, found.run)),
-        ]
-        return replace(found, checks=[*found.checks, *later])
-
-    def _first_ran_at(self, name: str, run: RunSummary) -> datetime:
-        """Of the runs that took it through this stage and those before."""
-        earlier = self.earlier(self.config.stages[name], run.suite, run.candidate)
-        if earlier and earlier.run:
-            return min(run.run_at, self._first_ran_at(earlier.stage, earlier.run))
-        return run.run_at
-
-    def _assess_judged_run(self, name: str, suite: str, candidate: str) -> Assessment:
-        run = judged_run(self.suites[suite], name, candidate) if suite in self.suites else None
+        run = self._judged_run(self.suites[suite], name, candidate) if suite in self.suites else None
         return self.assess_run(name, run) if run else self._no_run(name, suite, candidate)
 
     def assess_run(self, name: str, run: RunSummary) -> Assessment:
         if (name, run) not in self._assessed:
-            stage, suite = self.config.stages[name], self.suites[run.suite]
-            is_challenger = stage.baseline not in (None, run.candidate)
-            found = contest(suite, name, stage, run) if is_challenger else None
-            checks = list(self._checks(stage, suite, run, found))
-            onward = [other for other, each in self.config.stages.items() if each.after == name]
-            self._assessed[name, run] = Assessment(name, run.suite, run.candidate, run, checks, found, onward)
+            self._assessed[name, run] = self._assess_run(name, run)
         return self._assessed[name, run]
 
-    def earlier(self, stage: Stage, suite: str, candidate: str) -> Assessment | None:
-        """The stage that must be passed first, which may belong to another suite."""
-        if stage.after is None:
-            return None
-        return self.assess(stage.after, self.config.stages[stage.after].suite or suite, candidate)
+    def _assess_run(self, name: str, run: RunSummary) -> Assessment:
+        stages, suite = self.config.stages, self.suites[run.suite]
+        stage = stages[name]
+        found = contest(suite, name, stage, run) if stage.baseline not in (None, run.candidate) else None
+        harm = newer_harm(stage, suite, run)
+        own = [*self._checks(stage, suite, run, found), *(harm[1:] if harm else ())]
+        unfit, barred = list(self._unfit(name, run)), list(self._registry_checks(run.candidate))
+        against = [check for check in own if not (check.passed or check.is_moot)]
+        if unfit:
+            # Another stage's run cannot pass this one, but harm that it did counts.
+            harms = [
+                each for each in against if each.name in (*HARMS, "newer_run") and each.observed is not None
+            ]
+            against = [] if self._is_outdated(run) else harms
+        after = []
+        if stage.after:
+            earlier = self.assess(stage.after, stages[stage.after].suite or suite.name, run.candidate)
+            after = [_after_check(earlier, is_incumbent=stage.baseline == run.candidate)]
+            against += after if earlier.is_blocked else []
+        is_lacking = any(not (check.passed or check.is_moot) for check in (*after, *unfit))
+        return Assessment(
+            name,
+            run.suite,
+            run.candidate,
+            run,
+            [*barred, *after, *unfit, *own],
+            found,
+            onward=next(
+                (self._run_remedy(key, run.suite) for key, each in stages.items() if each.after == name), None
+            ),
+            needs_run=is_lacking and not (against or barred),
+            harmful_run=harm and harm[0],
+        )
+
+    def _judged_run(self, suite: Suite, name: str, candidate: str) -> RunSummary | None:
+        """The newest that counts for the stage; with none, the nearest miss, so that the checks can say why.
+
+        A probe is not passed over, or an older run would vouch for whatever was wired up last.
+        """
+        runs = [run for run in suite.by_candidate.get(candidate, ()) if not run.void_reason]
+        runs = [run for run in runs if not self._is_outdated(run)] or runs
+        runs = [run for run in runs if run.stage == name] or runs
+        runs = [run for run in runs if self._serves(run.stage, name)] or runs
+        return runs[-1] if runs else None
+
+    def _challengers(self, suite: Suite, name: str) -> list[str]:
+        """With no candidate named: as in the plain gate, all that ran within a day of the newest."""
+        names = (each for each in suite.by_candidate if each != self.config.stages[name].baseline)
+        runs = [run for each in names if (run := self._judged_run(suite, name, each))]
+        runs = [run for run in runs if run.stage == name] or runs
+        newest = max((run.run_at for run in runs), default=None)
+        return [run.candidate for run in runs if newest and newest - run.run_at <= SAME_NIGHT]
+
+    def _is_outdated(self, run: RunSummary) -> bool:
+        changed = self.queues.new_version_at(run.candidate)
+        return changed is not None and run.run_at <= changed
+
+    def _serves(self, made_for: str | None, name: str) -> bool:
+        """A run counts for its own stage and those before it. One that was made for none counts for all."""
+        if made_for in (None, name):
+            return True
+        stage = self.config.stages.get(made_for or "")
+        return bool(stage and stage.after and self._serves(stage.after, name))
+
+    def _unfit(self, name: str, run: RunSummary) -> Iterator[Check]:
+        remedy = self._run_remedy(name, run.suite)
+        if self._is_outdated(run) and (changed := self.queues.new_version_at(run.candidate)):
+            message = f"A new version was seen on {day(changed)}, after it ran."
+            yield Check("watch", format_time(run.run_at), "a run after the change", message, remedy=remedy)
+        elif not self._serves(run.stage, name):
+            message = f"The run was made for {run.stage}."
+            yield Check("evidence", run.stage, f"a run for {name}", message, remedy=remedy)
+
+    def _registry_checks(self, candidate: str) -> Iterator[Check]:
+        if unread := [each for each in self.queues.faulty_files if Path(each).stem.lower() != "prescreen"]:
+            message = f"{listed(unread)} could not be read, and may tell of a new version."
+            yield Check(
+                "watch", None, "readable files", message, remedy="Fix what evalcard validate reports."
+            )
+        if self.is_watch_only(candidate):
+            yield Check(
+                "watch", "watch-only", "replay", "The registry has it as watch-only.", remedy=RAISE_PRIORITY
+            )
 
     def _checks(self, stage: Stage, suite: Suite, run: RunSummary, found: Contest | None) -> Iterator[Check]:
-        if earlier := self.earlier(stage, suite.name, run.candidate):
-            yield _after_check(earlier, is_incumbent=stage.baseline == run.candidate)
         yield from evidence_checks(suite, run)
         for failure in staleness(run.run_at, suite.settings, self._now) if self._now else ():
             yield failure.with_remedy("Make a new run.")
@@ -180,10 +233,13 @@ class Promotion:
         known = sorted({run.candidate for each in chosen for run in each.runs if not run.void_reason})
         message = f"No run of {candidate or 'a challenger'}{f' in suite {suite}' if suite else ''} was found"
         message += f"; runs exist for {listed(known, 20)}." if known else "."
-        remedy = f"Make a run for it: evalcard replay --stage {shlex.quote(name)}"
-        remedy += f" --suite {shlex.quote(suite)}" if suite and len(self.suites) > 1 else ""
-        check = Check("evidence", None, "a run", message).with_remedy(remedy)
-        return Assessment(name, suite, candidate, None, [check])
+        check = Check("evidence", None, "a run", message, remedy=self._run_remedy(name, suite))
+        return Assessment(name, suite, candidate, None, [check], needs_run=True)
+
+    def _run_remedy(self, name: str, suite: str | None) -> str:
+        suite = self.config.stages[name].suite or suite
+        option = f" --suite {shlex.quote(suite)}" if suite and len(self.suites) > 1 else ""
+        return f"Make a run for {name}: evalcard replay --stage {shlex.quote(name)}{option}"
 
 
 def stage_named(config: Config, name: str, suite: str | None = None) -> Stage:
@@ -197,24 +253,8 @@ def stage_named(config: Config, name: str, suite: str | None = None) -> Stage:
     return stage
 
 
-def judged_run(suite: Suite, stage: str, candidate: str) -> RunSummary | None:
-    """A probe is not passed over, or an older run would vouch for whatever was wired up last."""
-    runs = [run for run in suite.by_candidate.get(candidate, ()) if not run.void_reason]
-    runs = [run for run in runs if run.stage == stage] or runs
-    return runs[-1] if runs else None
-
-
-def _challengers(suite: Suite, name: str, stage: Stage) -> list[str]:
-    """With no candidate named: as in the plain gate, all that ran within a day of the newest."""
-    judged = (judged_run(suite, name, each) for each in suite.by_candidate if each != stage.baseline)
-    runs = [run for run in judged if run]
-    runs = [run for run in runs if run.stage == name] or runs
-    newest = max((run.run_at for run in runs), default=None)
-    return [run.candidate for run in runs if newest and newest - run.run_at <= SAME_NIGHT]
-
-
 def _after_check(earlier: Assessment, *, is_incumbent: bool) -> Check:
-    failed = list(dict.fromkeys(check.name for check in earlier.failed if check.name != WATCH))
+    failed = list(dict.fromkeys(check.name for check in earlier.failed))
     outcome = f"is blocked by {listed(failed)}" if failed else "has passed"
     return Check(
         name="after",
@@ -225,7 +265,7 @@ def _after_check(earlier: Assessment, *, is_incumbent: bool) -> Check:
         remedy=f"Pass {earlier.stage} first.",
         shown="blocked" if failed else "passed",
         rule="after",
-        is_moot=is_incumbent and bool(failed) and earlier.is_met,
+        is_moot=is_incumbent and bool(failed) and not earlier.blockers,
     )
 
 
@@ -240,18 +280,24 @@ def assess_inputs(
         )
 
 
+@contextmanager
+def promotion_so_far(inputs: Inputs, now: datetime | None = None) -> Iterator[Promotion]:
+    """A project's first replay or watch comes before any result, and so before the folder."""
+    present = [path for path in inputs.locations if path.exists()]
+    if not (present and inputs.config.stages):
+        yield Promotion([], inputs.config)
+        return
+    with load(replace(inputs, paths=present)) as warehouse:
+        yield Promotion(load_suites(warehouse), inputs.config, now)
+
+
 def blockers_before(inputs: Inputs, stage: str, suite: str, candidate: str, now: datetime) -> list[Check]:
     """Why nothing should be spent on `stage` yet."""
     if (after := stage_named(inputs.config, stage, suite).after) is None:
         return []
     suite = inputs.config.stages[after].suite or suite
-    # A project's first replay comes before any result, and so before the folder.
-    if present := [path for path in inputs.locations if path.exists()]:
-        found = assess_inputs(
-            replace(inputs, paths=present), after, suite=suite, candidate=candidate, now=now
-        )
-    else:
-        found = Promotion([], inputs.config).gate(after, suite=suite, candidate=candidate)
+    with promotion_so_far(inputs, now) as promotion:
+        found = promotion.gate(after, suite=suite, candidate=candidate)
     # The baseline must be able to run the stage too, and never beats itself at the one before.
     is_incumbent = inputs.config.stages[stage].baseline == candidate
     return [check for each in found for check in (each.blockers if is_incumbent else each.failed)]

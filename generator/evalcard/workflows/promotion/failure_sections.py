@@ -28,6 +28,8 @@ def failure_analysis(
         for assessment in each.assessments.values():
             if assessment.run:
                 judged.setdefault(assessment.run, []).append(assessment)
+            if assessment.harmful_run:
+                judged.setdefault(assessment.harmful_run, [])
     if not judged:
         return
     found = {run: faults(context.suite, run) for run in judged}
@@ -66,7 +68,7 @@ def failure_analysis(
 
 def _size(run: RunSummary) -> str:
     size = show.plural(run.attempts, "scenario" if run.grain == "totals" else "trial")
-    return " · ".join(filter(None, (run.stage or show.short_day(run.run_at), size)))
+    return " · ".join(filter(None, (run.stage, show.short_day(run.run_at), size)))
 
 
 def _fault_cells(run: RunSummary, found: Faults) -> list[Cell]:

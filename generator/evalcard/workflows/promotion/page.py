@@ -13,6 +13,7 @@ from evalcard.workflows.promotion.decisions.judging import JudgedDecision, judge
 from evalcard.workflows.promotion.decisions.record import TOPICS
 from evalcard.workflows.promotion.failure_sections import failure_analysis
 from evalcard.workflows.promotion.progress import Progress, progress
+from evalcard.workflows.promotion.progress_cells import progress_cells
 from evalcard.workflows.promotion.stage_matrix import matrix
 
 
@@ -28,12 +29,12 @@ def _page(context: SuiteContext, promotion: Promotion, decisions: Decisions) -> 
     if not (stages := promotion.stages_of(context.suite)):
         return None
     records = [each for each in judge_decisions(promotion, decisions) if _concerns(each, context)]
-    everyone = progress(promotion, context.suite, records)
+    everyone = progress(promotion, context.suite.name, records)
     return Page(
         kind="promotion",
         path=context.file("promotion.html"),
         title="Promotion",
-        heading=_heading(everyone, list(stages)),
+        heading=_heading(context, everyone),
         eyebrow=[f"{'Stages' if len(stages) > 1 else 'Stage'}: {' → '.join(stages)}"],
         summary=[
             "Passing a stage makes a candidate eligible. Only a person's committed decision promotes it."
@@ -55,23 +56,14 @@ def _concerns(judged: JudgedDecision, context: SuiteContext) -> bool:
     return suite in (None, context.suite.name)
 
 
-def _heading(everyone: Sequence[Progress], stages: Sequence[str]) -> str:
+def _heading(context: SuiteContext, everyone: Sequence[Progress]) -> str:
+    """Of the challenger that ran last, since that is the news."""
     challengers = [each for each in everyone if not each.is_incumbent]
-    clear = [each for each in challengers if not (each.blocked or each.changes)]
-    for stage in reversed(stages):
-        promoted = [each for each in clear if each.promoted and each.promoted.decision.stage == stage]
-        if found := promoted or [each for each in clear if not each.assessments[stage].failed]:
-            return f"{_subject(found)} {'promoted' if promoted else 'eligible'} at {stage}"
-    if in_review := [each for each in challengers if each.changes and not each.blocked]:
-        return f"{_subject(in_review)} in review"
-    blocked = [each for each in challengers if each.blocked]
-    return f"{_subject(blocked)} blocked" if blocked else "No candidate is eligible yet"
-
-
-def _subject(found: Sequence[Progress]) -> str:
-    names = [each.candidate for each in found]
-    subject = show.listed(names) if len(names) <= 2 else f"{len(names):,} candidates"
-    return f"{subject} {'is' if len(names) == 1 else 'are'}"
+    if not challengers:
+        return "No challenger has run"
+    last = max(challengers, key=lambda each: context.suite.by_candidate[each.candidate][-1].run_at)
+    told = {"no-stage-passed": "has passed no stage", "watching": "is only watched"}
+    return f"{last.candidate} {told.get(last.status, f'is {last.label}')}"
 
 
 def _notices(decisions: Decisions, records: Sequence[JudgedDecision]) -> Iterator[Notice]:
@@ -90,68 +82,17 @@ def _sentence(text: str) -> Text:
 
 
 def _positions(everyone: Sequence[Progress]) -> Section:
-    columns = [
-        Column("Candidate", "name"),
-        Column("Current stage", "status"),
-        Column("Next gate and blockers"),
-    ]
-    rows = [[Cell(each.candidate), _position(each), _next(each)] for each in everyone]
+    columns = [Column("Candidate", "name"), Column("Status", "status"), Column("Next gate")]
+    rows = [[Cell(each.candidate), *progress_cells(each)] for each in everyone]
     return Section(
         title="Where each candidate stands", anchor="standings", table=Table(columns, rows, stacks=True)
     )
 
 
-def _position(each: Progress) -> Cell:
-    reached = each.reached.stage if each.reached else None
-    if each.is_incumbent:
-        return Cell(pill=Pill("info", "Incumbent"))
-    if each.blocked or each.changes:
-        pill = (
-            Pill("fail", f"Blocked at {each.blocked.stage}") if each.blocked else Pill("flaky", "In review")
-        )
-        promoted = each.promoted and f"promoted at {each.promoted.decision.stage}"
-        return Cell(pill=pill, note=promoted or (reached and f"passed {reached}"))
-    if each.promoted:
-        stage = each.promoted.decision.stage
-        order = list(each.assessments)
-        further = reached and order.index(reached) > order.index(stage)
-        return Cell(
-            pill=Pill("pass", f"Promoted at {stage}"), note=f"eligible at {reached}" if further else None
-        )
-    return Cell(pill=Pill("info", f"Eligible at {reached}") if reached else Pill("skip", "No stage passed"))
-
-
-def _changes(each: Progress) -> str:
-    return "; ".join(f"{change.source.name}: {change.description}" for change in each.changes)
-
-
-def _next(each: Progress) -> Cell:
-    if gate := each.next_gate:
-        names = show.listed(list(dict.fromkeys(check.name for check in gate.blockers)))
-        if each.is_incumbent:
-            return Cell(f"Would fail {gate.stage} on {names}")
-        if gate.is_met:
-            return Cell(f"{gate.stage}: its new version needs a run", note=_changes(each))
-        if gate.run and gate.needs_run:
-            return Cell(
-                f"{gate.stage}: needs a run", note=f"Its {gate.run.stage} run falls short on {names}."
-            )
-        blocked = f"blocked by {names}" if gate.run else "no run to judge"
-        return Cell(f"{gate.stage}: {blocked}", note=gate.next_step)
-    if each.changes:
-        return Cell("A person must accept the watch report", note=_changes(each))
-    if each.is_incumbent:
-        return Cell("Meets every stage's requirements")
-    if each.promoted and each.reached and each.promoted.decision.stage == each.reached.stage:
-        decision = each.promoted.decision
-        return Cell("No gate left", note=f"Approved by {decision.approver} on {show.day(decision.date)}.")
-    return Cell("No gate left", note=f"A decision record would promote it at {list(each.assessments)[-1]}.")
-
-
 def _own_failures(incumbent: Progress) -> Iterator[Section]:
     failed: dict[str, list[str]] = {}
     for stage, assessment in incumbent.assessments.items():
-        for check in assessment.blockers:
+        for check in assessment.blockers if assessment.is_blocked else ():
             # A blocked earlier stage is already listed by its causes.
             if check.rule != "after":
                 failed.setdefault(check.message, []).append(stage)

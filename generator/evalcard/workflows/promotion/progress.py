@@ -1,68 +1,148 @@
-"""How far each of a suite's candidates has come through the stages."""
+"""Where a candidate stands. It is decided here from the gate's answers; pages and governance.json display it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
-from evalcard.history.suite import Suite
-from evalcard.workflows.promotion.assessment import Assessment, Promotion
+from evalcard.workflows.promotion.assessment import RAISE_PRIORITY, Assessment, Promotion
 from evalcard.workflows.promotion.decisions.judging import JudgedDecision
-from evalcard.workflows.watch.queues import WatchedSource
+
+Status = Literal[
+    "incumbent",
+    "promoted",
+    "eligible",
+    "blocked",
+    "in-review",
+    "no-stage-passed",
+    "watching",
+    "eligible-for-prescreen",
+]
 
 
 @dataclass(frozen=True)
 class Progress:
+    promotion: Promotion
     candidate: str
-    is_incumbent: bool
-    assessments: dict[str, Assessment]
-    """By stage, in order."""
-    promoted: JudgedDecision | None
-    """The record that takes it furthest."""
-    changes: Sequence[WatchedSource]
-    """Those under review."""
+    suite: str | None
+    """None for all of them, as in `gate --stage` without `--suite`."""
+    stages: Sequence[str]
+    records: Sequence[JudgedDecision]
+    """Of every candidate."""
+
+    @cached_property
+    def assessments(self) -> dict[str, Assessment]:
+        """By stage, in order; in each, the suite where it does worst."""
+        return {
+            stage: max(
+                self.promotion.gate(stage, suite=self.suite, candidate=self.candidate),
+                key=lambda each: (each.is_blocked, bool(each.blockers)),
+            )
+            for stage in self.stages
+        }
 
     @property
-    def reached(self) -> Assessment | None:
+    def is_incumbent(self) -> bool:
+        if self.stages:
+            return any(self.promotion.config.stages[each].baseline == self.candidate for each in self.stages)
+        entry = self.promotion.registered.get(self.candidate)
+        return entry is not None and entry.priority == "baseline"
+
+    @property
+    def reached(self) -> str | None:
         """The furthest stage that it passes."""
-        return next((each for each in reversed(self.assessments.values()) if each.is_met), None)
+        return next((name for name in reversed(self.stages) if not self.assessments[name].blockers), None)
 
     @property
-    def next_gate(self) -> Assessment | None:
-        return next((each for each in self.assessments.values() if each.blockers), None)
+    def pending(self) -> Assessment | None:
+        """The first stage that blocks it, or else the first that it needs a run for."""
+        failed = (each for each in self.assessments.values() if each.blockers)
+        return min(failed, key=lambda each: each.needs_run, default=None)
 
     @property
-    def blocked(self) -> Assessment | None:
-        """The first stage that a challenger has tried and failed. A new version starts again."""
-        if self.is_incumbent or (self.next_gate and self.next_gate.is_met):
-            return None
-        failed = (each for each in self.assessments.values() if not (each.is_met or each.needs_run))
-        return next(failed, None)
-
-
-def progress(
-    promotion: Promotion, suite: Suite, judged_decisions: Sequence[JudgedDecision]
-) -> list[Progress]:
-    """The incumbent first, even if it has never run; then whoever is furthest on."""
-    stages = promotion.stages_of(suite)
-    order = list(stages)
-    incumbents = {stage.baseline for stage in stages.values() if stage.baseline}
-    found = []
-    for name in sorted(incumbents | suite.by_candidate.keys()):
-        own = [
+    def decisions(self) -> list[JudgedDecision]:
+        """Its own, in force or not, the furthest stage first."""
+        return [
             each
-            for each in judged_decisions
-            if each.promotes
-            and each.assessment
-            and (each.assessment.suite, each.assessment.candidate) == (suite.name, name)
+            for stage in reversed(self.stages)
+            for each in self.records
+            if (each.decision.stage, each.decision.candidate) == (stage, self.candidate)
+            if each.assessment and self.suite in (None, each.assessment.suite)
         ]
-        promoted = max(own, key=lambda each: order.index(each.decision.stage), default=None)
-        assessments = {stage: promotion.assess(stage, suite.name, name) for stage in stages}
-        found.append(Progress(name, name in incumbents, assessments, promoted, promotion.changes_of(name)))
+
+    @property
+    def promoted(self) -> JudgedDecision | None:
+        held = (each for each in self.decisions if not self.assessments[each.decision.stage].failed)
+        return next((each for each in held if each.promotes), None)
+
+    @cached_property
+    def status(self) -> Status:
+        """The first that applies."""
+        queues = self.promotion.queues
+        is_queued = any(each.candidate.name == self.candidate for each in queues.changes)
+        if self.is_incumbent:
+            return "incumbent"
+        if self.promotion.is_watch_only(self.candidate):
+            is_unread = any(each.candidate == self.candidate for each in queues.failures)
+            return "in-review" if is_queued else "watching" if is_unread else "eligible-for-prescreen"
+        if self.pending and self.pending.is_blocked:
+            return "blocked"
+        if self.reached:
+            return "promoted" if self.promoted else "eligible"
+        return "in-review" if is_queued or self.is_untested else "no-stage-passed"
+
+    @property
+    def is_untested(self) -> bool:
+        """All its runs are of an earlier version. Accepting the watch report does not change that."""
+        changed = self.promotion.queues.new_version_at(self.candidate)
+        runs = [each.run for each in self.assessments.values() if each.run]
+        return bool(changed and runs and all(run.run_at <= changed for run in runs))
+
+    @property
+    def has_lost_promotion(self) -> bool:
+        """A person promoted it at a stage that now blocks it."""
+        stages = (each.decision.stage for each in self.decisions)
+        return self.status == "blocked" and any(self.assessments[each].is_blocked for each in stages)
+
+    @property
+    def label(self) -> str:
+        stage = {
+            "promoted": self.promoted and self.promoted.decision.stage,
+            "eligible": self.reached,
+            "blocked": self.pending and self.pending.stage,
+        }.get(self.status)
+        return self.status.replace("-", " ") + (f" at {stage}" if stage else "")
+
+    @property
+    def next_gate(self) -> str | None:
+        if self.promotion.is_watch_only(self.candidate):
+            return "prescreen" if self.status == "eligible-for-prescreen" else "refresh evidence"
+        if not (self.stages or self.is_incumbent):
+            return "replay"
+        return self.pending.stage if self.pending else None
+
+    @property
+    def next_step(self) -> str | None:
+        """In the gate's words."""
+        if self.promotion.is_watch_only(self.candidate):
+            return RAISE_PRIORITY
+        if self.is_incumbent or not self.stages:
+            return None
+        if not self.pending and self.promoted and self.promoted.decision.stage == self.stages[-1]:
+            return None
+        return (self.pending or self.assessments[self.stages[-1]]).next_step
+
+
+def progress(promotion: Promotion, suite: str, records: Sequence[JudgedDecision]) -> list[Progress]:
+    """The incumbent first, even if it has never run; then whoever is furthest on."""
+    stages = promotion.stages_of(promotion.suites[suite])
+    order: list[str | None] = [None, *stages]
+    names = {stage.baseline for stage in stages.values() if stage.baseline}
+    names |= promotion.suites[suite].by_candidate.keys()
 
     def rank(each: Progress) -> tuple[bool, int, int]:
-        return (
-            each.is_incumbent,
-            order.index(each.promoted.decision.stage) if each.promoted else -1,
-            order.index(each.reached.stage) if each.reached else -1,
-        )
+        promoted = each.promoted.decision.stage if each.promoted else None
+        return each.is_incumbent, order.index(promoted), order.index(each.reached)
 
+    found = (Progress(promotion, name, suite, list(stages), records) for name in sorted(names))
     return sorted(found, key=rank, reverse=True)

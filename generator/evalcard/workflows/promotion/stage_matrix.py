@@ -39,7 +39,7 @@ def matrix(context: SuiteContext, name: str, stage: Stage, everyone: Sequence[Pr
 
 
 def _lead(stage: Stage) -> str:
-    lead = "Each candidate's newest run made for this stage, or else its newest run."
+    lead = "Each candidate's newest run for this stage, or else its newest that was made for no earlier one."
     if stage.baseline:
         weights = ", ".join(f"{name} × {weight:g}" for name, weight in stage.weighted.items())
         measure = f"total score ({weights})" if weights else "pass rate"
@@ -72,16 +72,16 @@ def _subject(context: SuiteContext, assessment: Assessment) -> Cell:
     if (run := assessment.run) is None:
         return Cell(assessment.candidate or "")
     remarks = [
-        f"{show.short_day(run.run_at)}{'' if run.stage in (None, assessment.stage) else f', its {run.stage} run'}"
+        show.short_day(run.run_at),
+        *(each.message for each in assessment.blockers if each.rule is None),
     ]
-    remarks += [check.message for check in assessment.blockers if check.rule is None]
     return Cell(run.candidate, context.run_links[run.run_id].href, note=" · ".join(remarks))
 
 
 def _result(assessment: Assessment, is_incumbent: bool) -> Cell:
     if assessment.run is None:
         return Cell(pill=Pill("skip", "No run"))
-    if assessment.needs_run and not is_incumbent:
+    if assessment.needs_run:
         return Cell(pill=Pill("skip", "Needs a run"))
     if assessment.blockers:
         return Cell(pill=Pill("fail", "Fails" if is_incumbent else "Blocked"))

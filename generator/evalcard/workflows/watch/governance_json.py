@@ -15,8 +15,8 @@ def governance_json(found: Governance, *, is_example: bool) -> str:
     content = {
         "schema": "evalcard.governance/1",
         "example": is_example,
-        "health": found.health,
-        "blocked_by": found.queues.blockers,
+        "health": "blocked" if found.blockers else "ok",
+        "blocked_by": found.blockers,
         "last_run": latest and latest.at,
         "next_run": found.next_run,
         "stale_after": found.stale_after,
@@ -28,22 +28,24 @@ def governance_json(found: Governance, *, is_example: bool) -> str:
         },
         "candidates": [
             {
-                **each.candidate.model_dump(exclude={"sources"}),
-                "status": each.status,
-                "current_gate": each.current_gate,
-                "next_gate": each.next_gate,
+                **each.model_dump(exclude={"sources"}),
+                "status": standing.status,
+                "current_gate": standing.reached,
+                "next_gate": standing.next_gate,
+                "next_step": standing.next_step,
             }
-            for each in found.positions
+            for each in found.candidates
+            for standing in [found.standings[each.name]]
         ],
         "queues": {
             "review": [
                 {
                     "candidate": change.candidate.name,
                     "source": change.source.name,
-                    **change.state.model_dump(),
-                    "next_gate": gate,
+                    **change.state.model_dump(exclude={"changed_at"}),
+                    "next_gate": found.standings[change.candidate.name].next_gate,
                 }
-                for change, gate in found.reviews
+                for change in found.queues.changes
             ],
             "failures": [each._asdict() for each in found.queues.failures],
             "unclassified": [each._asdict() for each in found.queues.unclassified],

@@ -23,30 +23,19 @@ from evalcard.publish.site.rendering import Deadline
 from evalcard.support import formatting as show
 from evalcard.support.times import format_time
 from evalcard.workflows.promotion.assessment import Promotion
-from evalcard.workflows.promotion.decisions.files import read_decisions
+from evalcard.workflows.promotion.progress_cells import progress_cells
 from evalcard.workflows.watch import sections as parts
-from evalcard.workflows.watch.files import read_watchlist
-from evalcard.workflows.watch.governance import Governance, Position, governance
+from evalcard.workflows.watch.governance import Governance, governance
 from evalcard.workflows.watch.governance_json import JSON_FILE, governance_json
-
-_PILLS = {
-    "in-review": Pill("flaky", "In review"),
-    "incumbent": Pill("info", "Incumbent"),
-    "promoted": Pill("pass", "Promoted"),
-    "eligible": Pill("info", "Eligible"),
-    "no-stage-passed": Pill("skip", "No stage passed"),
-    "watching": Pill("skip", "Watching"),
-    "eligible-for-prescreen": Pill("info", "Eligible for prescreen"),
-}
 
 
 def tabs(contexts: Sequence[SuiteContext], config: Config) -> Iterator[SiteTab]:
-    watchlist = read_watchlist(config)
+    promotion = Promotion([context.suite for context in contexts], config)
+    watchlist = promotion.watchlist
     registry, latest = watchlist.registry, watchlist.latest
     if not (registry or watchlist.faults):
         return
-    promotion = Promotion([context.suite for context in contexts], config)
-    found = governance(watchlist, promotion, read_decisions(config))
+    found = governance(promotion)
     is_example = any(each.example for each in (registry, *watchlist.reports.values()) if each)
     deadlines = []
     if registry and latest and found.stale_after:
@@ -61,7 +50,7 @@ def tabs(contexts: Sequence[SuiteContext], config: Config) -> Iterator[SiteTab]:
 
 
 def _page(found: Governance) -> Page:
-    blockers, latest = found.queues.blockers, found.watchlist.latest
+    blockers, latest = found.blockers, found.watchlist.latest
     heading = show.listed(blockers) if blockers else "Nothing is waiting for a person"
     return Page(
         kind="governance",
@@ -95,7 +84,7 @@ def _production(found: Governance) -> Iterator[str]:
             f"{decision.candidate} was promoted at {decision.stage} "
             f"by {decision.approver} on {show.day(decision.date)}."
         )
-    elif found.positions:
+    elif found.candidates:
         yield "No decision record promotes a challenger."
 
 
@@ -103,6 +92,9 @@ def _notices(found: Governance) -> Iterator[Notice]:
     if names := found.queues.faulty_files:
         advice = hint(", so this page may be incomplete. `evalcard validate` says what to fix.")
         yield Notice([f"Could not read {show.listed(names, 20)}", *advice], "fail")
+    for each in found.lost:
+        reasons = " ".join(check.message for check in each.pending.blockers) if each.pending else ""
+        yield Notice([f"{each.candidate} was promoted, and is now {each.label}. {reasons}"], "fail")
     if (registry := found.watchlist.registry) and registry.suite and not found.suites:
         yield Notice([f"The registry's suite, {registry.suite}, has no runs or no stages."], "flaky")
 
@@ -114,7 +106,7 @@ def _figures(found: Governance) -> Iterator[Figure]:
     total = len(found.queues.sources) + len(registry.discovery)
     read = total - len(found.queues.failures)
     yield Figure(
-        "Sources read", f"{read:,} of {total:,}", f"for {show.plural(len(found.positions), 'candidate')}"
+        "Sources read", f"{read:,} of {total:,}", f"for {show.plural(len(found.candidates), 'candidate')}"
     )
     accepted = [each for each in found.watchlist.reports.values() if each.accepted]
     if accepted and (last := accepted[-1]).accepted:
@@ -129,24 +121,17 @@ def _figures(found: Governance) -> Iterator[Figure]:
 
 
 def _positions(found: Governance) -> Iterator[Section]:
-    if not found.positions:
+    if not found.candidates:
         return
     columns = [
         Column("Candidate", "name"),
         Column("Status", "status"),
-        Column("Priority"),
-        Column("Current gate"),
         Column("Next gate"),
+        Column("Priority"),
     ]
     rows = [
-        [
-            Cell(each.candidate.name, note=each.candidate.role),
-            Cell(pill=_pill(each), note=_promotion(each)),
-            Cell(each.candidate.priority),
-            _current_gate(each),
-            _next_gate(each),
-        ]
-        for each in found.positions
+        [Cell(each.name, note=each.role), *progress_cells(found.standings[each.name]), Cell(each.priority)]
+        for each in found.candidates
     ]
     pages = [
         Link(f"promotion in {name}", addresses.suite_file(name, "promotion.html")) for name in found.suites
@@ -161,38 +146,3 @@ def _positions(found: Governance) -> Iterator[Section]:
             ".",
         ],
     )
-
-
-def _pill(each: Position) -> Pill:
-    if each.status != "in-review" and each.progress and each.progress.blocked:
-        return Pill("fail", "Blocked")
-    return _PILLS[each.status]
-
-
-def _promotion(each: Position) -> str | None:
-    if each.progress and each.progress.promoted:
-        return f"{'' if _pill(each) == _PILLS['promoted'] else 'promoted '}at {each.progress.promoted.decision.stage}"
-    return (
-        "the incumbent"
-        if each.progress and each.progress.is_incumbent and each.status != "incumbent"
-        else None
-    )
-
-
-def _current_gate(each: Position) -> Cell:
-    reached = each.progress.reached if each.progress else None
-    if not (reached and reached.run):
-        return Cell()
-    is_outdated = each.changed_at and reached.run.run_at <= each.changed_at
-    when = "before the change" if is_outdated else f"on {show.short_day(reached.run.run_at)}"
-    return Cell(f"passed {reached.stage}", note=when)
-
-
-def _next_gate(each: Position) -> Cell:
-    if each.next_gate == "replay" and each.is_replayed:
-        return Cell("replay", note="passed; awaits acceptance")
-    gate = each.progress.next_gate if each.progress and each.status != "in-review" else None
-    names = (
-        show.listed(list(dict.fromkeys(check.name for check in gate.blockers))) if gate and gate.run else None
-    )
-    return Cell(each.next_gate or "none left", note=names and f"blocked by {names}")

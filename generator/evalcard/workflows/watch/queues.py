@@ -54,6 +54,12 @@ class Queues:
     def changes(self) -> list[WatchedSource]:
         return [each for each in self.sources if each.state.queued_at]
 
+    def new_version_at(self, candidate: str) -> datetime | None:
+        """When its newest version was first seen, whether or not a person has accepted that."""
+        own = (each for each in self.sources if each.candidate.name == candidate)
+        states = (each.state for each in own if each.source.version is not None)
+        return max(filter(None, (each.queued_at or each.changed_at for each in states)), default=None)
+
     @property
     def blockers(self) -> list[str]:
         """Empty when nobody needs to act."""

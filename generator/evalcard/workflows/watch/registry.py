@@ -102,7 +102,7 @@ class Registry(Section):
     example: bool = False
     """true: the page says that the data is made up, and `watch` fetches nothing."""
     suite: Name | None = None
-    """Whose stages are the gates. Default: the first suite with stages that a candidate ran."""
+    """Whose stages are the gates. Default: every suite with stages that a candidate ran."""
     cadence_hours: Annotated[Hours, Field(gt=0)] = 168
     """How often `watch` should run."""
     grace_hours: Hours = 6

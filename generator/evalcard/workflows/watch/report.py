@@ -23,21 +23,26 @@ class SourceState(Section):
     """The last one seen, which a failure leaves as it was."""
     queued_at: Time | None = None
     """When the newest change that nobody has accepted was seen."""
+    changed_at: Time | None = None
+    """When the newest change that somebody has accepted was seen. Runs from before it still do not count."""
 
-    def after_seeing(self, value: str, at: datetime) -> "SourceState":
+    def after_seeing(self, value: str, at: datetime) -> Self:
         """A change that is undone stays queued: runs made in between met something else."""
-        is_change = self.latest not in (None, value)
-        return SourceState(
-            baseline=self.baseline or value, latest=value, queued_at=at if is_change else self.queued_at
+        queued_at = self.queued_at if self.latest in (None, value) else at
+        return self.model_copy(
+            update={"baseline": self.baseline or value, "latest": value, "queued_at": queued_at}
         )
 
-    def after_edit(self, value: str) -> "SourceState":
+    def after_edit(self, value: str) -> Self:
         """Another address or pointer reads something else, which is no change. One already queued stays."""
-        baseline = self.baseline if self.queued_at else value
-        return SourceState(baseline=baseline, latest=value, queued_at=self.queued_at)
+        return self.model_copy(
+            update={"baseline": self.baseline if self.queued_at else value, "latest": value}
+        )
 
     def accepted(self) -> "SourceState":
-        return SourceState(baseline=self.latest, latest=self.latest)
+        return SourceState(
+            baseline=self.latest, latest=self.latest, changed_at=self.queued_at or self.changed_at
+        )
 
 
 class SourceCheck(Section):

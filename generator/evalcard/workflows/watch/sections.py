@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalcard.publish.components.blocks import Cell, Column, Pill, Section, Table, hint
+from evalcard.publish.components.blocks import Cell, Code, Column, Pill, Section, Table, hint
 from evalcard.support import formatting as show
 from evalcard.workflows.watch.governance import Governance
 from evalcard.workflows.watch.queues import WatchedSource
@@ -12,24 +12,28 @@ _MOST_NAMES = 200
 
 
 def reviews(found: Governance) -> Iterator[Section]:
-    if not found.reviews:
+    if not found.queues.changes:
         return
-    columns = [Column("Candidate", "name"), Column("Source"), Column("Change"), Column("Next safe gate")]
+    columns = [Column("Candidate", "name"), Column("Source"), Column("Change"), Column("Next gate")]
     rows = [
         [
             Cell(change.candidate.name),
             Cell(change.source.name, href=change.source.url),
             Cell(change.description, note=f"seen on {show.day(seen)}"),
-            Cell(gate),
+            Cell(found.standings[change.candidate.name].next_gate or "No gate left"),
         ]
-        for change, gate in found.reviews
+        for change in found.queues.changes
         if (seen := change.state.queued_at)
     ]
     yield Section(
         title="Changes to review",
         anchor="review",
         table=Table(columns, rows, stacks=True, labels_texts=True),
-        footer=hint("A change stays here until a person runs `evalcard watch --accept REPORT --by NAME`."),
+        footer=[
+            "A change stays here until a person runs ",
+            Code(found.accept_command),
+            ". That passes no stage.",
+        ],
     )
 
 

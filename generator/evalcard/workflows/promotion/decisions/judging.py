@@ -23,10 +23,8 @@ class JudgedDecision:
     """Of the run that it names; None if there is no such stage, or not exactly one such run."""
     objection: str | None
     """Why it promotes nothing."""
-
-    @property
-    def promotes(self) -> bool:
-        return self.assessment is not None and not self.assessment.failed
+    promotes: bool = False
+    """False also once its candidate is the incumbent, when the record is only history."""
 
 
 def judge_decisions(promotion: Promotion, decisions: Decisions) -> list[JudgedDecision]:
@@ -40,9 +38,15 @@ def _ruling(promotion: Promotion, file: InputFile, decision: Decision) -> Judged
         assessment = promotion.assess_run(decision.stage, _named_run(promotion, decision))
     except EvalcardError as error:
         return JudgedDecision(file, decision, None, str(error))
-    blockers = " ".join(check.message for check in assessment.blockers)
-    objection = f"its run does not pass {decision.stage}. {blockers}" if blockers else None
-    return JudgedDecision(file, decision, assessment, objection)
+    if promotion.config.stages[decision.stage].baseline == decision.candidate:
+        return JudgedDecision(file, decision, assessment, None)
+    [current] = promotion.gate(decision.stage, suite=assessment.suite, candidate=decision.candidate)
+    for subject, each in (("its run", assessment), ("a later run", current)):
+        if reasons := " ".join(check.message for check in each.failed):
+            return JudgedDecision(
+                file, decision, assessment, f"{subject} does not pass {decision.stage}. {reasons}"
+            )
+    return JudgedDecision(file, decision, assessment, None, promotes=True)
 
 
 def _named_run(promotion: Promotion, decision: Decision) -> RunSummary:
