@@ -1,10 +1,12 @@
 """evalcard accept"""
 
 import os
+import shlex
 import sys
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -64,6 +66,7 @@ def accept(
         commit=job.commit or checked_out_commit(inputs.config.resolve(".")),
         url=job.url,
         all_must_pass=True,
+        params={} if settings.scenarios else _whereabouts(places, inputs.config),
         trials=[],
     )
     redactor, trials = inputs.config.redactor(suite), []
@@ -103,6 +106,15 @@ def _choose(
     return suite, places, list(asked.values()), list(asked.values())
 
 
+def _whereabouts(places: list[Path], config: "Config") -> dict[str, str]:
+    """So that the gate and the site can tell when a matrix that no setting names has outgrown this run."""
+    from evalcard.health.untested import MATRIX_PARAM
+
+    home, whole = config.resolve(".").resolve(), [each.resolve() for each in places]
+    inside = sorted(each.relative_to(home).as_posix() for each in whole if each.is_relative_to(home))
+    return {MATRIX_PARAM: shlex.join(inside)} if inside else {}
+
+
 def _describe(trial: "Trial", publish: str) -> str:
     from evalcard.workflows.acceptance.trial_labels import ID, LAYER
 
@@ -119,6 +131,7 @@ def _describe(trial: "Trial", publish: str) -> str:
 
 def _conclude(run: "Run", path: Path, inputs: "Inputs") -> bool:
     """The warehouse decides, among the earlier runs, so that the gate and the site cannot disagree."""
+    from evalcard.health.accept_notes import note_for_trimmed
     from evalcard.health.run_checks import status_failures
     from evalcard.history.suite import load_suites
     from evalcard.ingest.collect import collect
@@ -143,4 +156,6 @@ def _conclude(run: "Run", path: Path, inputs: "Inputs") -> bool:
     [summary] = summaries
     reasons = [each.message for each in status_failures(summary, inputs.config.settings(run.suite))]
     print(summary.status.upper(), "", *reasons or [f"Every scenario passed ({summary.passed:,})."])
+    if note := note_for_trimmed(summary):
+        print("If this is intended, add to evalcard.toml:", "", indent(note, "    "), sep="\n")
     return summary.status == "pass"

@@ -36,6 +36,12 @@ def note_for_run(run: RunSummary) -> str:
     return _note({"suite": _text(run.suite), "candidate": _text(run.candidate), "accept": when})
 
 
+def note_for_trimmed(run: RunSummary) -> str | None:
+    """For a matrix whose only fault is that it shrank. Only a person can say that this was meant."""
+    is_trimmed = run.all_must_pass and run.gaps == ["min_coverage"] and not run.is_under_threshold
+    return note_for_run(run) if is_trimmed else None
+
+
 def _note_for_proposal(health: Health, findings: Sequence[Finding], at: datetime) -> str:
     """Write a note that describes the fall itself, since main's run will have another id and time."""
     run, suite = health.track.latest, health.track.suite

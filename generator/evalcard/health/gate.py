@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from evalcard.health import wording
-from evalcard.health.accept_notes import note_for_run, notes_for
+from evalcard.health.accept_notes import note_for_run, note_for_trimmed, notes_for
 from evalcard.health.check import Check
 from evalcard.health.findings import Finding, broken_scenarios
 from evalcard.health.project import ProjectHealth, SuiteHealth, why_no_run
@@ -136,6 +136,7 @@ def _judge_track(
             replace(each, message=opening + each.message) for each in status_failures(larger, suite.settings)
         )
     failures = [each for each in failures if policy.threshold or each.name != "pass_rate"]
+    failures += [health.untested.failure] if health.untested else []
     failures += staleness(proposed_at or run.run_at, suite.settings, policy.now)
     failures += () if proposed_at else _in_the_future(health, policy.now)
     if policy.regressions and run.status != "error":
@@ -147,6 +148,7 @@ def _judge_track(
     note = notes_for(health, proposed_at) if is_held and health.blocking else None
     if failures and larger is not run and not proposed_at:
         note = note_for_run(run)
+    note = note or (None if proposed_at else note_for_trimmed(run))
     return Judgement(suite.name, name, run, failures, health.reading, remarks, note)
 
 

@@ -15,6 +15,7 @@ from evalcard.health.incidents import Incident
 from evalcard.health.summaries import NOTHING_WRONG, why_no_pass
 from evalcard.health.timeline import News, Timeline, state_without_regression
 from evalcard.health.trends import Trend, trends
+from evalcard.health.untested import Untested, untested
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import RETIRED_AFTER_RUNS, STALE_AFTER_RUNS
 from evalcard.history.succession import Line
@@ -101,6 +102,10 @@ class Health:
         blocking = set(self.blocking)
         return [each for each in self.standing if not each.is_advisory and each not in blocking]
 
+    @cached_property
+    def untested(self) -> Untested | None:
+        return untested(self.track)
+
     @property
     def deciding_run(self) -> RunSummary:
         """The latest run, unless a larger one before it is under its gate."""
@@ -142,6 +147,8 @@ class Health:
             return Reading(state, reason, (self.timeline.failed or list(gaps)[-1:])[0])
         if self._has_stopped():
             return Reading("retired", f"It has not run since {wording.day(latest)}, while others went on")
+        if self.untested:
+            return Reading("incomplete", self.untested.failure.message.removesuffix("."))
         if self.unread_files:
             return Reading("incomplete", f"{show.plural(self.unread_files, 'result file')} could not be read")
         if self.is_overdue:

@@ -1,7 +1,7 @@
 """Read scenario files."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from evalcard.formats.source import Record
 from evalcard.ingest.yaml_files import with_plain_keys, yaml_files, yaml_records
+from evalcard.model.redaction import Redactor
 from evalcard.model.scenario import Expected, Scenario
 from evalcard.support.errors import EvalcardError
 from evalcard.support.matching import plain_key
@@ -45,6 +46,14 @@ def read_scenarios(
             "\n".join(faults) or f"{', '.join(map(str, paths))}: no scenario files (.yaml) found"
         )
     return scenarios
+
+
+def as_in_results(
+    scenarios: Iterable[Scenario], aliases: Mapping[str, str], redactor: Redactor
+) -> dict[str, Scenario]:
+    """By the names that results have. A file under the current name wins over one under a former name."""
+    ordered = sorted(scenarios, key=lambda each: each.name not in aliases)
+    return {redactor.name(aliases.get(each.name, each.name)): each for each in ordered}
 
 
 def _scenario(record: Record, typed: Record, path: Path, warn: Callable[[str], None]) -> Scenario:

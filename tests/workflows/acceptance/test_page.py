@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support import BuiltSite, run, write
@@ -76,5 +78,60 @@ def test_the_page_says_when_the_matrix_has_outgrown_its_run(accept, build, proje
     assert "untested" not in build().words(PAGE)
     write(project / "matrix/all.yaml", [check("a"), check("b", "1"), check("c")])
     words = build().words(PAGE)
-    assert "untested: b, c." in words.replace(" ,", ",")
+    assert "untested: b and c." in words
+    assert "meets the 100% gate" not in build().words()
     assert "Not accepted: 1 of 3 passed, 2 not run" in words
+
+
+FOUR = [check(name) for name in "abcd"]
+
+
+@pytest.mark.parametrize(
+    "config", ["", '[suites.matrix]\nscenarios = "matrix"'], ids=["by path", "configured"]
+)
+@pytest.mark.parametrize(
+    ("ran", "now", "heading", "state", "colour"),
+    [
+        (FOUR, FOUR, "Accepted: 4 of 4", "healthy", "brightgreen"),
+        ([*FOUR, BROKEN], [*FOUR, BROKEN], "Not accepted: 4 of 5", "failing", "red"),
+        ([*FOUR, check("e", requires="NO_SUCH_KEY")], None, "Not accepted: 4 of 5", "incomplete", "yellow"),
+        (FOUR, [*FOUR, check("e")], "Not accepted: 4 of 5", "incomplete", "yellow"),
+        (FOUR, [*FOUR[:3], check("d", "1")], "Not accepted: 3 of 4", "incomplete", "yellow"),
+        (FOUR, "a: [", "Not accepted: 4 of 4", "incomplete", "yellow"),
+    ],
+    ids=["passes", "fails", "skips", "gained", "edited", "unreadable"],
+)
+def test_page_gate_badge_and_json_agree(evalcard, build, project, config, ran, now, heading, state, colour):
+    write(project / "evalcard.toml", config)
+    write(project / "matrix/all.yaml", ran)
+    evalcard("accept", "matrix")
+    write(project / "matrix/all.yaml", now or ran)
+    gate = evalcard("gate", "--json").json()
+    assert (gate["approved"], gate["runs"][0]["state"]) == (heading.startswith("Accepted"), state)
+    if config and isinstance(now, str):
+        assert evalcard("build").status == 1
+        return
+    site = build()
+    assert heading in site.words(PAGE)
+    assert state.capitalize() in site.words(PAGE)
+    assert json.loads(site.raw("badge.json"))["color"] == colour
+
+
+def test_a_trimmed_matrix_is_accepted_by_the_note_that_every_output_gives(accept, evalcard, build, project):
+    accept(*(check(f"s{n}") for n in range(6)), *FOUR, options=["--at", "2026-03-01"])
+    said = accept(*FOUR, options=["--at", "2026-03-02"]).stdout
+    note = said.partition("add to evalcard.toml:")[2]
+    assert note in evalcard("gate").stdout
+    words = build().words(PAGE)
+    assert "Only 4 scenarios were scored, where 10 is usual" in words
+    assert " ".join(note.split()) in words
+    write(project / "evalcard.toml", (project / "evalcard.toml").read_text() + note)
+    site = build()
+    assert (evalcard("gate").status, "Accepted: 4 of 4 passed" in site.words(PAGE)) == (0, True)
+    assert json.loads(site.raw("badge.json"))["color"] == "brightgreen"
+
+
+def test_a_run_cannot_name_a_matrix_outside_the_project(evalcard, given, tmp_path_factory):
+    outside = write(tmp_path_factory.mktemp("outside") / "all.yaml", [check("private")])
+    given(run(all_must_pass=True, params={"matrix": str(outside)}))
+    assert evalcard("gate").status == 0

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from evalcard.history.records import ScenarioResult, has_changed
-from evalcard.ingest.scenarios import read_scenarios
+from evalcard.ingest.scenarios import as_in_results, read_scenarios
 from evalcard.model.scenario import Scenario
 from evalcard.publish.components.blocks import Cell, Code, Column, Fold, Notice, Section, Table, Text, joined
 from evalcard.publish.components.context import SuiteContext
@@ -27,15 +27,7 @@ class Definitions:
         self._redactor = context.config.redactor(context.suite.name)
         settings = context.settings
         found = read_scenarios(map(context.config.resolve, settings.scenarios)) if settings.scenarios else {}
-        # Named as the results are; a file under the current name wins over one under a former name.
-        ordered = sorted(found.values(), key=lambda each: each.name not in settings.aliases)
-        self._by_name = {
-            self._redactor.name(settings.aliases.get(each.name, each.name)): each for each in ordered
-        }
-
-    @property
-    def versions(self) -> dict[str, str]:
-        return {name: each.version for name, each in self._by_name.items()}
+        self._by_name = as_in_results(found.values(), settings.aliases, self._redactor)
 
     def notices(self, latest: ScenarioResult) -> Iterator[Notice]:
         scenario = self._by_name.get(latest.scenario)

@@ -72,7 +72,7 @@ def _answer(context: SuiteContext, health: Health) -> tuple[str, Text]:
         when = f" {count:,} incidents are open, the oldest since" if count > 1 else " Since"
         now = gate if latest.status == "fail" else [f" {result}.", *(() if latest.status == "pass" else gate)]
         return finding_words.sentences(health.blocking)[0], [f"{when} {context.day(since)}.", *now]
-    if state in ("stale", "retired"):
+    if state in ("stale", "retired") or (health.untested and latest.status == "pass"):
         return summary, [" Its last run: ", runs.headline(latest, "passed"), "."]
     if state == "healthy":
         is_judged = health.news[latest.run_id].verdict != "unknown"

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from evalcard.history.records import RunSummary, has_changed
+from evalcard.health.gate import Judgement, Policy, judge
+from evalcard.health.project import ProjectHealth
+from evalcard.history.records import RunSummary
 from evalcard.model.config import Config
-from evalcard.publish.components import runs as run_parts
 from evalcard.publish.components.blocks import (
     Cell,
     Code,
     Column,
     Figure,
-    Notice,
     Page,
     Pill,
     Section,
@@ -22,8 +22,7 @@ from evalcard.publish.components.blocks import (
     hint,
 )
 from evalcard.publish.components.context import SCENARIO_PILLS, SuiteContext
-from evalcard.publish.components.definitions import Definitions
-from evalcard.publish.components.states import run_pill
+from evalcard.publish.components.states import track_pill
 from evalcard.publish.site.extensions import SuiteTab
 from evalcard.support import formatting as show
 from evalcard.workflows.acceptance.layers import Entry, matrices
@@ -53,24 +52,21 @@ def _page(context: SuiteContext) -> Page | None:
     kinds = {is_live: list(group) for is_live, group in groupby(entries, key=lambda entry: entry.is_live)}
     is_latest = front is not None and run is front.track.latest
     others = [each for name, each in sorted(newest.items()) if name != run.candidate]
-    untested = _untested(context, entries)
-    verdict = "Accepted" if run.status == "pass" and not untested else "Not accepted"
-    summary = [run_pill(context.health, run), *_summary(context, run, entries)]
-    outdated: Text = ["Added or edited since this run, and so untested: ", *context.names(untested), "."]
+    judgement = _judgement(context, run)
     return Page(
         kind="acceptance",
         path=context.file("acceptance.html"),
         title="Acceptance",
-        heading=f"{verdict}: {_counts(entries, untested)}",
+        heading=_verdict(context, judgement, run, entries),
         eyebrow=[
             f"{run.candidate}, run of ",
             context.run_links[run.run_id],
             "" if is_latest else " (the latest with layers)",
         ],
-        summary=() if untested and run.status == "pass" else summary,
-        notices=[Notice(outdated, "flaky")] if untested else [],
+        summary=_summary(context, judgement, run, entries),
         figures=[_figure(name, kinds.get(is_live, [])) for is_live, name in _KINDS.items()],
         sections=[
+            *_remedy(judgement),
             *(_layers(context, run, _KINDS[is_live], group) for is_live, group in kinds.items()),
             *_failures(context, entries),
             *(section for each in others for section in _other(context, each, by_run[each.run_id])),
@@ -78,26 +74,37 @@ def _page(context: SuiteContext) -> Page | None:
     )
 
 
-def _untested(context: SuiteContext, entries: Sequence[Entry]) -> list[str]:
-    """A run vouches for the matrix as it was then."""
-    ran = {entry.result.scenario: entry.result.version for entry in entries}
-    now = Definitions(context).versions
-    return [name for name in now if name not in ran or has_changed(ran[name], now[name])]
+def _judgement(context: SuiteContext, run: RunSummary) -> Judgement:
+    """The answer of `gate` for the run's candidate, as of the newest run."""
+    now = context.health.tracks[run.candidate].now
+    [found] = judge(ProjectHealth([context.health]), Policy(now=now), candidate=run.candidate)
+    return found
 
 
-def _summary(context: SuiteContext, run: RunSummary, entries: Sequence[Entry]) -> Text:
-    """The gate's own wording counts only scored scenarios, which would clash with the counts here."""
+def _verdict(context: SuiteContext, judgement: Judgement, run: RunSummary, entries: Sequence[Entry]) -> str:
+    outgrown = context.health.tracks[run.candidate].untested
+    counts = _counts(entries, outgrown.scenarios if outgrown else ())
+    return f"{'Not accepted' if judgement.failures else 'Accepted'}: {counts}"
+
+
+def _summary(context: SuiteContext, judgement: Judgement, run: RunSummary, entries: Sequence[Entry]) -> Text:
+    health = context.health.tracks[run.candidate]
     misses = [entry.result.scenario for entry in entries if entry.result.status != "pass"]
-    if not (run.all_must_pass and misses):
-        return run_parts.gate_summary(context, run)
-    return [
-        " Every scenario must pass, and ",
-        *context.names(misses),
-        " did not.",
-    ]
+    if run.all_must_pass and misses:
+        # The gate's own wording counts only scored scenarios, which would clash with the counts here.
+        return [track_pill(health), " Every scenario must pass, and ", *context.names(misses), " did not."]
+    reasons = [each.message for each in judgement.failures] or [f"{health.reading.summary}."]
+    return [track_pill(health), *(f" {each}" for each in reasons)]
 
 
-def _counts(entries: Sequence[Entry], untested: Sequence[str] = ()) -> str:
+def _remedy(judgement: Judgement) -> Iterator[Section]:
+    if judgement.note:
+        yield Section(
+            title="If this is intended", lead=hint("Add to `evalcard.toml`:"), snippet=judgement.note
+        )
+
+
+def _counts(entries: Sequence[Entry], untested: Sequence[str]) -> str:
     """Out of the whole matrix: a scenario that was not run still counts against it."""
     by_name = {entry.result.scenario: entry.result.status for entry in entries}
     statuses = Counter("skip" if name in untested else by_name[name] for name in {*by_name, *untested})
@@ -196,9 +203,10 @@ def _failure(context: SuiteContext, entry: Entry, suffix: str) -> Section:
 
 def _other(context: SuiteContext, run: RunSummary, entries: Sequence[Entry]) -> Iterator[Section]:
     misses = [entry for entry in entries if entry.result.status != "pass"]
+    judgement = _judgement(context, run)
     yield Section(
-        title=f"Another candidate, {run.candidate}: {_counts(entries)}",
-        lead=[*_summary(context, run, entries), " Run of ", context.run_links[run.run_id], "."],
+        title=f"Another candidate, {run.candidate}. {_verdict(context, judgement, run, entries)}",
+        lead=[*_summary(context, judgement, run, entries), " Run of ", context.run_links[run.run_id], "."],
         table=_table(context, misses) if misses else None,
     )
     yield from _failures(context, entries, f" for {run.candidate}")
