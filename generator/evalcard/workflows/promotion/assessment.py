@@ -74,7 +74,7 @@ class Assessment:
             return " ".join(dict.fromkeys(check.remedy for check in self.failed))
         return (
             self.onward
-            or "To promote it, commit a decision record that names this run: evalcard schema decision"
+            or f"To promote it, commit a decision record of its {self.stage} run: evalcard schema decision"
         )
 
 
