@@ -1,14 +1,18 @@
 import json
 import logging
 import re
+import subprocess
 import sys
 from email import message_from_bytes, policy
 from socketserver import StreamRequestHandler, TCPServer
 from urllib.parse import urlsplit
 
 import pytest
+from apprise import Apprise
 from requests.adapters import HTTPAdapter
 
+from evalcard.publish.notify.delivery import as_text
+from evalcard.publish.notify.messages import Message
 from tests.action.fake_chat import SECRET, Chat, serving
 from tests.support import at, run, scenarios, trials, write
 
@@ -136,9 +140,122 @@ def test_a_note_that_comes_and_goes_repeats_nothing(told):
     assert told(config=note) == told(config="") == []
 
 
+def team(group, night, names="abcd", **fields):
+    return [
+        run(group, night=night + place / 100, candidate=name, **fields) for place, name in enumerate(names)
+    ]
+
+
+def test_one_outage_is_one_message_across_candidates_and_suites(told):
+    def both(group, night):
+        return told(*team(group, night), *team(group, night, suite="other"))
+
+    assert both(GOOD, 1) == []
+    assert both(DOWN, 2) == ["demo and other, a, b, c and d: Outage: nothing passed or failed"]
+    assert both(DOWN, 3) == []
+    assert both(GOOD, 4) == ["demo and other, a, b, c and d: The outage is over"]
+
+
+def test_jobs_that_each_notify_tell_an_outage_with_the_first_and_its_end_with_the_last(told):
+    told(*team(GOOD, 1))
+    assert [told(each) for each in team(DOWN, 2)] == [[OUTAGE], [], [], []]
+    assert [told(each) for each in team(GOOD, 3)] == [[], [], [], ["demo, a, b, c and d: The outage is over"]]
+
+
+def test_a_candidate_that_stays_down_silences_nothing_for_long(told, chat, evalcard, given):
+    told(*team(GOOD, 1, "ab"))
+    told(*team(DOWN, 2, "ab"))
+    assert told(run(GOOD, night=3)) == told(run(GOOD, night=4)) == []
+    given(run(GOOD, night=5))
+    assert "demo, a: The outage is partly over" in (printed := evalcard("notify", "--dry-run").stdout)
+    assert "Not back yet: demo / b." in printed
+    told()
+    assert told(run(DOWN, night=6)) == [OUTAGE]
+    assert told(run(GOOD, night=7)) == [OVER]
+    assert told(run(GOOD, night=8, candidate="b")) == [OVER.replace(", a", ", b")]
+
+
+def test_one_night_s_breaks_in_a_suite_are_one_message(told, evalcard, given):
+    told(*(each for night in (1, 2, 3) for each in team(GOOD, night, "abc")))
+    given(*team(BROKEN, 4, "ab"), run(scenarios("ffffffff pppppppp"), night=4, candidate="c"))
+    title, *lines = evalcard("notify", "--dry-run").stdout.strip().splitlines()
+    assert told() == [title] == ["demo, a, c and b: Regression: 1 scenario broke"]
+    assert [line.partition(".")[0] for line in lines] == ["demo, a and b: Broke: s2", "demo, c: Broke: s1"]
+
+
+def errors(count, first=0):
+    """Of 20 scenarios. The same ones night after night would be an incident."""
+    return scenarios(" ".join("pe"[(place - first) % 20 < count] for place in range(20)))
+
+
+def test_an_outage_is_not_over_while_many_trials_error(told, evalcard, given):
+    assert told(*nights(errors(0), errors(0), errors(9), errors(20))) == [OUTAGE]
+    assert told(*nights(errors(9, 10), errors(20), errors(9), first=5)) == []
+    given(run(errors(1), night=8))
+    said = evalcard("notify", "--dry-run").stdout
+    assert said == f"{OVER}\n19 of 19 scenarios passed. 1 of 20 trials errored.\n\n"
+
+
+def test_a_suite_that_always_has_errors_hears_of_each_outage(told):
+    told(*nights(errors(3), errors(3)))
+    assert told(*nights(errors(20), errors(3), errors(20), first=3)) == [OUTAGE, OVER, OUTAGE]
+
+
+def test_an_outage_that_the_release_told_of_ends_with_one_message(told, project):
+    told(*team(DOWN, 1))
+    memory = json.loads((project / ".evalcard-notified").read_text())
+    write(".evalcard-notified", {"marks": memory["marks"], "waiting": []})
+    assert told(*team(GOOD, 2)) == ["demo, a, b, c and d: The outage is over"]
+
+
 def test_a_flood_becomes_one_message(told):
-    outages = (run(DOWN, suite=f"suite-{number}") for number in range(6))
-    assert told(*outages) == ["Incidents and outages: 6 began, 0 ended"]
+    breaks = (
+        each for number in range(6) for each in nights(GOOD, GOOD, GOOD, BROKEN, suite=f"suite-{number}")
+    )
+    assert told(*breaks) == ["Incidents and outages: 6 began, 0 ended"]
+
+
+@pytest.mark.slow
+def test_two_at_once_send_once(given, chat):
+    given(*nights(GOOD, GOOD, GOOD, BROKEN))
+    both = [subprocess.Popen([sys.executable, "-m", "evalcard", "notify"]) for _ in range(2)]
+    assert ([each.wait() for each in both], chat.titles()) == ([0, 0], [BEGAN])
+
+
+PAGERDUTY = "pagerduty://example@example"
+
+
+@pytest.fixture
+def paged(evalcard, given, chat, monkeypatch):
+    """paged(*runs) gives what PagerDuty was asked to do, and to which alert."""
+    monkeypatch.setenv("EVALCARD_NOTIFY", PAGERDUTY)
+
+    def call(*runs):
+        given(*runs)
+        assert evalcard("notify").status == 0
+        return [(each["event_action"], each["dedup_key"]) for each in chat.read()]
+
+    return call
+
+
+def test_a_recovery_resolves_its_own_alert_and_raises_none(paged):
+    [(first, incident)] = paged(*nights(GOOD, GOOD, GOOD, BROKEN))
+    [(second, outage)] = paged(run(DOWN, night=5))
+    assert (first, second, incident != outage) == ("trigger", "trigger", True)
+    assert paged(run(BROKEN, night=6)) == [("resolve", outage)]
+    assert paged(*nights(GOOD, GOOD, GOOD, first=7)) == [("resolve", incident)]
+
+
+def test_an_alert_for_two_candidates_stays_open_until_both_recover(paged):
+    [(_, alert)] = paged(
+        *(each for name in "ab" for each in nights(GOOD, GOOD, GOOD, BROKEN, candidate=name))
+    )
+    assert paged(*nights(GOOD, GOOD, GOOD, first=5), *nights(*[BROKEN] * 3, first=5, candidate="b")) == []
+    assert paged(*nights(GOOD, GOOD, GOOD, first=8, candidate="b")) == [("resolve", alert)]
+
+
+def test_a_recovery_whose_alert_is_unknown_pages_nobody(paged):
+    assert paged(*nights(GOOD, DOWN, GOOD)) == []
 
 
 def test_a_failed_delivery_is_tried_again_for_that_address_alone(evalcard, given, chat, monkeypatch, caplog):
@@ -210,13 +327,35 @@ def test_names_ping_nobody_and_stay_text(evalcard, given, chat, monkeypatch, ser
     assert ("[a](https://x.test)" in sent) == ("*b*" in sent) == (service in ("Slack", "JSON"))
 
 
-def test_many_long_names_fit_discord_and_leave_the_date(evalcard, given, chat, monkeypatch):
-    given(*awkward([f"{number} {'a *long* name ' * 10}" for number in range(30)]), config=SITE)
-    monkeypatch.setenv("EVALCARD_NOTIFY", SERVICES["Discord"])
+@pytest.mark.parametrize(
+    ("address", "text_of", "limit"),
+    [
+        (SERVICES["Discord"], lambda sent: sent["content"], 2000),
+        (PAGERDUTY, lambda sent: sent["payload"]["summary"], 1024),
+        ("splunk://example@example", lambda sent: sent["state_message"], 400),
+    ],
+)
+def test_many_long_names_fit_and_leave_the_date_and_link(
+    evalcard, given, chat, monkeypatch, address, text_of, limit
+):
+    given(*awkward([f"{number} {'a *long* name ' * 30}" for number in range(30)]), config=SITE)
+    monkeypatch.setenv("EVALCARD_NOTIFY", address)
     evalcard("notify")
-    [payload] = chat.read()
-    assert len(payload["content"]) <= 2000
-    assert "Since 4 Mar 2026" in payload["content"]
+    [text] = map(text_of, chat.read())
+    assert len(text) <= limit
+    assert "Since 4 Mar 2026" in text
+    assert re.search(r"https://site.test/x/\S+\.html", text)
+
+
+@pytest.mark.parametrize("site", [None, "https://site.test", f"https://site.test/{'long/' * 60}"])
+def test_no_service_is_given_more_than_it_takes(site):
+    message = Message(title="*@t" * 300, lines=["*@a " * 900, "b"], page="p.html", is_bad=True)
+    for address in ("twilio://AC00:example@15550100000/15550100001", "pover://a@b", *SERVICES.values()):
+        service = Apprise.instantiate(address)
+        [sent] = service._apply_overflow(*reversed(as_text(message, site, service)))
+        assert len(sent["title"]) <= service.title_maxlen
+        assert len(sent["body"]) <= service.body_maxlen
+        assert ("https:" in sent["body"]) == ("p.html" in sent["body"])
 
 
 def test_mail_is_plain_text(evalcard, given, monkeypatch):

@@ -1,6 +1,7 @@
 """evalcard notify"""
 
 import os
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -28,6 +29,7 @@ def notify(
     from evalcard.health.project import assess
     from evalcard.publish.notify.delivery import VARIABLE, Recipients, as_text
     from evalcard.publish.notify.outbox import FILE_NAME, Outbox
+    from evalcard.support.files import locked
     from evalcard.warehouse.loading import load
 
     addresses = os.environ.get(VARIABLE, "").strip()
@@ -35,24 +37,26 @@ def notify(
         raise EvalcardError(f"{VARIABLE} is not set; give it one address or more, or try --dry-run")
     inputs = inputs_from(paths, config, at).without_answers()
     path, site = inputs.config.resolve(FILE_NAME), inputs.config.url
-    outbox = Outbox.read(path)
-    with load(inputs) as warehouse:
-        outbox.gather(assess(warehouse))
-    due = outbox.waiting
-    if not due:
-        console.tell("No incident or outage has begun or ended.")
-    elif not site:
-        console.warn("messages link to the site only if the configuration has its `url`")
-    if dry_run:
-        for message in due:
-            print(*as_text(message, site), sep="\n", end="\n\n")
-        return
     failures: list[str] = []
-    recipients = Recipients(addresses, failures.append)
-    # First as well, so that a folder which cannot remember sends nothing.
-    outbox.write(path)
-    outbox.waiting = recipients.deliver(due, site)
-    outbox.write(path)
+    # Of two at once, the second waits, and then finds what the first has told.
+    with nullcontext() if dry_run else locked(path.parent):
+        outbox = Outbox.read(path)
+        with load(inputs) as warehouse:
+            outbox.gather(assess(warehouse))
+        due = outbox.waiting
+        if not due:
+            console.tell("No incident or outage has begun or ended.")
+        elif not site:
+            console.warn("messages link to the site only if the configuration has its `url`")
+        if dry_run:
+            for message in due:
+                print(*as_text(message, site), sep="\n", end="\n\n")
+            return
+        recipients = Recipients(addresses, failures.append)
+        # First as well, so that a folder which cannot remember sends nothing.
+        outbox.write(path)
+        outbox.waiting = recipients.deliver(due, site)
+        outbox.write(path)
     if failures:
         raise EvalcardError("\n".join(failures))
     if due:

@@ -1,7 +1,9 @@
 """What someone should be told about, once each: for the feed and for `notify`."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
+from itertools import groupby
+from statistics import median_low
 from typing import Literal, NamedTuple
 
 from evalcard.health import wording
@@ -11,6 +13,10 @@ from evalcard.health.run_checks import status_failures
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
 from evalcard.history.suite import Suite
+from evalcard.stats.falls.limits import BASELINE
+from evalcard.support.formatting import plural
+
+_GATE_HOLDS = 3
 
 
 class Event(NamedTuple):
@@ -20,6 +26,8 @@ class Event(NamedTuple):
     summary: str
     """Names, counts and `params`, but never a note, an input or an output."""
     incident: Incident | None = None
+    began: RunSummary | None = None
+    """For a recovery, the run of the event that it ends; for a gate, the first run on its new side."""
     twin: int = 0
     """Tells apart events of one kind on one run, such as the ends of an outage and of an incident."""
 
@@ -32,6 +40,10 @@ class Event(NamedTuple):
     def is_worth_a_message(self) -> bool:
         """A threshold is also crossed by luck, and a real fall is told as its incident."""
         return self.kind != "gate"
+
+    def spans(self, run: RunSummary) -> bool:
+        first = self.began or self.run
+        return run.candidate == self.run.candidate and first.run_id <= run.run_id <= self.run.run_id
 
     def headline(self, suite: Suite) -> str:
         return f"{'Example: ' * suite.settings.example}{suite.title}, {self.run.candidate}: {self.title}"
@@ -47,9 +59,9 @@ def events(found: SuiteHealth) -> list[Event]:
     of_runs = [
         event
         for health in dict.fromkeys(filter(None, map(found.of, found.suite.runs)))
-        for event in _of_runs(health)
+        for event in (*_outages(health), *_gate_changes(health))
         if found.of(event.run) is health and (event.run.is_configured or not found.suite.settings.candidate)
-        if event.kind != "gate" or event.run not in with_incident
+        if event.kind != "gate" or not any(map(event.spans, with_incident))
     ]
     counts: Counter[tuple[RunSummary, str]] = Counter()
     numbered = []
@@ -70,7 +82,7 @@ def _of_incident(suite: Suite, parts: list[Part]) -> Iterator[Event]:
         return
     first = incidents[0]
     run, title = first.announced_by, wording.title(first.first_findings)
-    summary = f"{wording.story(suite, first)} {wording.result(run)}"
+    summary = f"{wording.story(suite, first)} {_result(run)}"
     yield Event("regression", run, f"Regression: {title}", summary, parts[0].incident)
     if all(each.closed_by for each in incidents):
         last = max(incidents, key=lambda each: (each.closed_by or run).run_id)
@@ -78,23 +90,54 @@ def _of_incident(suite: Suite, parts: list[Part]) -> Iterator[Event]:
         word, span = "Recovered", f"It began on {began} and ended on {wording.day(last.ended_on or end)}."
         if all(each.ending == "withdrawn" for each in incidents):
             word, span = "Withdrawn", f"Later runs did not bear out the fall of {began}."
-        yield Event("recovery", end, f"{word}: {title}", f"{span} {wording.result(end)}", parts[0].incident)
+        yield Event("recovery", end, f"{word}: {title}", f"{span} {_result(end)}", parts[0].incident, run)
 
 
-def _of_runs(health: Health) -> Iterator[Event]:
-    was_down, answered = False, None
+def _is_down(run: RunSummary) -> bool:
+    """A provider that is down often answers a few requests all the same."""
+    return run.is_outage or 2 * run.attempts_errored > run.attempts
+
+
+def _outages(health: Health) -> Iterator[Event]:
+    """One lasts until no more trials error than the suite allows, or than usually did before it."""
+    began, usual = None, deque[float](maxlen=BASELINE)
     for run in health.track.runs:
-        reasons = " ".join(failure.message for failure in status_failures(run, health.track.suite.settings))
-        # A provider that is down often answers a few requests all the same.
-        is_down = run.is_outage or 2 * run.attempts_errored > run.attempts
-        if is_down and not was_down:
-            extent = "nothing passed or failed" if run.is_outage else "most trials errored"
-            yield Event("outage", run, f"Outage: {extent}", reasons or wording.result(run))
-        elif not is_down:
-            if was_down:
-                yield Event("recovery", run, "The outage is over", wording.result(run))
-            if answered and (answered.status == "pass") != (run.status == "pass"):
-                title = "The gate passes again" if run.status == "pass" else "The gate is blocked"
-                yield Event("gate", run, title, reasons or wording.result(run))
-            answered = run
-        was_down = is_down
+        share = run.attempts_errored / (run.attempts or 1)
+        if _is_down(run):
+            if not began:
+                extent, began = "nothing passed or failed" if run.is_outage else "most trials errored", run
+                yield Event("outage", run, f"Outage: {extent}", _reasons(run, health))
+        elif not began:
+            usual.append(share)
+        elif not run.has_widespread_errors or share <= median_low(usual or [0]):
+            yield Event("recovery", run, "The outage is over", _result(run), began=began)
+            began = None
+
+
+def _gate_changes(health: Health) -> Iterator[Event]:
+    """A rate near its threshold crosses it every other night, so a change counts once it has held."""
+    answered = (run for run in health.track.runs if not _is_down(run))
+    was_passing = None
+    for is_passing, alike in groupby(answered, lambda run: run.status == "pass"):
+        runs = list(alike)
+        if was_passing is None:
+            was_passing = is_passing
+        elif is_passing != was_passing and len(runs) >= _GATE_HOLDS:
+            was_passing, run = is_passing, runs[_GATE_HOLDS - 1]
+            title = "The gate passes again" if is_passing else "The gate is blocked"
+            yield Event(
+                "gate", run, title, f"Since {wording.day(runs[0])}. {_reasons(run, health)}", began=runs[0]
+            )
+
+
+def _reasons(run: RunSummary, health: Health) -> str:
+    failures = status_failures(run, health.track.suite.settings)
+    return " ".join(failure.message for failure in failures) or _result(run)
+
+
+def _result(run: RunSummary) -> str:
+    """With its errors, which "11 of 11 passed" would hide."""
+    attempts = plural(run.attempts, "scenario" if run.grain == "totals" else "trial")
+    return wording.result(run) + f" {run.attempts_errored:,} of {attempts} errored." * bool(
+        run.attempts_errored
+    )

@@ -3,15 +3,16 @@
 import logging
 import re
 import warnings
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from sys import maxsize
 from typing import TYPE_CHECKING
 
 from evalcard.publish.components.markdown import escape, link_target
 from evalcard.publish.notify.messages import Message
 from evalcard.publish.site.addresses import published
 from evalcard.support.errors import EvalcardError
-from evalcard.support.formatting import shorten
 
 if TYPE_CHECKING:
     from apprise import NotifyBase
@@ -21,18 +22,46 @@ VARIABLE = "EVALCARD_NOTIFY"
 # What opens a mention in any chat: @channel, <!here>, <@123>, <#general>, <at>Ann</at>.
 _MENTION = re.compile(r"@(?=\S)|<(?=[!@#/a-zA-Z])")
 
-
-def as_text(message: Message, site: str | None) -> tuple[str, str]:
-    """The title and the body."""
-    link = [published(site, message.page)] if site else []
-    return _quiet(message.title), "\n".join([*map(_quiet, message.lines), *link])
+_LONGEST_TITLE, _LONGEST_BODY = 200, 1350
+# What apprise puts between a title and the body that it joins it to.
+_JOINT = 16
 
 
-def _as_markdown(message: Message, site: str | None) -> tuple[str, str]:
-    title, *lines = (escape(_quiet(text)) for text in (message.title, *message.lines))
-    link = [f"[Details]({link_target(published(site, message.page))})"] if site else []
-    # Escapes can double a text, and Discord refuses more than 2,000 characters.
-    return shorten(title, 250), "\n\n".join([shorten("\n\n".join(lines), 1350), *link])
+def as_text(message: Message, site: str | None, service: "NotifyBase | None" = None) -> tuple[str, str]:
+    """The title and the body, within the service's limits. The lines give way first, then the link."""
+    is_markdown = service is not None and _is_markdown(service)
+    safe: Callable[[str], str] = (lambda text: escape(_quiet(text))) if is_markdown else _quiet
+    gap = "\n\n" if is_markdown else "\n"
+    link = published(site, message.page) if site else ""
+    link = f"[Details]({link_target(link)})" if link and is_markdown else link
+    title_room, room = (service.title_maxlen, service.body_maxlen) if service else (maxsize, maxsize)
+    title = _fitted([message.title], min(_LONGEST_TITLE, title_room or room - _JOINT - 1), safe, gap)
+    if not title_room or (service and service.overflow_amalgamate_title):
+        room -= len(title) + _JOINT
+    ending = gap + link if link and len(gap + link) < room else ""
+    return title, _fitted(message.lines, min(_LONGEST_BODY, room - len(ending)), safe, gap) + ending
+
+
+def _fitted(lines: Sequence[str], room: int, safe: Callable[[str], str], gap: str) -> str:
+    """Less its middle if it is too long: that holds lists of names, while dates and changes come last."""
+    text = "\n".join(lines)
+
+    def keeping(half: int) -> str:
+        kept = text if 2 * half >= len(text) else f"{text[:half]}…{text[len(text) - half :]}"
+        return gap.join(map(safe, kept.split("\n")))
+
+    halves = range(1, min(len(text), room) + 1)
+    return keeping(bisect_right(halves, room, key=lambda half: len(keeping(half))))
+
+
+def _is_markdown(service: "NotifyBase") -> bool:
+    from apprise import NotifyFormat
+
+    # Discord draws Markdown even in what apprise sends it as text.
+    return (
+        service.service_name == "Discord"
+        or service.resolve_format(NotifyFormat.TEXT) == NotifyFormat.MARKDOWN
+    )
 
 
 def _quiet(text: str) -> str:
@@ -79,16 +108,21 @@ class Recipients:
 
 
 def _send(service: "NotifyBase", message: Message, site: str | None) -> bool:
-    from apprise import Apprise, NotifyFormat, NotifyType
+    """An on-call service is given each alert's id, so that good news resolves an alert and never raises one."""
+    from apprise import Apprise, NotifyFormat
 
-    # Discord draws Markdown even in what apprise sends it as text.
-    is_markdown = (
-        service.service_name == "Discord"
-        or service.resolve_format(NotifyFormat.TEXT) == NotifyFormat.MARKDOWN
-    )
-    title, body = (_as_markdown if is_markdown else as_text)(message, site)
-    kind = NotifyType.FAILURE if message.is_bad else NotifyType.SUCCESS
+    calls: list[tuple[NotifyBase | str, bool]] = [(service, message.is_bad)]
+    if service.template_args.keys() >= {"action", "dedup"} and (
+        message.opens or message.closes or not message.is_bad
+    ):
+        alerts = dict.fromkeys(message.opens, True) | dict.fromkeys(message.closes, False)
+        address = service.url()  # type: ignore[no-untyped-call]
+        calls = [(f"{address}&action=map&dedup={each}", is_bad) for each, is_bad in alerts.items()]
+    title, body = as_text(message, site, service)
+    markup = NotifyFormat.MARKDOWN if _is_markdown(service) else NotifyFormat.TEXT
     # urllib3 names the host when it warns of ?verify=no.
     with warnings.catch_warnings(action="ignore"):
-        markup = NotifyFormat.MARKDOWN if is_markdown else NotifyFormat.TEXT
-        return bool(Apprise(service).notify(body, title, kind, markup))
+        return all(
+            Apprise(to).notify(body, title, "failure" if is_bad else "success", markup)
+            for to, is_bad in calls
+        )

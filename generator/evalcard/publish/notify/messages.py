@@ -1,16 +1,17 @@
-"""Events as messages, short enough for any chat."""
+"""The words of a message: for one event, for several with one cause, and for a flood."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import Self
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel
 
 from evalcard.health.events import Event
 from evalcard.history.suite import Suite
 from evalcard.publish.site.feed import event_page
-from evalcard.support.formatting import one_line, shorten
+from evalcard.support.formatting import listed, one_line
 
 _MOST_MESSAGES = 5
-_LONGEST_TITLE, _LONGEST_BODY = 200, 1000
 
 
 class Message(BaseModel):
@@ -19,32 +20,73 @@ class Message(BaseModel):
     page: str
     """Below the site's address."""
     is_bad: bool
+    opens: list[str] = []
+    """The ids of the alerts that it raises in an on-call service, and of those that it resolves."""
+    closes: list[str] = []
     owed_to: list[int] | None = None
     """After a failed delivery, the addresses that still lack it, by their place in the list."""
 
 
-def messages(due: Sequence[tuple[Suite, Event]]) -> list[Message]:
-    """One for each, unless that would be a flood, as when a provider fails under every suite."""
-    each = [_message(suite, event) for suite, event in due]
-    if len(each) <= _MOST_MESSAGES:
-        return each
-    lines: list[str] = []
-    for message in each:
-        if sum(map(len, lines)) > _LONGEST_BODY:
-            lines.append(f"And {len(each) - len(lines):,} more.")
-            break
-        lines.append(message.title)
-    bad = sum(message.is_bad for message in each)
-    title = f"Incidents and outages: {bad:,} began, {len(each) - bad:,} ended"
-    return [Message(title=title, lines=lines, page="", is_bad=bool(bad))]
+class Notice(BaseModel):
+    """An event in words, which can wait in a file."""
+
+    at: AwareDatetime
+    suite: str
+    candidate: str
+    title: str
+    summary: str
+    page: str
+
+    @classmethod
+    def of(cls, suite: Suite, event: Event) -> Self:
+        return cls(
+            at=event.run.run_at,
+            suite=one_line(f"{'Example: ' * suite.settings.example}{suite.title}"),
+            candidate=one_line(event.run.candidate),
+            title=one_line(event.title),
+            summary=one_line(event.summary),
+            page=event_page(event),
+        )
 
 
-def _message(suite: Suite, event: Event) -> Message:
-    body, half = one_line(event.summary), _LONGEST_BODY // 2
+def message(notices: Sequence[Notice], *, is_bad: bool, title: str | None = None) -> Message:
+    """Notices of one kind, with a line for each thing that they say."""
+    first = notices[0]
+    if len(notices) == 1:
+        heading = f"{_who(notices)}: {title or first.title}"
+        return Message(title=heading, lines=[first.summary], page=first.page, is_bad=is_bad)
+    is_one_title = all(each.title == first.title for each in notices)
+    alike = defaultdict(list)
+    for each in notices:
+        alike[each.summary if is_one_title else f"{each.title}. {each.summary}"].append(each)
+    kinds = listed(list(dict.fromkeys(each.title.partition(":")[0] for each in notices)))
     return Message(
-        title=shorten(one_line(event.headline(suite)), _LONGEST_TITLE),
-        # The names are in the middle, and what changed is at the end.
-        lines=[body if len(body) <= _LONGEST_BODY else f"{body[:half]} … {body[-half:]}"],
-        page=event_page(event),
-        is_bad=event.kind != "recovery",
+        title=f"{_who(notices)}: {title or (first.title if is_one_title else kinds)}",
+        lines=[f"{_who(own)}: {text}" if len(alike) > 1 else text for text, own in alike.items()],
+        page="",
+        is_bad=is_bad,
     )
+
+
+def _who(notices: Sequence[Notice]) -> str:
+    suites = listed(list(dict.fromkeys(each.suite for each in notices)))
+    return f"{suites}, {listed(list(dict.fromkeys(each.candidate for each in notices)))}"
+
+
+def without_flood(messages: list[Message]) -> list[Message]:
+    """Many become one, as when a shared prompt breaks every suite."""
+    if len(messages) <= _MOST_MESSAGES:
+        return messages
+    bad = sum(each.is_bad for each in messages)
+    opens = [alert for each in messages for alert in each.opens]
+    closes = [alert for each in messages for alert in each.closes]
+    return [
+        Message(
+            title=f"Incidents and outages: {bad:,} began, {len(messages) - bad:,} ended",
+            lines=[each.title for each in messages],
+            page="",
+            is_bad=bool(bad),
+            opens=[alert for alert in opens if alert not in closes],
+            closes=[alert for alert in closes if alert not in opens],
+        )
+    ]

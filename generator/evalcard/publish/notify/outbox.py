@@ -11,7 +11,8 @@ from evalcard.health.events import Event, events
 from evalcard.health.project import ProjectHealth, SuiteHealth
 from evalcard.health.state import Health
 from evalcard.history.rhythm import SAME_NIGHT
-from evalcard.publish.notify.messages import Message, messages
+from evalcard.publish.notify.alerts import Alert, tell
+from evalcard.publish.notify.messages import Message, without_flood
 from evalcard.support.errors import EvalcardError
 from evalcard.support.files import write_whole
 
@@ -33,6 +34,7 @@ class Mark(BaseModel):
 class Outbox(BaseModel):
     marks: dict[str, dict[str, Mark]] = {}
     """By suite, then by candidate."""
+    alerts: list[Alert] = []
     waiting: list[Message] = []
 
     @classmethod
@@ -51,7 +53,9 @@ class Outbox(BaseModel):
         """Add what has happened since the last time."""
         due = [(each.suite, event) for each in project.suites for event in self._news(each)]
         due.sort(key=lambda pair: pair[1].run.run_at)
-        self.waiting = [*self.waiting, *messages(due)][-_MOST_WAITING:]
+        if tracks := [health for each in project.suites for health in each.tracks.values()]:
+            messages = without_flood(list(tell(due, self.alerts, tracks[0].newest)))
+            self.waiting = [*self.waiting, *messages][-_MOST_WAITING:]
 
     def _news(self, found: SuiteHealth) -> Iterator[Event]:
         by_candidate = defaultdict(list)

@@ -36,14 +36,14 @@ class Feed:
 
 def feed(project: ProjectHealth, config: Config) -> Feed:
     entries = [_entry(each.suite, event, config) for each in project.suites for event in events(each)]
-    entries.sort(key=lambda entry: entry.at, reverse=True)
+    # Where there are too many, changes of the gate are the first to go.
+    entries.sort(key=lambda entry: (entry.kind != "gate", entry.at), reverse=True)
+    entries = sorted(entries[:_MOST_ENTRIES], key=lambda entry: entry.at, reverse=True)
     began = min(
         (each.suite.runs[0].run_at for each in project.suites), default=datetime.fromtimestamp(0, UTC)
     )
     updated = entries[0].at if entries else format_time(began)
-    return Feed(
-        _stable_id(config.title), config.title, updated, published(config.url, ""), entries[:_MOST_ENTRIES]
-    )
+    return Feed(_stable_id(config.title), config.title, updated, published(config.url, ""), entries)
 
 
 def _entry(suite: Suite, event: Event, config: Config) -> Entry:
