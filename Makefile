@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 INCUMBENT := example/rules-1
 CHALLENGER := example/rules-3
 
-.PHONY: site promote test quick gold lint docs bench example
+.PHONY: site promote test quick harnesses gold lint docs bench example
 
 # Build the example into site/.
 site: .venv/.installed
@@ -29,6 +29,10 @@ test: .venv/.installed-dev
 # Leaves out the tests marked slow: the browser, packaging and injected faults.
 quick:
 	$(MAKE) test ARGS="-m 'not slow' $(ARGS)"
+
+# Run `confirm` and `bisect` through the real promptfoo and Inspect, which `make test` skips. Needs Node 22.22.
+harnesses: .venv/.installed-dev .harnesses/.installed
+	PATH="$(CURDIR)/.harnesses/node_modules/.bin:$(CURDIR)/.harnesses/bin:$$PATH" $(BIN)/pytest tests/harnesses $(ARGS)
 
 # Rewrite the gold site and replies; read the diff before you commit it.
 gold: .venv/.installed-dev
@@ -59,6 +63,12 @@ example: .venv/.installed
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("evalcard needs Python 3.11 or later; name one, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
+
+.harnesses/.installed:
+	$(PYTHON) -m venv .harnesses
+	.harnesses/bin/python -m pip install --quiet --disable-pip-version-check inspect-ai==0.3.299
+	npm install --prefix .harnesses --engine-strict --omit=optional --no-audit --no-fund promptfoo@0.126.0
+	@touch $@
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable .

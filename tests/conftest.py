@@ -21,6 +21,7 @@ SLOW = (
     "tests/browser/",
     "tests/faults/",
     "tests/action/",
+    "tests/harnesses/",
     "tests/test_packaging.py",
     "tests/test_example",
     "tests/test_tutorial.py",

@@ -3,12 +3,21 @@
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 from tests.support import write
+
+
+def git(*arguments):
+    identity = ["-c", "user.name=Example", "-c", "user.email=example@example.com"]
+    done = subprocess.run(
+        ["git", *identity, *map(str, arguments)], capture_output=True, text=True, check=True
+    )
+    return done.stdout.strip()
 
 
 class Scripted:
@@ -27,7 +36,11 @@ class Scripted:
     def interrupt(self, subcommand, signal_number):
         """Signals a real evalcard while its command hangs. Gives the exit status and the surviving processes."""
         pids = Path(f"{self._calls}.pids")
-        process = subprocess.Popen([sys.executable, "-m", "evalcard", subcommand, "--command", self.command])
+        process = subprocess.Popen(
+            [sys.executable, "-m", "evalcard", subcommand, "--command", self.command],
+            # A shell starts a background job with SIGINT ignored, and its children would inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
         while not pids.exists() and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(signal_number)

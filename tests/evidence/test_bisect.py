@@ -2,27 +2,23 @@
 
 import json
 import random
+import shutil
 import signal
 import subprocess
+import sys
+import venv
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from evalcard.evidence.reruns.bisecting import Bisector
-from evalcard.evidence.reruns.repository import Range
+from evalcard.evidence.reruns.repository import Range, Repository
 from evalcard.stats.noisy_search import Record
-from tests.evidence.reruns import Scripted
+from tests.evidence.reruns import Scripted, git
 from tests.support import run, scenarios, trials, write, write_runs
 
 GOOD, BAD, CRASH = {}, {"outcomes": {"s1": "f"}, "status": 1}, {"fault": "crash"}
-
-
-def git(*arguments):
-    identity = ["-c", "user.name=Example", "-c", "user.email=example@example.com"]
-    done = subprocess.run(
-        ["git", *identity, *map(str, arguments)], capture_output=True, text=True, check=True
-    )
-    return done.stdout.strip()
 
 
 def commit(script):
@@ -247,6 +243,92 @@ def test_an_interrupt_leaves_no_process_and_no_worktree(history, harness, number
     before = checkout()
     status, survivors = harness.interrupt("bisect", number)
     assert (status != 0, survivors, checkout()) == (True, [], before)
+
+
+@pytest.mark.slow
+def test_what_a_killed_bisect_left_is_removed_but_not_a_running_one_s(history, harness, bisect):
+    commits = history(GOOD, BAD)
+    leave = "import os, pathlib, sys; from evalcard.evidence.reruns.repository import Repository\n"
+    leave += (
+        "with Repository(pathlib.Path.cwd()).worktree('HEAD') as w: print(w.scratch, flush=True); os._exit(1)"
+    )
+    left, gone = (
+        Path(subprocess.run([sys.executable, "-c", leave], capture_output=True, text=True).stdout.strip())
+        for _ in "ab"
+    )
+    shutil.rmtree(gone)
+    with Repository(Path.cwd()).worktree(commits[0]) as running:
+        assert len(git("worktree", "list").splitlines()) == 4
+        assert bisect().json()["commit"] == commits[1]
+        assert (running.folder.exists(), left.exists(), gone.exists()) == (True, False, False)
+    assert len(git("worktree", "list").splitlines()) == 1
+
+
+RERUN = """
+import json, os, pathlib, shop.bot
+trials = [{"scenario": "s1", "outcome": shop.bot.OUTCOME}] * int(os.environ["EVALCARD_TRIALS"])
+run = {"suite": "demo", "candidate": "a", "at": "2026-01-01T00:00:00Z", "trials": trials}
+pathlib.Path(os.environ["EVALCARD_OUT"], "r.json").write_text(json.dumps(run))
+"""
+# As setuptools maps a package, where a line in a .pth file would put its folder on the path.
+FINDER = """
+import importlib.util, sys
+class Finder:
+    def find_spec(name, path=None, target=None):
+        return importlib.util.spec_from_file_location(name, {!r}) if name == "shop" else None
+sys.meta_path.append(Finder)
+"""
+
+
+@pytest.fixture
+def installed(harness, project, tmp_path_factory):
+    """A package whose second commit of three broke, and an environment in which pip has recorded it."""
+    commits = []
+    for outcome in ("pass", "fail", "fail"):
+        write("src/shop/__init__.py", "")
+        write("src/shop/bot.py", f"OUTCOME = {outcome!r}")
+        write("rerun.py", RERUN)
+        git("add", "src", "rerun.py")
+        commits.append(commit(GOOD))
+    broke(commits[0], commits[2])
+    venv.create(project / ".venv")
+    [packages] = project.glob(".venv/lib/*/site-packages")
+
+    def record(is_editable):
+        origin = {"url": project.as_uri(), "dir_info": {"editable": is_editable}}
+        write(packages / "shop-1.dist-info/direct_url.json", origin)
+        write(packages / "shop-1.dist-info/RECORD", "shop/__init__.py,,\n")
+
+    return SimpleNamespace(packages=packages, record=record, cause=commits[1])
+
+
+@pytest.mark.parametrize("way", ["path", "finder", "variable"])
+def test_an_editable_install_runs_each_commit_s_code(installed, evalcard, project, monkeypatch, way):
+    installed.record(is_editable=True)
+    write(installed.packages / "finder.py", FINDER.format(str(project / "src/shop/__init__.py")))
+    write(installed.packages / "shop.pth", {"path": f"{project}/src", "finder": "import finder"}.get(way, ""))
+    monkeypatch.setenv("PYTHONPATH", f"{project}/src" * (way == "variable"))
+    assert (
+        evalcard("bisect", "--command", ".venv/bin/python rerun.py", "--json").json()["commit"]
+        == installed.cause
+    )
+
+
+def test_an_installed_copy_is_refused(installed, evalcard):
+    installed.record(is_editable=False)
+    shutil.copytree("src/shop", installed.packages / "shop")
+    result = evalcard("bisect", "--command", ".venv/bin/python rerun.py")
+    assert (result.status, "use `pip install -e`" in result.stderr) == (1, True)
+
+
+def test_a_command_that_drops_the_redirection_is_not_taken_for_an_outside_cause(
+    installed, evalcard, project, monkeypatch
+):
+    installed.record(is_editable=True)
+    write(installed.packages / "shop.pth", f"{project}/src")
+    monkeypatch.syspath_prepend(installed.packages)
+    result = evalcard("bisect", "--command", f"env PYTHONPATH= {project}/.venv/bin/python rerun.py", "--json")
+    assert (result.json()["cause"], "PYTHONPATH" in result.stderr) == ("unclear", True)
 
 
 def test_luck_seldom_blames_the_wrong_commit():

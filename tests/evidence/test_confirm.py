@@ -203,9 +203,31 @@ def test_missing_trials_are_asked_for_again(given, confirm, harness, script, ask
 
 def test_the_budget_holds(given, confirm, harness):
     given(*nights())
+    assert "1 suspect would take 4 trials beyond" in confirm("--max-trials", 7, "--dry-run").stderr
     assert "errors used up" in confirm("--max-trials", 8, default="fe").stderr
-    assert "1 suspect would take 4 trials beyond" in confirm("--max-trials", 7).stderr
-    assert harness.calls == [[["s1", "s2"], 4], [["s1"], 4]]
+    assert harness.calls == [[["s1", "s2"], 4]]
+
+
+def test_failed_reruns_are_kept_when_one_trial_keeps_erroring(given, confirm, standing):
+    given(*nights("f " + "p " * 11))
+    result = confirm(default="efff")
+    assert (result.status, "Confirmed by 3 reruns" in result.stdout) == (0, True)
+    assert "Fewer trials than planned" in result.stderr
+    assert standing() == [("scenario", "s1", True)]
+
+
+def test_one_failed_rerun_among_errors_neither_confirms_nor_clears(given, confirm, standing):
+    given(*nights("f " + "p " * 11))
+    assert confirm(default="eeef").status == 0
+    assert standing() == [("scenario", "s1", False)]
+
+
+def test_another_candidate_s_miss_explains_the_exit_status(given, evalcard, standing):
+    given(*nights("f " + "p " * 11), *nights(QUIET, candidate="b"))
+    both = [run(trials("s1", letter * 4), candidate=name) for name, letter in ("ap", "bf")]
+    write("both.jsonl", "\n".join(map(json.dumps, both)))
+    assert evalcard("confirm", "--command", """sh -c 'cp both.jsonl "$EVALCARD_OUT"; exit 100'""").status == 0
+    assert standing() == []
 
 
 def test_odd_names_arrive_as_they_are(given, confirm, harness, project):

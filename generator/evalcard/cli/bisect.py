@@ -29,6 +29,10 @@ if TYPE_CHECKING:
     from evalcard.evidence.reruns.target import Target
 
 _MOST_COMMITS = 10
+_INSTALLED = (
+    "Every commit fails, but each may have run today's code, since this checkout is installed as a package. "
+    "Let the command keep the PYTHONPATH that it is given."
+)
 
 
 def bisect(
@@ -53,7 +57,7 @@ def bisect(
 
     Example: evalcard bisect --harness pytest --command "pytest evals" --save
     """
-    from evalcard.evidence.reruns.bisecting import Bisector, attempt
+    from evalcard.evidence.reruns.bisecting import Bisector, Verdict, attempt
     from evalcard.evidence.reruns.repository import Repository
     from evalcard.evidence.reruns.target import choose
     from evalcard.health.project import assess
@@ -83,8 +87,11 @@ def bisect(
         if as_json:
             console.print_json({"cause": "unclear", "commit": None, "trials": 0, "range": span.commits[1:]})
         return
+    repository.tidy()
     with interrupt_on_termination():
         verdict = bisector.find(span, wider)
+    if verdict.cause == "outside" and repository.may_have_run_checkout:
+        verdict = Verdict("unclear", span.commits[1:], _INSTALLED)
     result = Bisection(
         cause=verdict.cause,
         commit=verdict.commits[0] if verdict.cause == "commit" else None,
@@ -143,7 +150,5 @@ def _told(verdict: "Verdict", trials: int, repository: "Repository") -> str:
     if len(verdict.commits) > _MOST_COMMITS:
         lines.append(f"  And {len(verdict.commits) - _MOST_COMMITS:,} more; --json lists all.")
     if verdict.cause == "outside":
-        lines.append(
-            "  That holds if the command runs the code in its working folder, not an installed copy."
-        )
+        lines.append("  That holds if the command reads its prompts and code from its working folder.")
     return "\n".join(lines)

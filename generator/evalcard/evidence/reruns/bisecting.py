@@ -106,8 +106,8 @@ def _left(search: Search, commits: list[str]) -> list[str]:
 def attempt(target: Target, harness: Harness, repository: Repository, commit: str, trials: int) -> Record:
     names = list(target.bars)
     try:
-        with repository.worktree(commit) as folder:
-            batch = harness.ask(target.subject, names, trials, folder)
+        with repository.worktree(commit) as worktree:
+            batch = harness.ask(target.subject, names, trials, worktree)
     except GitError as error:
         raise NoEvidenceError(str(error)) from None
     # The scenarios differ in how often they pass, so only all of them together compare between commits.

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from evalcard.evidence.reruns.harness import Harness
 from evalcard.evidence.reruns.plan import Plan
-from evalcard.evidence.reruns.results import NoEvidenceError
+from evalcard.evidence.reruns.results import NoEvidenceError, OnlyErrors
 from evalcard.formats.source import Record
 from evalcard.ingest.ci import Job
 from evalcard.ingest.clean import rows_of
 from evalcard.ingest.list_prices import lacks_only_a_price, list_prices
 from evalcard.ingest.save import save_run
 from evalcard.model.run import Run, Usage
-from evalcard.support.formatting import listed, plural
+from evalcard.support.formatting import listed, one_line, plural
 
 _ID = "rerun"
 _COUNTS = ("passed", "scored", "errored", "skipped")
@@ -24,7 +24,7 @@ _COUNTS = ("passed", "scored", "errored", "skipped")
 @dataclass(frozen=True)
 class Outcome:
     run: Run | None
-    """Of the scenarios that got all their trials. Only a first rerun counts, so half of one is not kept."""
+    """Of the scenarios that were answered at least once."""
     fault: str | None
     asked: int
     """Trials, with those asked for again after an error."""
@@ -54,12 +54,12 @@ def rerun_into(
 
 def rerun(plan: Plan, harness: Harness, job: Job, spare: int, tell: Callable[[str], None]) -> Outcome:
     """A command that gives fewer trials than it is asked for is asked again. Errors may take `spare` more."""
-    left, runs, fault, made = Counter(plan.trials), list[Run](), None, 0
-    dropped: list[str] = []
-    while left and not fault:
+    left, runs, answered, made = Counter(plan.trials), list[Run](), set[str](), 0
+    fault = shortfall = None
+    while left:
         names, trials = list(left), min(left.values())
         if made + len(names) * trials > plan.total + spare:
-            fault = "errors used up --max-trials"
+            shortfall = "errors used up --max-trials"
             break
         tell(f"Running {plural(len(names), 'scenario')}, {plural(trials, 'trial')} each...")
         try:
@@ -67,19 +67,20 @@ def rerun(plan: Plan, harness: Harness, job: Job, spare: int, tell: Callable[[st
             if len({run.grain for run in (*runs, *batch.runs)}) > 1:
                 raise NoEvidenceError("it wrote both trials and tallies; keep to one format")
         except NoEvidenceError as error:
-            fault, made = str(error), made + len(names) * trials
+            shortfall, made = str(error), made + len(names) * trials
+            fault = None if isinstance(error, OnlyErrors) else shortfall
             break
         runs += batch.runs
         made += sum(row.get("scored", 1) + row.get("errored", 0) for row in batch.rows)
+        answered.update(filter(batch.answered, names))
         for name in names:
-            if not batch.answered(name):
-                dropped.append(name)
             left[name] -= batch.answered(name) or left[name]
         left = +left
-    if dropped and not fault:
-        fault = f"the command gave no result, or only errors, for {listed(dropped)}"
-    settled = plan.trials.keys() - left - set(dropped)
-    return Outcome(_as_one(runs, settled, plan, job) if settled else None, fault, made)
+    if missing := [name for name in plan.trials if name not in answered]:
+        fault = shortfall or f"the command gave no result, or only errors, for {listed(missing)}"
+    elif shortfall and not fault:
+        tell(f"Fewer trials than planned: {one_line(shortfall)}")
+    return Outcome(_as_one(runs, answered, plan, job) if answered else None, fault, made)
 
 
 def _as_one(runs: Sequence[Run], names: set[str], plan: Plan, job: Job) -> Run:

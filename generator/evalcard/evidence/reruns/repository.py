@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,10 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from filelock import FileLock, Timeout
+
+from evalcard.evidence.reruns.harnesses.call import inject
+from evalcard.evidence.reruns.injected.sitecustomize import installed_from
 from evalcard.support.errors import EvalcardError, quoted
 
 # A hook or `rebase --exec` sets these, and they would point the worktree's commands at the user's checkout.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_SCRATCH, _WORKTREE, _LOCK = "evalcard-", "evalcard-bisect", "in-use"
 _UNSHALLOW = "this is a shallow clone; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
 
 
@@ -27,10 +33,23 @@ class Range:
     parents: list[list[int]]
 
 
+@dataclass(frozen=True)
+class Worktree:
+    scratch: Path
+    """Holds the worktree, and is removed with it."""
+    folder: Path
+    """The one that matches the user's."""
+    modules: Path
+    variables: dict[str, str]
+    """With `modules` in PYTHONPATH, these make Python import the worktree's code."""
+
+
 class Repository:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._prefix = _git(folder, "rev-parse", "--show-prefix")
+        self._root = Path(_git(folder, "rev-parse", "--show-toplevel")).resolve()
+        self._was_redirected = False
 
     def between(self, good: str, bad: str) -> Range:
         good, bad = self._resolve(good), self._resolve(bad)
@@ -53,16 +72,43 @@ class Repository:
         return _git(self._folder, "log", "-1", "--no-show-signature", "--format=%s", commit, "--")
 
     @contextmanager
-    def worktree(self, commit: str) -> Iterator[Path]:
-        """A fresh one for each commit, so that no cache or build outlives it. Gives the folder that matches ours."""
-        with TemporaryDirectory(prefix="evalcard-", ignore_cleanup_errors=True) as scratch:
-            root = Path(scratch).resolve() / "evalcard-bisect"
-            try:
-                _git(self._folder, "worktree", "add", "--detach", str(root), commit)
-                yield root / self._prefix
-            finally:
-                with suppress(GitError):
-                    _git(self._folder, "worktree", "remove", "--force", "--force", str(root))
+    def worktree(self, commit: str) -> Iterator[Worktree]:
+        """A fresh one for each commit, so that no cache or build outlives it."""
+        with TemporaryDirectory(prefix=_SCRATCH, ignore_cleanup_errors=True) as name:
+            scratch = Path(name).resolve()
+            root, modules = scratch / _WORKTREE, inject("sitecustomize.py", scratch / "python").parent
+            variables = {"EVALCARD_CHECKOUT": str(self._root), "EVALCARD_WORKTREE": str(root)}
+            with FileLock(scratch / _LOCK):
+                try:
+                    _git(self._folder, "worktree", "add", "--detach", str(root), commit)
+                    yield Worktree(scratch, root / self._prefix, modules, variables)
+                finally:
+                    self._was_redirected |= (modules / "started").exists()
+                    self._remove(root)
+
+    @property
+    def may_have_run_checkout(self) -> bool:
+        """The checkout is installed as a package, and no Python was seen to prefer a worktree to it."""
+        return not self._was_redirected and bool(installed_from(self._root))
+
+    def tidy(self) -> None:
+        """Remove the worktrees of a bisect that was killed. One that is running holds its lock."""
+        for line in _git(self._folder, "worktree", "list", "--porcelain").splitlines():
+            root = Path(line.removeprefix("worktree "))
+            if (
+                line.startswith("worktree ")
+                and root.name == _WORKTREE
+                and root.parent.name.startswith(_SCRATCH)
+            ):
+                with suppress(Timeout, OSError), FileLock(root.parent / _LOCK, blocking=False):
+                    if self._remove(root):
+                        shutil.rmtree(root.parent)
+
+    def _remove(self, root: Path) -> bool:
+        with suppress(GitError):
+            _git(self._folder, "worktree", "remove", "--force", "--force", str(root))
+            return True
+        return False
 
     def _resolve(self, name: str) -> str:
         """A branch's name will not do: it has moved since the run."""

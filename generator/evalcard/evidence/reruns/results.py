@@ -23,6 +23,10 @@ class NoEvidenceError(EvalcardError):
     """The command gave nothing that can be trusted."""
 
 
+class OnlyErrors(NoEvidenceError):
+    """The command worked, but the provider or the judge did not."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Subject:
     """Whose trials are wanted."""
@@ -42,20 +46,12 @@ class Batch:
     """As they were written, which is how runs are stored."""
     rows: list[Record]
     """Their trials or tallies, under the suite's pass rules."""
+    is_flawless: bool
+    """No trial in the files failed, whoever's it was."""
 
     @property
     def scenarios(self) -> set[str]:
         return {row["scenario"] for row in self.rows}
-
-    @property
-    def is_flawless(self) -> bool:
-        rows = [row for run in self.runs for row in clean.rows_of(run)]
-        return all(
-            row["outcome"] in ("pass", "skip")
-            if "outcome" in row
-            else row["passed"] == row["scored"] and not row.get("errored")
-            for row in rows
-        )
 
     def answered(self, name: str) -> int:
         return sum(map(answered, (row for row in self.rows if row["scenario"] == name)))
@@ -67,22 +63,27 @@ def answered(row: Record) -> int:
 
 
 def read_batch(
-    out: Path, subject: Subject, names: Sequence[str], config: Config, scales: Callable[[], outcomes.Scales]
+    out: Path,
+    subject: Subject,
+    names: Sequence[str],
+    config: Config,
+    scales: Callable[[], outcomes.Scales],
+    rename: Callable[[Record], str] | None,
 ) -> Batch:
     """`scales` gives those of the stored runs, and is called only if the command wrote bare scores."""
     found = list(_read(out, subject, config))
-    runs, settings = _own([run for run, _, _ in found], subject), config.settings(subject.suite)
-    sources = {id(run): (name, origins) for run, name, origins in found}
+    runs = _own([run for run, suite, _, _ in found if _is_of_suite(suite, subject)], subject)
+    sources = {id(run): (name, origins) for run, _, name, origins in found}
     if not all(run.has_rows for run in runs):
         raise NoEvidenceError("it wrote only totals, which name no scenario")
     if not all(run.complete and run.evidence for run in runs):
         raise NoEvidenceError("its results say that the run did not finish, or is a probe")
     decided: list[Record] = []
     for run in runs:
-        run.suite = subject.suite
-        clean.rename_scenarios(run, settings)
-        clean.withhold_text(run, "notes")
-        clean.redact(run, config.redactor(subject.suite))
+        if rename:
+            for row in clean.rows_of(run):
+                row["scenario"] = rename(row)
+        name_as_stored(run, subject, config)
         rows = clean.rows_of(run)
         # Some harnesses list the tests that they left out as skipped.
         if strays := sorted({row["scenario"] for row in rows if answered(row)} - set(names)):
@@ -91,12 +92,26 @@ def read_batch(
             )
         rows[:] = [row for row in rows if row["scenario"] in names]
         decided += _decide(run, *sources[id(run)], config, scales)
+    if not decided:
+        raise NoEvidenceError("it ran none of the scenarios")
     if not any(map(answered, decided)):
         note = next((f" ({row['notes'][0]})" for row in decided if row.get("notes")), "")
-        raise NoEvidenceError(
-            f"every trial was an error or was skipped{note}" if decided else "it ran none of the scenarios"
-        )
-    return Batch(runs, decided)
+        raise OnlyErrors(f"every trial was an error or was skipped{note}")
+    return Batch(runs, decided, all(_has_passed(row) for run, *_ in found for row in clean.rows_of(run)))
+
+
+def _has_passed(row: Record) -> bool:
+    if "outcome" in row:
+        return row["outcome"] in ("pass", "skip")
+    return row["passed"] == row["scored"] and not row.get("errored")
+
+
+def name_as_stored(run: Run, subject: Subject, config: Config) -> None:
+    """Do to a fresh run what was done to the nightly ones on their way in."""
+    run.suite = subject.suite
+    clean.rename_scenarios(run, config.settings(subject.suite))
+    clean.withhold_text(run, "notes")
+    clean.redact(run, config.redactor(subject.suite))
 
 
 def _decide(
@@ -119,8 +134,11 @@ def _decide(
 
 def _read(
     out: Path, subject: Subject, config: Config
-) -> Iterator[tuple[Run, str, Sequence[outcomes.Origin]]]:
-    """File by file: the files of a loop are so many trials, even where they are alike to the byte."""
+) -> Iterator[tuple[Run, str, str, Sequence[outcomes.Origin]]]:
+    """Each run, with the suite that it names and its file.
+
+    The files of a loop are so many trials, even where they are alike to the byte.
+    """
     has_results = False
     for source in _to_read(out, subject, config):
         name = source.path.relative_to(out).as_posix()
@@ -133,9 +151,8 @@ def _read(
             has_results = True
             own = source.own_names["suite"]
             suite = min(own) if len(own) == 1 else run.suite.removeprefix(f"{subject.suite}/")
-            if _is(suite, subject.suite) or not any(_is(suite, other) for other in subject.other_suites):
-                settings, pass_at = config.settings(subject.suite), source.scoring(run.suite).pass_at
-                yield run, name, outcomes.take_verdicts(run, format_name, settings, pass_at)
+            settings, pass_at = config.settings(subject.suite), source.scoring(run.suite).pass_at
+            yield run, suite, name, outcomes.take_verdicts(run, format_name, settings, pass_at)
     if not has_results:
         written = sorted(path.name for path in out.glob("*"))
         raise NoEvidenceError(
@@ -175,19 +192,37 @@ def _own(runs: list[Run], subject: Subject) -> list[Run]:
     """One model's trials must not clear or condemn another."""
     if not runs:
         raise NoEvidenceError(f"it ran another suite than {subject.suite}; it is named in $EVALCARD_SUITE")
-    names = sorted({run.candidate for run in runs})
     own = [run for run in runs if subject.candidate in (run.candidate, with_solver(run))]
-    own = own or [run for run in runs if _is(run.candidate, subject.candidate)]
-    if not own and (len(names) > 1 or any(_is(names[0], other) for other in subject.other_candidates)):
-        raise NoEvidenceError(f"it ran {listed(names)}, not the candidate in $EVALCARD_CANDIDATE")
-    if not own and subject.must_be_named and not (subject.model and runs[0].model == subject.model):
+    name = None if own else own_name([run.candidate for run in runs], subject)
+    own = own or [run for run in runs if run.candidate == name]
+    is_known = (
+        name is None or _is(name, subject.candidate) or (subject.model and own[0].model == subject.model)
+    )
+    if subject.must_be_named and not is_known:
         raise NoEvidenceError(
             "its results do not say which candidate ran; name it in them, or pass --candidate"
         )
-    for run in own or runs:
+    for run in own:
         if subject.model and run.model and run.model != subject.model:
             raise NoEvidenceError(f"it ran the model {run.model}, not {subject.model}")
-    return own or runs
+    return own
+
+
+def own_name(written: Sequence[str], subject: Subject) -> str:
+    """The candidate's among these names: its own, or else the only one that is no other candidate's."""
+    names = sorted(set(written))
+    own = [name for name in names if name == subject.candidate]
+    own = own or [name for name in names if _is(name, subject.candidate)]
+    own = own or [name for name in names if not any(_is(name, other) for other in subject.other_candidates)]
+    if len(own) != 1:
+        raise NoEvidenceError(
+            f"it ran {listed(names)}, not {subject.candidate}, the candidate in $EVALCARD_CANDIDATE"
+        )
+    return own[0]
+
+
+def _is_of_suite(written: str, subject: Subject) -> bool:
+    return _is(written, subject.suite) or not any(_is(written, other) for other in subject.other_suites)
 
 
 def _is(written: str, stored: str) -> bool:

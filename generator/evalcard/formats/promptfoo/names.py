@@ -11,7 +11,7 @@ from evalcard.formats.source import Record
 from evalcard.formats.texts import as_text
 from evalcard.model.redaction import Redactor, true_fingerprint
 
-_SET_AT_RUN_TIME = re.compile(r"__.*|_conversation|sessionIds?")
+SET_AT_RUN_TIME = re.compile(r"__.*|_conversation|sessionIds?")
 _OF_ONE_RUN = re.compile(r"(?i)(run|build|job)_?(id|number)|(git_?)?(commit|sha)|nonce")
 _DEFINING = ("type", "value", "threshold", "weight")
 _LONGEST_NAME = 100
@@ -126,7 +126,7 @@ def _variables(test: Record, row: Record, ignored: list[str]) -> dict[str, str]:
     return {
         key: as_text(used.get(key, value) if isinstance(value, list) else value) or ""
         for key, value in (test.get("vars") or used).items()
-        if key not in ignored and not _SET_AT_RUN_TIME.fullmatch(key)
+        if key not in ignored and not SET_AT_RUN_TIME.fullmatch(key)
     }
 
 

@@ -1,0 +1,1 @@
+"""Make a harness's usual command run only some scenarios. Each module has `select(call)`."""
