@@ -67,7 +67,7 @@ $(BIN)/pip:
 .harnesses/.installed:
 	$(PYTHON) -m venv .harnesses
 	.harnesses/bin/python -m pip install --quiet --disable-pip-version-check inspect-ai==0.3.299
-	npm install --prefix .harnesses --engine-strict --omit=optional --no-audit --no-fund promptfoo@0.126.0
+	npm install --prefix .harnesses --engine-strict --ignore-scripts --no-audit --no-fund promptfoo@0.126.0
 	@touch $@
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip

@@ -40,7 +40,7 @@ class Team:
         for number, path in enumerate(once.rglob("*.json")):
             for night in nights:
                 at = f"{datetime.fromisoformat('2026-03-01') + timedelta(days=night):%Y-%m-%dT%H:%M:%SZ}"
-                header = {"at": at, "id": f"night-{night}", "commit": git("rev-parse", "HEAD")}
+                header = {"at": at, "id": f"night-{night}-{number}", "commit": git("rev-parse", "HEAD")}
                 write(f"data/runs/{night}-{number}.json", json.loads(path.read_text()) | header)
         self.asked()
 

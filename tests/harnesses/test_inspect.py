@@ -9,13 +9,9 @@ pytestmark = pytest.mark.skipif(
 )
 
 COMMAND = "inspect eval tasks.py --model scripted/small,scripted/large --limit 50 --log-dir new"
-TASKS = """
-import json, os, pathlib
-from inspect_ai import Task, task
-from inspect_ai.dataset import Sample
+MODEL = """
+import os, pathlib
 from inspect_ai.model import ModelAPI, ModelOutput, modelapi
-from inspect_ai.scorer import includes
-from inspect_ai.solver import generate
 
 class Scripted(ModelAPI):
     async def generate(self, input, tools, tool_choice, config):
@@ -28,6 +24,13 @@ class Scripted(ModelAPI):
 @modelapi(name="scripted")
 def scripted():
     return Scripted
+"""
+TASKS = """
+import json, pathlib
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.scorer import includes
+from inspect_ai.solver import generate
 
 @task
 def named():
@@ -43,7 +46,11 @@ QUESTIONS = [f"question {n}." for n in range(12)]
 
 
 @pytest.fixture(autouse=True)
-def files(team):
+def files(team, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(extension := tmp_path_factory.mktemp("extension")))
+    write(extension / "scripted.py", MODEL)
+    write(extension / "scripted-1.dist-info/METADATA", "Name: scripted\nVersion: 1\n")
+    write(extension / "scripted-1.dist-info/entry_points.txt", "[inspect_ai]\nscripted = scripted\n")
     write("tasks.py", TASKS)
     write("questions.json", QUESTIONS)
     team.breaks()
@@ -72,7 +79,7 @@ def test_a_question_without_an_id_is_found_where_it_has_moved_to(team, evalcard,
     assert broken() == [("scripted/small", "5")]
     # At the good commit, that id is another question, which must not be taken for this one.
     result = evalcard("bisect", "--harness", "inspect", "--command", COMMAND)
-    assert (result.status, "does not list: 6" in result.stderr) == (1, True), result.stderr
+    assert (result.status, "sample 6 is another question here" in result.stderr) == (1, True), result.stderr
 
 
 def test_bisect_under_another_suite_name_and_with_a_cache(team, evalcard):

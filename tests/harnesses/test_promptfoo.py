@@ -98,6 +98,7 @@ def test_bisect_runs_one_test_for_one_candidate(team, evalcard, query):
     result = evalcard(
         "bisect", "--harness", "promptfoo", "--command", COMMAND, "--scenario", last["scenario"], "--json"
     )
+    assert result.status == 0, result.stderr
     assert result.json()["commit"] == cause
     assert team.asked() == {"large short twin": result.json()["trials"]}
 

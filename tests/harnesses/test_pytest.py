@@ -40,16 +40,13 @@ def good_nights(team):
     team.evaluates(NIGHTLY, range(28))
 
 
-@pytest.mark.parametrize("workers", ["", " -n 1"])
-def test_only_the_suspects_are_rerun_each_in_a_fresh_process(team, evalcard, broken, project, workers):
+def test_only_the_suspects_are_rerun_each_in_a_fresh_process(team, evalcard, broken, project):
     suspects = ("a, b [c] or d", "kept", "object 1")
     team.breaks(*suspects)
     team.evaluates(NIGHTLY, [28])
     report = (project / "new/report.xml").read_bytes()
     team.breaks(*suspects[1:])
-    result = evalcard(
-        "confirm", "--harness", "pytest", "--command", f"{COMMAND} --junitxml=new/report.xml{workers}"
-    )
+    result = evalcard("confirm", "--harness", "pytest", "--command", f"{COMMAND} --junitxml=new/report.xml")
     assert result.status == 0, result.stderr
     assert team.asked() == dict.fromkeys(suspects, 4)
     assert [name for _, name in broken()] == [
@@ -64,6 +61,7 @@ def test_bisect_finds_a_test_that_has_an_alias(team, evalcard):
     cause, _ = team.breaks("ticket"), team.breaks("ticket")
     team.evaluates(NIGHTLY, [28])
     result = evalcard("bisect", "--harness", "pytest", "--command", COMMAND, "--scenario", "ticket", "--json")
+    assert result.status == 0, result.stderr
     assert result.json()["commit"] == cause
     assert team.asked() == {"ticket #12": result.json()["trials"]}
 

@@ -1,6 +1,6 @@
 """What someone should be told about, once each: for the feed and for `notify`."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from itertools import groupby
 from statistics import median_low
@@ -56,12 +56,16 @@ def events(found: SuiteHealth) -> list[Event]:
         part.incident.announced_by for parts in found.incidents for part in parts if not _is_known(part)
     }
     with_incident |= {event.run for event in told}
-    of_runs = [
+    gates = (
         event
         for health in dict.fromkeys(filter(None, map(found.of, found.suite.runs)))
-        for event in (*_outages(health), *_gate_changes(health))
-        if found.of(event.run) is health and (event.run.is_configured or not found.suite.settings.candidate)
-        if event.kind != "gate" or not any(map(event.spans, with_incident))
+        for event in _gate_changes(health)
+        if found.of(event.run) is health and not any(map(event.spans, with_incident))
+    )
+    of_runs = [
+        event
+        for event in (*_outages(found.suite), *gates)
+        if event.run.is_configured or not found.suite.settings.candidate
     ]
     counts: Counter[tuple[RunSummary, str]] = Counter()
     numbered = []
@@ -98,20 +102,28 @@ def _is_down(run: RunSummary) -> bool:
     return run.is_outage or 2 * run.attempts_errored > run.attempts
 
 
-def _outages(health: Health) -> Iterator[Event]:
+def _outages(suite: Suite) -> Iterator[Event]:
     """One lasts until no more trials error than the suite allows, or than usually did before it."""
-    began, usual = None, deque[float](maxlen=BASELINE)
-    for run in health.track.runs:
+    began: dict[str, RunSummary] = {}
+    usual: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=BASELINE))
+    for run, line in suite.succession.judged_in.items():
+        # A candidate that has taken over another's job takes over its outage.
+        name = run.candidate
+        if name not in began and line.parent and run not in line.on_trial and line.parent.heir is line:
+            name = line.parent.candidate
         share = run.attempts_errored / (run.attempts or 1)
-        if _is_down(run):
-            if not began:
-                extent, began = "nothing passed or failed" if run.is_outage else "most trials errored", run
-                yield Event("outage", run, f"Outage: {extent}", _reasons(run, health))
-        elif not began:
-            usual.append(share)
-        elif not run.has_widespread_errors or share <= median_low(usual or [0]):
-            yield Event("recovery", run, "The outage is over", _result(run), began=began)
-            began = None
+        if name not in began and _is_down(run):
+            extent, began[run.candidate] = (
+                "nothing passed or failed" if run.is_outage else "most trials errored",
+                run,
+            )
+            yield Event("outage", run, f"Outage: {extent}", _reasons(run, suite))
+        elif name not in began:
+            usual[run.candidate].append(share)
+        elif not _is_down(run) and (not run.has_widespread_errors or share <= median_low(usual[name] or [0])):
+            yield Event("recovery", run, "The outage is over", _result(run), began=began.pop(name))
+        else:
+            began[run.candidate] = began.pop(name)
 
 
 def _gate_changes(health: Health) -> Iterator[Event]:
@@ -126,12 +138,16 @@ def _gate_changes(health: Health) -> Iterator[Event]:
             was_passing, run = is_passing, runs[_GATE_HOLDS - 1]
             title = "The gate passes again" if is_passing else "The gate is blocked"
             yield Event(
-                "gate", run, title, f"Since {wording.day(runs[0])}. {_reasons(run, health)}", began=runs[0]
+                "gate",
+                run,
+                title,
+                f"Since {wording.day(runs[0])}. {_reasons(run, health.track.suite)}",
+                began=runs[0],
             )
 
 
-def _reasons(run: RunSummary, health: Health) -> str:
-    failures = status_failures(run, health.track.suite.settings)
+def _reasons(run: RunSummary, suite: Suite) -> str:
+    failures = status_failures(run, suite.settings)
     return " ".join(failure.message for failure in failures) or _result(run)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from evalcard.evidence.reruns.harnesses.call import Call, take_options
-from evalcard.evidence.reruns.results import name_as_stored
+from evalcard.evidence.reruns.results import NoEvidenceError, name_as_stored
 from evalcard.formats.names import without_folders
 from evalcard.formats.source import Record
 from evalcard.ingest.clean import rows_of
@@ -35,7 +35,10 @@ def select(call: Call) -> None:
 
     def rename(row: Record) -> str:
         sample: str = row["scenario"]
-        return by_digest.get(row.get("input_digest", "")) or by_id.get(sample, sample)
+        name = by_id.get(sample, sample)
+        if by_digest.get(row.get("input_digest", ""), name) != name:
+            raise NoEvidenceError(f"sample {sample} is another question here; give each sample an `id`")
+        return name
 
     call.rename = rename
     # An older commit may know a sample by the id that `aliases` replaced.

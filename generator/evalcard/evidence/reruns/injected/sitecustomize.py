@@ -61,11 +61,10 @@ def _start() -> None:
     here = Path(__file__).parent
     redirect = _Redirect(Path(os.environ["EVALCARD_CHECKOUT"]), Path(os.environ["EVALCARD_WORKTREE"]))
     sys.meta_path.insert(0, redirect)
-    folders = [each for each in sys.path if Path(each) != here]
-    sys.path[:] = [place for each in folders for place in (redirect.twin(each), each) if place is not None]
+    sys.path[:] = [place for each in sys.path for place in (redirect.twin(each), each) if place is not None]
     (here / "started").touch()
     # The system may have a module of this name too.
-    spec = PathFinder.find_spec(__name__)
+    spec = PathFinder.find_spec(__name__, [each for each in sys.path if Path(each) != here])
     if spec and spec.loader:
         spec.loader.exec_module(module_from_spec(spec))
 
