@@ -264,6 +264,11 @@ def test_an_alert_for_two_candidates_stays_open_until_both_recover(paged):
     assert paged(*nights(GOOD, GOOD, GOOD, first=8, candidate="b")) == [("resolve", alert)]
 
 
+def test_a_flood_of_trouble_that_is_already_over_pages_nobody(paged):
+    paged(run(GOOD))
+    assert {action for action, _ in paged(*nights(*[DOWN, GOOD] * 3, first=2))} == {"resolve"}
+
+
 def test_a_recovery_whose_alert_is_unknown_pages_nobody(paged):
     assert paged(*nights(GOOD, DOWN, GOOD)) == []
 

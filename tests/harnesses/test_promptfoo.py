@@ -23,7 +23,19 @@ module.exports = class {
   }
 };
 """
-NOTED = "module.exports = () => { require('node:fs').appendFileSync(process.env.ASKED, 'retrieval\\n'); return { output: 'found' }; };"
+RETRIEVAL = """
+module.exports = () => {
+  require("node:fs").appendFileSync(process.env.ASKED, "retrieval\\n");
+  return { output: "found" };
+};
+"""
+HOOKS = """
+import uuid
+def each(hook, context):
+    if hook == "beforeEach":
+        context["test"]["vars"]["nonce"] = str(uuid.uuid4())
+        return context
+"""
 
 
 def provider(name):
@@ -64,7 +76,7 @@ CONFIG = {
 @pytest.fixture(autouse=True)
 def files(team):
     write("model.cjs", MODEL)
-    write("retrieve.cjs", NOTED)
+    write("retrieve.cjs", RETRIEVAL)
     write("prompts.txt", "short {{q}}\n---\nlong {{q}}")
     write("promptfooconfig.json", CONFIG)
     team.breaks()
@@ -105,10 +117,7 @@ def test_bisect_runs_one_test_for_one_candidate(team, evalcard, query):
 
 def test_the_team_s_own_hooks_and_prompt_functions_still_run(team, evalcard, broken):
     write("evalcard.toml", '[defaults]\nignore_vars = ["nonce"]')
-    write(
-        "hooks.py",
-        "import uuid\ndef each(hook, context):\n if hook == 'beforeEach':\n  context['test']['vars']['nonce'] = str(uuid.uuid4())\n  return context",
-    )
+    write("hooks.py", HOOKS)
     write("prompt.cjs", "module.exports = ({ vars }) => `made ${vars.q.toUpperCase()}`;")
     own = {
         "prompts": ["file://prompt.cjs"],

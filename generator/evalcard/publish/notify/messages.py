@@ -78,15 +78,13 @@ def without_flood(messages: list[Message]) -> list[Message]:
     if len(messages) <= _MOST_MESSAGES:
         return messages
     bad = sum(each.is_bad for each in messages)
-    opens = [alert for each in messages for alert in each.opens]
-    closes = [alert for each in messages for alert in each.closes]
     return [
         Message(
             title=f"Incidents and outages: {bad:,} began, {len(messages) - bad:,} ended",
             lines=[each.title for each in messages],
             page="",
             is_bad=bool(bad),
-            opens=[alert for alert in opens if alert not in closes],
-            closes=[alert for alert in closes if alert not in opens],
+            opens=[alert for each in messages for alert in each.opens],
+            closes=[alert for each in messages for alert in each.closes],
         )
     ]
