@@ -22,7 +22,8 @@ function guarded(prompt) {
 
 exports.beforeAll = ({ suite }) => {
   if (process.argv.filter((word) => /^(-o|--output$|--output=)/.test(word)).length > 1) {
-    throw new Error("a script adds --output, which a rerun would overwrite; give evalcard promptfoo's own command");
+    console.error("A script adds --output, which a rerun would overwrite. Give evalcard promptfoo's own command.");
+    process.exit(1);
   }
   // Last, so that it sees what the team's own hooks made of a test.
   suite.extensions.push(`file://${__filename}:beforeEach`);
