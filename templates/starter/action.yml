@@ -30,6 +30,15 @@ inputs:
   public:
     description: "`true` publishes a private repository's site even where anyone can read it. Otherwise it is kept as an artifact."
     default: "false"
+  defer-deployment:
+    description: "`true` leaves the deployment to Pages to a later job, which is given the output `deployment`."
+    default: "false"
+  deployment:
+    description: That output of an earlier job. Given this, the action deploys that job's site and does nothing else.
+    default: ""
+  retention-days:
+    description: How long a site is kept as an artifact.
+    default: "14"
   gate:
     description: "`threshold` needs a passing run, `no-regression` blocks only real drops, `both` does both, and `none` only reports."
     default: threshold
@@ -59,6 +68,9 @@ outputs:
   page-url:
     description: The site's address on GitHub Pages.
     value: ${{ steps.publish.outputs.page-url }}
+  deployment:
+    description: With `defer-deployment`, what a later job needs to deploy the site; empty if there is none to deploy.
+    value: ${{ steps.hand-over.outputs.deployment }}
 
 runs:
   using: composite
@@ -119,6 +131,7 @@ runs:
 
     - name: Add the results, build and report
       id: scorecard
+      if: ${{ inputs.deployment == '' }}
       shell: bash
       env:
         EVALCARD_PYTHON: ${{ steps.install.outputs.python }}
@@ -140,29 +153,32 @@ runs:
       run: '"$EVALCARD_PYTHON" -I -m evalcard.action run'
 
     - name: Upload the site as an artifact
-      if: ${{ steps.scorecard.outputs.site != '' && steps.scorecard.outputs.publish == 'artifact' }}
+      if: ${{ steps.scorecard.outputs.publish == 'artifact' }}
       uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.scorecard.outputs.artifact }}
         path: ${{ steps.scorecard.outputs.site }}
+        retention-days: ${{ inputs.retention-days }}
 
     - name: Upload the site for Pages
       id: upload
-      if: ${{ steps.scorecard.outputs.site != '' && steps.scorecard.outputs.publish == 'pages' }}
+      if: ${{ steps.scorecard.outputs.publish == 'pages' }}
       uses: actions/upload-pages-artifact@v5
       with:
         name: ${{ steps.scorecard.outputs.artifact }}
         path: ${{ steps.scorecard.outputs.site }}
 
-    # A push made with the job's token starts no other workflow, so the job deploys for itself.
+    # A push made with the job's token starts no other workflow, so this workflow deploys for itself.
     - name: Publish, and check what is served
       id: publish
-      if: ${{ steps.scorecard.outputs.site != '' && (steps.scorecard.outputs.publish == 'pages' || steps.scorecard.outputs.publish == 'branch') }}
+      if: ${{ inputs.deployment != '' || steps.scorecard.outputs.publish == 'branch' || (steps.scorecard.outputs.publish == 'pages' && inputs.defer-deployment != 'true') }}
       shell: bash
       env:
         EVALCARD_PYTHON: ${{ steps.install.outputs.python }}
         INPUT_PUBLISH: ${{ steps.scorecard.outputs.publish }}
         INPUT_SITE: ${{ steps.scorecard.outputs.site }}
+        INPUT_DEPLOYMENT: ${{ inputs.deployment }}
+        INPUT_STAMP: ${{ steps.scorecard.outputs.stamp }}
         INPUT_COMMIT: ${{ steps.scorecard.outputs.commit }}
         INPUT_ARTIFACT_ID: ${{ steps.upload.outputs.artifact_id }}
         INPUT_TOKEN: ${{ inputs.token }}
@@ -181,9 +197,24 @@ runs:
         INPUT_TOKEN: ${{ inputs.token }}
       run: '"$EVALCARD_PYTHON" -I -m evalcard.action notify'
 
+    # After the messages, whose record is this job's last push.
+    - name: Hand the deployment over
+      id: hand-over
+      if: ${{ steps.scorecard.outputs.publish == 'pages' && inputs.defer-deployment == 'true' }}
+      shell: bash
+      env:
+        EVALCARD_PYTHON: ${{ steps.install.outputs.python }}
+        INPUT_STAMP: ${{ steps.scorecard.outputs.stamp }}
+        INPUT_COMMIT: ${{ steps.scorecard.outputs.commit }}
+        INPUT_BRANCH: ${{ steps.scorecard.outputs.branch }}
+        INPUT_ARTIFACT_ID: ${{ steps.upload.outputs.artifact_id }}
+        INPUT_TOKEN: ${{ inputs.token }}
+      run: '"$EVALCARD_PYTHON" -I -m evalcard.action hand-over'
+
     # Last, so that a red night is published like a green one.
     - name: Gate
       id: gate
+      if: ${{ inputs.deployment == '' }}
       shell: bash
       env:
         EVALCARD_PYTHON: ${{ steps.install.outputs.python }}

@@ -1,1 +1,1 @@
-"""The logic of the GitHub Action. action.yml only passes its inputs here, through the environment."""
+"""The CI job that records a night or reviews a change. Only `github` and `gitlab` know which service runs it."""

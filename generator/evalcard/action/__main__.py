@@ -1,17 +1,26 @@
 import os
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 
-from evalcard.action.runner import Runner
+from evalcard.action.github.runner import GitHub
+from evalcard.action.gitlab import GitLab
 from evalcard.support.processes import interrupt_on_termination
 
-# Only the step that is asked for is imported: the last one needs none of the warehouse.
-_MODULES = {"run": "phases", "publish": "publishing", "notify": "notifying", "conclude": "conclusion"}
+# Only the step that is asked for is imported: most need none of the warehouse.
+_STEPS = {
+    "run": "phases:run",
+    "publish": "github.publishing:publish",
+    "notify": "notifying:notify",
+    "hand-over": "github.publishing:hand_over",
+    "conclude": "conclusion:conclude",
+    "gitlab": "gitlab:every_step",
+}
 
-step, runner = sys.argv[1], Runner(dict(os.environ))
+step = sys.argv[1]
+runner = (GitLab if step == "gitlab" else GitHub)(dict(os.environ))
 # No program that a step starts inherits the token, the addresses, or the means to answer for the step.
 for name in runner.environment:
-    if name.startswith(("INPUT_", "ACTIONS_ID_TOKEN_", "EVALCARD_NOTIFY", "GITHUB_OUTPUT")):
+    if name.startswith(("INPUT_", "ACTIONS_ID_TOKEN_", "EVALCARD_NOTIFY", "EVALCARD_TOKEN", "GITHUB_OUTPUT")):
         del os.environ[name]
 with interrupt_on_termination():
-    sys.exit(getattr(import_module(f"evalcard.action.{_MODULES[step]}"), step)(runner))
+    sys.exit(resolve_name(f"evalcard.action.{_STEPS[step]}")(runner))

@@ -8,7 +8,6 @@ from evalcard.evidence.reruns.confirming import rerun_into
 from evalcard.evidence.reruns.harness import Harness
 from evalcard.evidence.reruns.limits import MOST_TRIALS, TIMEOUT_SECONDS
 from evalcard.evidence.reruns.plan import Plan, latest_runs, plans_within
-from evalcard.ingest.ci import current_job
 from evalcard.ingest.collect import Inputs
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import one_line
@@ -17,7 +16,7 @@ from evalcard.support.processes import split_command
 
 def confirm(job: Job, inputs: Inputs, against: Inputs | None, into: Path) -> list[str]:
     """Store the fresh trials, and return what went wrong."""
-    outcome, origin = Outcome(), current_job(job.runner.environment)
+    outcome, origin = Outcome(), job.runner.context.origin
     with outcome.surviving("Nothing was rerun"):
         harness = _harness(job, [against, inputs] if against else [inputs])
         for plan, done, _ in rerun_into(

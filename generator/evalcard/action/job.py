@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from evalcard.action.repository import SITE_BRANCH, Repository
+from evalcard.action.repository import SITE_BRANCH, Repository, Snapshot
 from evalcard.action.runner import Runner
 from evalcard.ingest.add import Attempt, add
-from evalcard.ingest.ci import current_job
 from evalcard.ingest.collect import Inputs
 from evalcard.ingest.discover import Found
 from evalcard.model.config import DEFAULT_FILE, Config
@@ -31,6 +30,8 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     acceptances: list[str] = field(default_factory=list)
     """The [[notes]] entries that would accept what blocks."""
+    remarks: list[str] = field(default_factory=list)
+    """What the job did that nobody would expect. Unlike notes, these come before the report."""
 
     @contextmanager
     def surviving(self, consequence: str) -> Iterator[None]:
@@ -59,8 +60,7 @@ class Job:
         self.scratch = scratch
         self.now = datetime.now(UTC)
         self.gate = runner.choice("gate", "threshold", "no-regression", "both", "none")
-        self.publish = runner.choice("publish", "pages", "branch", "artifact", "none")
-        self.is_public = runner.flag("public")
+        self.publish = runner.choice("publish", *runner.DESTINATIONS)
         self.suite, self.candidate = (runner.input(name) or None for name in ("suite", "candidate"))
         self.confirm_command = runner.input("confirm-command")
         self.added: set[tuple[str, str]] = set()
@@ -68,14 +68,15 @@ class Job:
         self.results = [line.strip() for line in runner.input("results").splitlines() if line.strip()]
         named = Path(runner.input("config")) if runner.input("config") else None
         self.config = Config.load(named)
-        self.config_file = named or DEFAULT_FILE
-        self.config.repository = self.config.repository or runner.repository_url
-        self.repository = Repository(Path.cwd(), runner.server, runner.input("token"))
+        self.config.repository = self.config.repository or runner.context.repository_url
+        self.repository = Repository(runner)
+        self.commit = runner.context.origin.commit or self.repository.head()
+        self.config_file = (
+            self.repository.relative((named or DEFAULT_FILE).parent) / (named or DEFAULT_FILE).name
+        )
         self.commits_here = runner.input("branch") == "current"
         self.branch = (
-            runner.variable("GITHUB_REF_NAME")
-            if self.commits_here
-            else runner.input("branch") or "evalcard-results"
+            runner.context.branch if self.commits_here else runner.input("branch") or "evalcard-results"
         )
         if self.publish == "branch" and self.branch == SITE_BRANCH:
             raise EvalcardError(
@@ -83,7 +84,7 @@ class Job:
             )
         self.runs_folder = self.repository.relative(self.config.runs_folder)
         # Jobs of one matrix share a run and an attempt number.
-        self._attempt = Attempt(runner.run_id, runner.attempt, uuid.uuid4().hex)
+        self._attempt = Attempt(runner.context.pipeline, runner.context.attempt, uuid.uuid4().hex)
 
     @property
     def history_file(self) -> Path:
@@ -95,6 +96,18 @@ class Job:
         has_address = self.runner.variable(VARIABLE).strip()
         return self.repository.relative(self.config.resolve(OUTBOX)) if has_address else None
 
+    @property
+    def missing_data(self) -> list[Path]:
+        data = map(self.config.resolve, self.config.data)
+        return [path for path in data if not path.exists() and path != self.config.runs_folder]
+
+    def unpack(self, branch: str) -> Snapshot:
+        """Of what the branch keeps in Git LFS, only what a build reads is downloaded."""
+        config, top = self.config, self.repository.top
+        read = (config.resolve(name).resolve() for name in [*config.data, config.theme.logo] if name)
+        needed = [self.history_file, *(path.relative_to(top) for path in read if path.is_relative_to(top))]
+        return self.repository.unpack(branch, self.scratch / uuid.uuid4().hex[:8], needed)
+
     def inputs(self, paths: Iterable[Path], config: Config | None = None) -> Inputs:
         """An empty folder stands in for none, which would mean the configured `data`."""
         (nothing := self.scratch / "nothing").mkdir(exist_ok=True)
@@ -103,7 +116,7 @@ class Job:
 
     def config_in(self, checkout: Path) -> Config:
         """The same rules, [[sources]] included, applied to another copy of the repository."""
-        return self.config.moved_to(checkout / self.repository.relative(self.config_file.parent))
+        return self.config.moved_to(checkout / self.config_file.parent)
 
     def add_results(self, into: Path) -> list[str]:
         """Add what the evaluation wrote, and return what went wrong."""
@@ -127,7 +140,7 @@ class Job:
                 inputs,
                 into,
                 keep_text=self.runner.flag("keep-text"),
-                job=current_job(self.runner.environment),
+                job=self.runner.context.origin,
                 # Not the job's start: the loser of a race must not put an undated run before the winner's.
                 now=datetime.now(UTC),
                 attempt=self._attempt,

@@ -6,52 +6,49 @@ from pathlib import Path
 
 from evalcard.action.job import Job, Outcome
 from evalcard.health.gate import Judgement, Policy, judge, judge_proposal
-from evalcard.health.project import assess
+from evalcard.health.project import ProjectHealth
 from evalcard.health.pull_request import proposals
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import SAME_NIGHT
 from evalcard.history.suite import Suite
-from evalcard.ingest.collect import Collection, Inputs, collect
-from evalcard.ingest.spool import temporary_spool
+from evalcard.ingest.collect import Collection, Inputs
 from evalcard.publish.notify.outbox import Outbox
 from evalcard.publish.reports import diff
 from evalcard.publish.site.history_file import read_history
-from evalcard.warehouse.database import open_warehouse
 
 # The checks, by name and observed value, that fail only because there is nothing to compare.
 _NO_COMPARISON = (("baseline", None), ("evidence", "totals"))
 
 
-def judge_night(job: Job, inputs: Inputs, outcome: Outcome, outbox_file: Path | None) -> None:
-    with temporary_spool() as spool:
-        # The build has already reported bad files and warnings.
-        runs = collect(replace(inputs, warn=lambda _message: None), spool).runs
-        with open_warehouse(runs, job.config, spool.folder) as warehouse:
-            project = assess(warehouse, job.now)
-            outcome.report = diff.as_markdown(diff.latest_changes(project), job.config.url)
-            suites = {each.suite.name: each.suite for each in project.suites}
-            for each in judge(project, _policy(job)) if job.gate != "none" else ():
-                is_first = False
-                if run := each.run:
-                    # Where the threshold still holds it, a new candidate or a table of totals may pass too.
-                    suite = suites[run.suite]
-                    is_first = not _has_detail(suite, run) if job.gate == "both" else _is_first(suite, run)
-                _block(outcome, each, is_first=is_first)
-                outcome.notes += each.remarks
-            if outbox_file:
-                outbox = Outbox.read(outbox_file)
-                outbox.gather(project)
-                outbox.write(outbox_file)
+def judge_night(job: Job, project: ProjectHealth, outcome: Outcome, outbox_file: Path | None) -> None:
+    outcome.report = diff.as_markdown(diff.latest_changes(project), job.config.url)
+    suites = {each.suite.name: each.suite for each in project.suites}
+    for each in judge(project, _policy(job)) if job.gate != "none" else ():
+        is_first = False
+        if run := each.run:
+            # Where the threshold still holds it, a new candidate or a table of totals may pass too.
+            suite = suites[run.suite]
+            is_first = not _has_detail(suite, run) if job.gate == "both" else _is_first(suite, run)
+        _block(outcome, each, is_first=is_first)
+        outcome.notes += each.remarks
+    if outbox_file:
+        outbox = Outbox.read(outbox_file)
+        outbox.gather(project)
+        outbox.write(outbox_file)
 
 
 def judge_pull_request(
     job: Job, proposed: Inputs, history: Inputs, why_not_first: Callable[[str], str | None], outcome: Outcome
-) -> None:
-    """`why_not_first` says why a suite that has no runs in `history` should have had some."""
-    changes = []
+) -> bool:
+    """Returns whether there were new runs, none of them an outage.
+
+    `why_not_first` says why a suite that has no runs in `history` should have had some.
+    """
+    changes, has_outage = [], False
     for proposal in proposals(proposed, history, job.now):
         suite, run = proposal.health.track.suite, proposal.health.track.latest
         changes.append(diff.proposed_change(proposal))
+        has_outage |= run.is_outage
         if job.gate == "none":
             continue
         if lost := len(suite.runs) == 1 and why_not_first(suite.name):
@@ -60,6 +57,7 @@ def judge_pull_request(
         _block(outcome, judgement, is_first=not lost and _is_first(suite, run))
     if changes:
         outcome.report = diff.as_markdown(changes, job.config.url)
+    return bool(changes) and not has_outage
 
 
 def suites_listed_in(history_file: Path) -> set[str]:

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from evalcard.action.repository import MOST_TRIES, GitError, Repository
 from evalcard.action.runner import Runner
-from evalcard.ingest.ci import current_job
 from evalcard.model.redaction import Redactor
 from evalcard.publish.components.markdown import escape
 from evalcard.publish.notify.delivery import VARIABLE, Recipients
@@ -22,7 +20,7 @@ def notify(runner: Runner) -> int:
         # Taken out before they are sent, so that of two jobs only one has them.
         due = _change_outbox(runner, lambda _waiting: [])
         if not (site := runner.input("url") or None):
-            site = current_job(runner.environment).url
+            site = runner.context.origin.url
             due = [each.model_copy(update={"page": ""}) for each in due]
         if left := recipients.deliver(due, site):
             _change_outbox(runner, lambda waiting: [*left, *waiting])
@@ -38,11 +36,11 @@ def notify(runner: Runner) -> int:
 
 def _change_outbox(runner: Runner, change: Callable[[list[Message]], list[Message]]) -> list[Message]:
     """Returns the messages that were waiting before."""
-    repository = Repository(Path.cwd(), runner.server, runner.input("token"))
+    repository = Repository(runner)
     path = Path(runner.input("outbox"))
     for _ in range(MOST_TRIES):
-        with TemporaryDirectory(prefix="evalcard-", dir=runner.variable("RUNNER_TEMP") or None) as scratch:
-            snapshot = repository.unpack(runner.input("branch"), Path(scratch).resolve() / "results")
+        with runner.scratch() as scratch:
+            snapshot = repository.unpack(runner.input("branch"), scratch / "results")
             outbox = Outbox.read(snapshot.folder / path)
             waiting, outbox.waiting = outbox.waiting, change(outbox.waiting)
             try:

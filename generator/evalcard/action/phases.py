@@ -1,14 +1,10 @@
 """The action's main step: record a night or review a pull request, and report."""
 
-import uuid
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-from evalcard.action import comment, pages
+from evalcard.action import comment
 from evalcard.action.job import Job, Outcome
 from evalcard.action.recording import record
 from evalcard.action.reviewing import review
-from evalcard.action.runner import Runner
+from evalcard.action.runner import Pages, Runner
 from evalcard.model.redaction import Redactor
 from evalcard.publish.components.markdown import code_block, escape
 from evalcard.support.errors import EvalcardError
@@ -16,58 +12,49 @@ from evalcard.support.formatting import shorten
 
 _MOST_FAILURES = 10
 _LONGEST_FAILURE = 300
-_WITHHELD = (
-    "The site is kept as an artifact, since Pages may show it to people who cannot read the repository. "
-    "To publish it all the same, set the input `public: true`."
-)
 
 
 def run(runner: Runner) -> int:
-    with TemporaryDirectory(prefix="evalcard-", dir=runner.variable("RUNNER_TEMP") or None) as scratch:
+    with runner.scratch() as scratch:
         try:
-            job = Job(runner, Path(scratch).resolve())
-            outcome = _work(job)
-            runner.output("publish", job.publish)
+            job = Job(runner, scratch)
+            outcome = review(job, runner.context.base) if runner.context.base else _night(job)
         except (EvalcardError, OSError) as error:
             outcome = Outcome([str(error)])
     failures = [Redactor().text(failure) for failure in dict.fromkeys(outcome.failures)]
     for failure in failures:
         runner.error(failure)
-    notes = [f"{escape(note)}\n" for note in outcome.notes[:_MOST_FAILURES]]
+    for remark in outcome.remarks:
+        runner.warn(remark)
+    remarks, notes = (
+        [f"{escape(text)}\n" for text in each[:_MOST_FAILURES]] for each in (outcome.remarks, outcome.notes)
+    )
     # Failures first: after a night with no results, the report is of the last good one.
-    markdown = "\n".join(filter(None, (_listing(failures), outcome.report, *notes, _how_to_accept(outcome))))
+    markdown = "\n".join(
+        filter(None, (_listing(failures), *remarks, outcome.report, *notes, _how_to_accept(outcome)))
+    )
     is_quiet = not markdown
     markdown = markdown or "No new evaluation results.\n"
     runner.summarise(markdown)
-    # A fork's token cannot write, and must not be made to.
-    if runner.pull_request and not runner.is_from_fork:
-        comment.post(runner, markdown, only_update=is_quiet)
-    # Artifact names must differ between the jobs and the attempts of one workflow run.
-    runner.output("artifact", f"scorecard-{runner.run_id}-{runner.attempt}-{uuid.uuid4().hex[:6]}")
+    comment.post(runner, markdown, only_update=is_quiet)
     runner.output("passed", "false" if failures else "true")
     return 0
 
 
-def _work(job: Job) -> Outcome:
+def _night(job: Job) -> Outcome:
+    """The site goes to Pages only if no more people can read it there than can read the repository."""
     runner = job.runner
-    if runner.pull_request:
-        return review(job, runner.pull_request["base"]["ref"])
-    is_branch = runner.variable("GITHUB_REF").startswith("refs/heads/")
-    is_queued = runner.variable("GITHUB_EVENT_NAME") == "merge_group"
-    is_main = runner.default_branch in (None, runner.variable("GITHUB_REF_NAME"))
-    # These run in the default branch's name, but on a pull request's behalf.
-    is_proxy = bool((runner.event.get("issue") or {}).get("pull_request")) or str(
-        (runner.event.get("workflow_run") or {}).get("event")
-    ).startswith("pull_request")
-    if is_branch and (is_main or job.commits_here) and not is_queued and not is_proxy:
-        if job.publish not in ("pages", "branch") or job.is_public or not pages.may_expose(runner):
-            return record(job)
+    pages = runner.pages() if job.publish in ("pages", "branch") else Pages("", may_expose=False)
+    if is_withheld := not runner.flag("public") and pages.may_expose:
         job.publish = "artifact"
-        runner.warn(_WITHHELD)
-        outcome = record(job)
-        outcome.notes.insert(0, _WITHHELD)
-        return outcome
-    return review(job, runner.default_branch or runner.variable("GITHUB_REF_NAME"))
+    outcome = record(job)
+    if is_withheld:
+        outcome.remarks.append(
+            "The site is kept as an artifact, since Pages may show it to people who cannot read the repository. "
+            f"To publish it all the same, set {runner.setting('public', 'true')}."
+        )
+    runner.output("url", job.config.url or (pages.address if job.publish == "pages" else ""))
+    return outcome
 
 
 def _how_to_accept(outcome: Outcome) -> str:

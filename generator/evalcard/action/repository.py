@@ -4,16 +4,19 @@ import os
 import subprocess
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from evalcard.action.runner import Context, Runner
 from evalcard.support.errors import EvalcardError
 
 SITE_BRANCH = "gh-pages"
 # Each lost race means that another job won, so this is how many may finish at the same moment.
 MOST_TRIES = 30
 
-_BOT = {"NAME": "github-actions[bot]", "EMAIL": "41898282+github-actions[bot]@users.noreply.github.com"}
+# The project's hooks would see the token, and could refuse the night's results.
+_OWN_SETTINGS = {"core.hooksPath": os.devnull, "core.fsmonitor": "false", "core.sparseCheckout": "false"}
+_CLOCK_SLACK_SECONDS = 24 * 3600
 
 
 class GitError(EvalcardError):
@@ -25,28 +28,41 @@ class Snapshot:
     """A branch's files, unpacked in a folder of their own."""
 
     branch: str
-    commit: str | None
-    """None if the branch does not exist yet."""
     folder: Path
+    tip: str | None
+    """None if there is no such branch."""
+    spare: str | None
+    """The last commit that evalcard pushed to it, kept under a reference that outlives the branch."""
+
+    @property
+    def commit(self) -> str | None:
+        return self.tip or self.spare
+
+
+def spare_reference(branch: str) -> str:
+    return f"refs/evalcard/{branch}"
 
 
 class Repository:
-    def __init__(self, inside: Path, server: str, token: str) -> None:
-        self._environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", **_settings(server, token)}
-        self._environment |= {
-            f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in _BOT.items()
-        }
-        self.top = inside
+    def __init__(self, runner: Runner) -> None:
+        self._runner, self._remote = runner, runner.context.remote
+        self._environment = os.environ | _variables(runner.context)
+        self.top = Path.cwd()
         try:
-            self.top = Path(self._git("rev-parse", "--show-toplevel")).resolve()
+            top, self._git_folder, shallow = self._git(
+                "rev-parse", "--show-toplevel", "--absolute-git-dir", "--is-shallow-repository"
+            ).splitlines()
         except GitError as error:
-            raise GitError(f"{error}; run actions/checkout before this action") from None
-        self._git_folder = self._git("rev-parse", "--absolute-git-dir")
+            raise GitError(f"{error}; check the repository out first, as actions/checkout does") from None
+        self.top, self._is_shallow = Path(top).resolve(), shallow == "true"
 
     def relative(self, path: Path) -> Path:
         if not path.resolve().is_relative_to(self.top):
             raise EvalcardError(f"{path}: must be inside the repository")
         return path.resolve().relative_to(self.top)
+
+    def head(self) -> str:
+        return self._git("rev-parse", "HEAD")
 
     def untouched_files(self) -> set[Path]:
         """Committed files that nothing has written since the checkout."""
@@ -56,63 +72,89 @@ class Repository:
         )
         return {self.top / name for name in tracked - written if name}
 
+    def tip(self, branch: str) -> str | None:
+        return self._look_up(f"refs/heads/{branch}")[0]
+
     def has_moved(self, snapshot: Snapshot) -> bool:
         """Whether someone else has pushed. A remote that no longer answers is not worth another try."""
         try:
-            return self._tip(snapshot.branch) != snapshot.commit
+            return self.tip(snapshot.branch) != snapshot.tip
         except GitError:
             return False
 
-    def _tip(self, branch: str) -> str | None:
-        reference = f"refs/heads/{branch}"
-        listing = (line.split() for line in self._git("ls-remote", "origin", reference).splitlines())
-        return next((commit for commit, name in listing if name == reference), None)
+    def commits_after(self, commit: str, branch: str) -> set[str]:
+        """Those on `branch` that descend from `commit`, or all its recent ones if `commit` was forced off it."""
+        if (tip := self.tip(branch)) is None or tip == commit:
+            return set()
+        self._fetch(tip)
+        dates = self._git("log", "--no-walk", "--ignore-missing", "--format=%ct", commit, tip).split()
+        self._fetch(tip, f"--shallow-since={min(map(int, dates)) - _CLOCK_SLACK_SECONDS} +0000")
+        descendants = len(dates) > 1 and self._git("rev-list", "--ancestry-path", f"{commit}..{tip}")
+        return set((descendants or self._git("rev-list", tip)).split()) - {commit}
 
-    def unpack(self, branch: str, folder: Path) -> Snapshot:
+    def unpack(self, branch: str, folder: Path, needed: Sequence[Path] = ()) -> Snapshot:
+        """Files in Git LFS are downloaded only if they are under `needed`."""
         folder.mkdir(parents=True)
-        if self._tip(branch) is None:
-            return Snapshot(branch, None, folder)
-        # A whole clone stays whole; a shallow one needs only the tip.
-        depth = ["--depth=1"] if self._git("rev-parse", "--is-shallow-repository") == "true" else []
-        self._git(
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--no-recurse-submodules",
-            *depth,
-            "origin",
-            f"refs/heads/{branch}",
-        )
-        snapshot = Snapshot(branch, self._git("rev-parse", "FETCH_HEAD"), folder)
-        self._git("read-tree", str(snapshot.commit), within=snapshot)
-        self._git("checkout-index", "--all", within=snapshot)
+        snapshot = Snapshot(branch, folder, *self._look_up(f"refs/heads/{branch}", spare_reference(branch)))
+        if snapshot.commit:
+            self._fetch(snapshot.commit)
+            self._git("read-tree", snapshot.commit, within=snapshot)
+            self._git("checkout-index", "--all", within=snapshot, GIT_LFS_SKIP_SMUDGE="1")
+            if large := self._in_lfs(snapshot, needed):
+                self._git("checkout-index", "--force", "-z", "--stdin", within=snapshot, given=large)
         return snapshot
 
-    def push(self, snapshot: Snapshot, paths: Sequence[Path], message: str, *, always: bool = False) -> str:
-        """Commit `paths` as one, if they changed, and return the tip. Never forces, so no one's work is lost."""
+    def push(
+        self, snapshot: Snapshot, paths: Sequence[Path], message: str, *, always: bool = False
+    ) -> Snapshot:
+        """Commit `paths` as one, if they changed. The branch is never forced, so no one's work is lost."""
         if present := [path.as_posix() for path in paths if (snapshot.folder / path).exists()]:
             self._git("--literal-pathspecs", "add", "--force", "--", *present, within=snapshot)
-        tree = self._git("write-tree", within=snapshot)
-        if snapshot.commit and not always and tree == self._git("rev-parse", f"{snapshot.commit}^{{tree}}"):
-            return snapshot.commit
-        parent = ["-p", snapshot.commit] if snapshot.commit else []
-        commit = self._git("commit-tree", tree, *parent, "-m", message)
-        self._git("push", "--quiet", "origin", f"{commit}:refs/heads/{snapshot.branch}")
-        return commit
+        tree, commit = self._git("write-tree", within=snapshot), snapshot.tip
+        if not commit or always or tree != self._git("rev-parse", f"{commit}^{{tree}}"):
+            parent = ["-p", snapshot.commit] if snapshot.commit else []
+            commit = self._git("commit-tree", tree, *parent, "-m", message)
+            # A hook would otherwise upload these.
+            if self._in_lfs(snapshot, paths):
+                self._git("lfs", "push", self._remote, commit)
+            self._send(f"{commit}:refs/heads/{snapshot.branch}")
+        if commit != snapshot.spare and snapshot.branch not in (SITE_BRANCH, self._runner.context.branch):
+            try:
+                self._send(f"+{commit}:{spare_reference(snapshot.branch)}")
+            except GitError as error:
+                self._runner.warn(
+                    f"The branch {snapshot.branch} could not be restored if it were deleted: {error}"
+                )
+        return replace(snapshot, tip=commit, spare=commit)
 
-    def _git(self, *arguments: str, within: Snapshot | None = None) -> str:
-        environment = self._environment
+    def _look_up(self, *references: str) -> list[str | None]:
+        listing = (line.split() for line in self._git("ls-remote", self._remote, *references).splitlines())
+        return list(map({name: commit for commit, name in listing}.get, references))
+
+    def _fetch(self, commit: str, depth: str = "--depth=1") -> None:
+        """A whole clone stays whole."""
+        limit = [depth] if self._is_shallow else []
+        self._git("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *limit, self._remote, commit)
+
+    def _send(self, refspec: str) -> None:
+        self._git("push", "--quiet", "--no-verify", self._remote, refspec)
+
+    def _in_lfs(self, snapshot: Snapshot, paths: Sequence[Path]) -> str:
+        patterns = [f":(literal,attr:filter=lfs){path.as_posix()}" for path in paths]
+        return self._git("ls-files", "-z", "--", *patterns, within=snapshot) if patterns else ""
+
+    def _git(self, *arguments: str, within: Snapshot | None = None, given: str = "", **variables: str) -> str:
         if within:
-            places = {
-                "DIR": self._git_folder,
-                "WORK_TREE": str(within.folder),
-                "INDEX_FILE": f"{within.folder}.index",
+            variables |= {
+                "GIT_DIR": self._git_folder,
+                "GIT_WORK_TREE": str(within.folder),
+                "GIT_INDEX_FILE": f"{within.folder}.index",
             }
-            environment = environment | {f"GIT_{name}": place for name, place in places.items()}
         done = subprocess.run(
-            ["git", "-c", "core.sparseCheckout=false", *arguments],
+            ["git", *arguments],
             cwd=within.folder if within else self.top,
-            env=environment,
+            env=self._environment | variables,
+            input=given,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -122,18 +164,18 @@ class Repository:
         return done.stdout.strip()
 
 
-def _settings(server: str, token: str) -> dict[str, str]:
+def _variables(context: Context) -> dict[str, str]:
     """The token goes to this server alone, and through the environment, so that it is never on disk."""
-    if not token:
-        return {}
-    credentials = b64encode(f"x-access-token:{token}".encode()).decode()
+    settings = list(_OWN_SETTINGS.items())
+    if context.token:
+        credentials = b64encode(f"{context.user}:{context.token}".encode()).decode()
+        # The empty value clears a header that the checkout may have left.
+        for value in ("", f"Authorization: Basic {credentials}"):
+            settings.append((f"http.{context.server}/.extraheader", value))
     first = int(os.environ.get("GIT_CONFIG_COUNT", 0))
-    # The empty value clears a header that actions/checkout may have left.
-    values = ("", f"Authorization: Basic {credentials}")
-    settings = {"GIT_CONFIG_COUNT": str(first + len(values))}
-    for number, value in enumerate(values, start=first):
-        settings |= {
-            f"GIT_CONFIG_KEY_{number}": f"http.{server}/.extraheader",
-            f"GIT_CONFIG_VALUE_{number}": value,
-        }
-    return settings
+    variables = {"GIT_TERMINAL_PROMPT": "0", "GIT_CONFIG_COUNT": str(first + len(settings))}
+    for number, (key, value) in enumerate(settings, start=first):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    for role in ("AUTHOR", "COMMITTER"):
+        variables[f"GIT_{role}_NAME"], variables[f"GIT_{role}_EMAIL"] = context.committer
+    return variables

@@ -1,26 +1,110 @@
-"""What a GitHub Actions runner tells a step, and how a step answers."""
+"""What the job needs to know of the CI service that runs it, and how it answers."""
 
-import json
-import uuid
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, ClassVar, NamedTuple
 
+import httpx
+
+from evalcard.ingest import ci
 from evalcard.model.redaction import Redactor
 from evalcard.support.errors import EvalcardError
 
 
-@dataclass(frozen=True)
-class Runner:
-    environment: Mapping[str, str]
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    origin: ci.Job
+    """The commit, and an address that the jobs which start together share with their re-runs."""
+    pipeline: str
+    attempt: str
+    branch: str
+    base: str | None
+    """The branch that unmerged work is held against. None for a night, which is recorded."""
+    no_secrets: str | None
+    """Why the service keeps the project's secrets from this job, if it does."""
+    definition: str
+    """A file that a branch holds once it has adopted this job."""
+    repository_url: str
+    server: str
+    remote: str = "origin"
+    user: str
+    token: str
+    committer: tuple[str, str]
+    """A name and an e-mail address."""
+
+
+class Pages(NamedTuple):
+    address: str
+    may_expose: bool
+    """Whether people who cannot read the repository could read the site. In doubt, they could."""
+
+
+class Thread(NamedTuple):
+    """The comments on a pull request, in the service's API."""
+
+    api: httpx.Client
+    path: str
+    edit: Callable[[int, dict[str, str]], httpx.Response]
+    is_trusted: Callable[[dict[str, Any]], bool]
+    job: tuple[str, ...]
+
+
+class Runner(ABC):
+    PREFIX: ClassVar[str]
+    """Of the variables that hold the inputs."""
+    DESTINATIONS: ClassVar[tuple[str, ...]]
+    TO_PUSH: ClassVar[str]
+    """What the job needs in order to push, as a sentence. `TO_COMMENT` is the same for a comment."""
+    TO_COMMENT: ClassVar[str]
+
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self.environment = environment
+
+    @cached_property
+    @abstractmethod
+    def context(self) -> Context: ...
+
+    @abstractmethod
+    def pages(self) -> Pages: ...
+
+    @abstractmethod
+    def thread(self) -> Thread | None:
+        """None if there is nowhere that this job may comment."""
+
+    @abstractmethod
+    def output(self, name: str, value: str) -> None:
+        """Leave a value for the later steps."""
+
+    @abstractmethod
+    def deliver(self, site: Path, destination: str) -> None:
+        """Leave the built site where the step or job that publishes it will look."""
+
+    @abstractmethod
+    def summarise(self, markdown: str) -> None: ...
+
+    @abstractmethod
+    def setting(self, name: str, value: str) -> str:
+        """An input with a value, as a user would write it."""
+
+    @abstractmethod
+    def _log(self, level: str, message: str) -> None: ...
+
+    def warn(self, message: str) -> None:
+        self._log("warning", Redactor().text(message))
+
+    def error(self, message: str) -> None:
+        self._log("error", Redactor().text(message))
 
     def variable(self, name: str) -> str:
         return self.environment.get(name, "")
 
     def input(self, name: str) -> str:
-        return self.variable(f"INPUT_{name.upper().replace('-', '_')}").strip()
+        return self.variable(self.PREFIX + name.upper().replace("-", "_")).strip()
 
     def choice(self, name: str, *allowed: str) -> str:
         """The first of `allowed` is the default."""
@@ -31,62 +115,7 @@ class Runner:
     def flag(self, name: str) -> bool:
         return self.choice(name, "false", "true") == "true"
 
-    @cached_property
-    def event(self) -> dict[str, Any]:
-        path = self.variable("GITHUB_EVENT_PATH")
-        return dict(json.loads(Path(path).read_bytes())) if path else {}
-
-    @property
-    def pull_request(self) -> dict[str, Any]:
-        return self.event.get("pull_request") or {}
-
-    @property
-    def is_from_fork(self) -> bool:
-        head = (self.pull_request.get("head") or {}).get("repo") or {}
-        return bool(head.get("full_name") != self.variable("GITHUB_REPOSITORY"))
-
-    @property
-    def default_branch(self) -> str | None:
-        """Scheduled events may not say; they run on the default branch anyway."""
-        name: str | None = (self.event.get("repository") or {}).get("default_branch")
-        return name
-
-    @property
-    def server(self) -> str:
-        return self.variable("GITHUB_SERVER_URL") or "https://github.com"
-
-    @property
-    def repository_url(self) -> str:
-        return f"{self.server}/{self.variable('GITHUB_REPOSITORY')}"
-
-    @property
-    def run_id(self) -> str:
-        return self.variable("GITHUB_RUN_ID") or "0"
-
-    @property
-    def attempt(self) -> str:
-        return self.variable("GITHUB_RUN_ATTEMPT") or "1"
-
-    def output(self, name: str, value: str) -> None:
-        fence = uuid.uuid4().hex
-        self._append("GITHUB_OUTPUT", f"{name}<<{fence}\n{value}\n{fence}\n")
-
-    def summarise(self, markdown: str) -> None:
-        self._append("GITHUB_STEP_SUMMARY", markdown)
-
-    def warn(self, message: str) -> None:
-        _annotate("warning", message)
-
-    def error(self, message: str) -> None:
-        _annotate("error", message)
-
-    def _append(self, variable: str, text: str) -> None:
-        if path := self.variable(variable):
-            with Path(path).open("a", encoding="utf-8") as file:
-                file.write(text)
-
-
-def _annotate(level: str, message: str) -> None:
-    """Line breaks are encoded, so that no line of a result can pass for a command to the runner."""
-    encoded = Redactor().text(message).replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-    print(f"::{level}::{encoded}", flush=True)
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with TemporaryDirectory(prefix="evalcard-", dir=self.variable("RUNNER_TEMP") or None) as folder:
+            yield Path(folder).resolve()

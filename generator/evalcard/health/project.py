@@ -141,6 +141,17 @@ class ProjectHealth:
     def state(self) -> State:
         return worst(each.state for each in self.suites)
 
+    def as_of(self, now: datetime) -> "ProjectHealth":
+        """The same findings by a clock, for a gate after a build. They are not worked out again."""
+        return ProjectHealth(
+            [
+                SuiteHealth(
+                    each.suite, {name: replace(health, now=now) for name, health in each.tracks.items()}
+                )
+                for each in self.suites
+            ]
+        )
+
 
 def assess(
     warehouse: Warehouse, now: datetime | None = None, *, unread_files: int = 0, is_proposal: bool = False

@@ -1,12 +1,12 @@
 """A build, from top to bottom: read, check, analyse, render, then swap the site in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from evalcard.health.idle_notes import warn_of_idle_notes
-from evalcard.health.project import assess
+from evalcard.health.project import ProjectHealth, assess
 from evalcard.ingest import clean
 from evalcard.ingest.collect import Collection, Inputs, collect, no_results, run_key
 from evalcard.ingest.spool import Spool, temporary_spool
@@ -43,7 +43,9 @@ def build_site(
     keep_going: bool = False,
     prune: bool = False,
     track: Progress = lambda items, _description: items,
+    then: Callable[[ProjectHealth], None] = lambda _project: None,
 ) -> BuildReport:
+    """`then` is given the health that the site shows, while its warehouse is still open."""
     out = inputs.site
     check_folder(out, inputs.locations)
     theming = Theming(inputs.config)
@@ -82,6 +84,7 @@ def build_site(
         files = (blamed(each) if callable(each) else each for each in site.files(history.to_text(lines)))
         with theming.blaming_templates():
             size = write_site(out, files, track)
+        then(project)
     if size > LARGE_SITE:
         inputs.warn(
             f"the site takes {size / 1e6:,.0f} MB, and GitHub Pages serves at most 1 GB. To shrink it, copy "

@@ -6,7 +6,6 @@ from typing import Any
 
 import httpx
 
-from evalcard.action.api import repository_api
 from evalcard.action.runner import Runner
 from evalcard.support.errors import EvalcardError
 
@@ -22,18 +21,6 @@ def settings(api: httpx.Client) -> dict[str, Any] | None:
     return None if response.status_code in (403, 404) else dict(response.raise_for_status().json())
 
 
-def may_expose(runner: Runner) -> bool:
-    """Whether Pages could show the site to people who cannot read the repository. In doubt, it could."""
-    with (
-        suppress(httpx.HTTPError, ValueError),
-        repository_api(runner, runner.input("job-token")) as api,
-    ):
-        # Scheduled events may not describe the repository.
-        repository = runner.event.get("repository") or api.get(str(api.base_url).rstrip("/")).json()
-        return repository.get("private") is not False and (settings(api) or {}).get("public") is not False
-    return True
-
-
 def deploy(runner: Runner, api: httpx.Client, *, artifact: int, commit: str) -> str:
     """Returns the site's address. `commit` must be a real one that was never deployed."""
     request = {"artifact_id": artifact, "oidc_token": _identity(runner)}
@@ -44,7 +31,7 @@ def deploy(runner: Runner, api: httpx.Client, *, artifact: int, commit: str) -> 
             break
     if response.status_code == httpx.codes.NOT_FOUND:
         raise EvalcardError(
-            f'Pages is not enabled. Set Source to "GitHub Actions" at {runner.repository_url}/settings/pages, '
+            f'Pages is not enabled. Set Source to "GitHub Actions" at {runner.context.repository_url}/settings/pages, '
             "then run the job again."
         )
     deployment = response.raise_for_status().json()

@@ -16,16 +16,16 @@ _PAUSE_SECONDS = 10
 _MOST_LOOKS = 60
 
 
-def stamp(site: Path) -> None:
-    """A digest of the contents, so that publishing the same site again is not taken for a stale one."""
+def stamp(site: Path) -> str:
+    """Add a digest of the contents, so that publishing the same site again is not taken for a stale one."""
     digest = hashlib.sha256()
     for path in sorted(path for path in site.rglob("*") if path.is_file()):
         digest.update(path.relative_to(site).as_posix().encode() + hashlib.sha256(path.read_bytes()).digest())
     (site / _STAMP).write_text(digest.hexdigest(), encoding="utf-8")
+    return digest.hexdigest()
 
 
-def check(runner: Runner, site: Path, address: str) -> None:
-    built = (site / _STAMP).read_text(encoding="utf-8")
+def check(runner: Runner, built: str, address: str) -> None:
     is_stale = False
     with httpx.Client(follow_redirects=True, timeout=10) as client:
         for _ in range(_MOST_LOOKS):
