@@ -9,22 +9,17 @@ on:
 
 permissions: {}
 
-# An older night must not deploy after a newer one.
-concurrency:
-  group: nightly
-  cancel-in-progress: false
-
 jobs:
   scorecard:
     runs-on: ubuntu-latest
     timeout-minutes: 90
+    concurrency:
+      group: nightly
     permissions:
       contents: write # to push the results branch
-      pages: write
-      id-token: write # Pages checks where a deployment comes from
-    environment:
-      name: github-pages
-      url: ${{ steps.scorecard.outputs.page-url }}
+      pages: read # to learn who can read the site
+    outputs:
+      deployment: ${{ steps.scorecard.outputs.deployment }}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -51,3 +46,31 @@ jobs:
           gate: both
           # The output of a failed command, to reproduce it by.
           keep-text: true
+          defer-deployment: true
+
+  # A job of its own, so that an environment which refuses or delays it costs no evaluation.
+  deploy:
+    needs: scorecard
+    # A red night is published too.
+    if: ${{ !cancelled() && needs.scorecard.outputs.deployment != '' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    concurrency:
+      group: nightly-deploy
+    permissions:
+      contents: read
+      pages: write
+      id-token: write # Pages checks where a deployment comes from
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page-url }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+
+      - name: Deploy
+        id: deploy
+        uses: ./
+        with:
+          deployment: ${{ needs.scorecard.outputs.deployment }}

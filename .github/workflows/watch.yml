@@ -9,16 +9,13 @@ on:
 
 permissions: {}
 
-# The nightly's group: both deploy the whole site, so they must take turns.
-concurrency:
-  group: nightly
-  cancel-in-progress: false
-
 jobs:
   watch:
     if: ${{ github.ref_name == github.event.repository.default_branch || github.event_name == 'schedule' }}
     runs-on: ubuntu-latest
     timeout-minutes: 20
+    concurrency:
+      group: watch
     permissions:
       contents: write # to commit the report
     outputs:
@@ -69,28 +66,57 @@ jobs:
           echo "::error::The candidate watch needs a person; the job summary says why."
           exit 2
 
-  publish:
+  scorecard:
     needs: watch
     # Also after a failure: a report that needs a person is published like any other.
     if: ${{ !cancelled() && needs.watch.outputs.commit != '' }}
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    # The nightly's group: both build the whole site, so they must take turns.
+    concurrency:
+      group: nightly
     permissions:
       contents: write # the action keeps history.jsonl on the results branch
-      pages: write
-      id-token: write # Pages checks where a deployment comes from
-    environment:
-      name: github-pages
-      url: ${{ steps.scorecard.outputs.page-url }}
+      pages: read # to learn who can read the site
+    outputs:
+      deployment: ${{ steps.scorecard.outputs.deployment }}
     steps:
       - uses: actions/checkout@v7
         with:
           ref: ${{ needs.watch.outputs.commit }}
           persist-credentials: false
 
-      - name: Build and publish
+      - name: Build
         id: scorecard
         uses: ./
         with:
           # A red evaluation is the nightly's to report.
           gate: none
+          defer-deployment: true
+
+  # A job of its own, so that an environment which refuses or delays it costs no evaluation.
+  deploy:
+    needs: scorecard
+    # A red night is published too.
+    if: ${{ !cancelled() && needs.scorecard.outputs.deployment != '' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    concurrency:
+      group: nightly-deploy
+    permissions:
+      contents: read
+      pages: write
+      id-token: write # Pages checks where a deployment comes from
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page-url }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+
+      - name: Deploy
+        id: deploy
+        uses: ./
+        with:
+          deployment: ${{ needs.scorecard.outputs.deployment }}

@@ -19,6 +19,8 @@ def _evaluate(expression, context):
         if token.startswith("'") or token in _OPERATORS:
             return _OPERATORS.get(token, token)
         # An output or a secret that was never set is empty; any other unknown name is a typing error.
-        return repr(context.get(token, "") if token.startswith(("steps.", "secrets.")) else context[token])
+        return repr(
+            context.get(token, "") if token.startswith(("steps.", "secrets.", "needs.")) else context[token]
+        )
 
     return eval(_TOKEN.sub(python, expression), {"__builtins__": {}})

@@ -13,7 +13,7 @@ _FORBIDDEN = 403, {"message": "Resource not accessible by integration"}
 
 class Api(HTTPServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), Handler)
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.comments = []
         self.requests = []
@@ -44,12 +44,14 @@ class Api(HTTPServer):
             return self.pages.serve(place.path.removeprefix("/agent/"))
         if (place.path, token) == ("/identity", "Bearer request-token"):
             return 200, {"value": "identity"}
+        if (method, place.path) == ("POST", "/artifacts"):
+            return 200, self.pages.upload(body.decode())
         if token != "Bearer job-token":
             return 401, {"message": "Bad credentials"}
         if place.path == "/repos/acme/agent":
             return 200, {"private": self.is_private}
         if match := re.fullmatch(r"/repos/acme/agent/pages(.*)", place.path):
-            if self.permissions.get("pages") != "write":
+            if self.permissions.get("pages") not in ("write", method == "GET" and "read"):
                 return _FORBIDDEN
             return self.pages.answer(method, match[1], body and json.loads(body))
         return self._comments(method, place, body)
@@ -77,17 +79,20 @@ class Api(HTTPServer):
         return 404, {"message": "Not Found"}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     def _serve(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        status, answer = self.server.answer(self.command, self.path, self.headers["Authorization"], body)
+        token = self.headers["Authorization"] or self.headers["PRIVATE-TOKEN"]
+        status, answer = self.server.answer(self.command, self.path, token, body)
         content = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
         self.send_response(status)
         self.send_header("Content-Length", str(len(content)))
+        if status == 302:
+            self.send_header("Location", answer)
         self.end_headers()
         self.wfile.write(content)
 
-    do_GET = do_POST = do_PATCH = _serve
+    do_GET = do_POST = do_PATCH = do_PUT = _serve
 
     def log_message(self, *_arguments):
         pass

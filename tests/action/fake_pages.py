@@ -20,6 +20,8 @@ class Pages:
         """Or the name of a branch, or None while Pages is off."""
         self.is_public = True
         self.is_behind_login = False
+        self.is_guarded = False
+        """Whether the environment github-pages refuses every job that names it."""
         self.only_accepts = None
         """A commit, if every other is refused."""
         self.statuses = []

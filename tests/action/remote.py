@@ -8,6 +8,7 @@ from datetime import datetime
 from itertools import count
 from unittest.mock import patch
 
+from evalcard.action.ledger import FILE_NAME as LEDGER
 from evalcard.action.repository import Repository
 from evalcard.cli.main import main
 from tests.action.isolation import git, private_environment
@@ -16,6 +17,11 @@ from tests.support import write
 
 RESULTS = "evalcard-results"
 NIGHTLY, REPORT = ".github/workflows/evalcard.yml", ".github/workflows/evalcard-report.yml"
+PIPELINE = ".gitlab-ci.yml"
+_SUGGESTED = re.compile(
+    r"# (- name: Evaluate|  [a-z]|results:|confirm-command:|- env |EVALCARD_(RESULTS|CONFIRM))"
+)
+_COMMAND = re.compile(r"\./evaluate --output new-results|sh rerun\.sh")
 _EVERY_PERMISSION = dict.fromkeys(("pages", "id-token", "pull-requests"), "write")
 
 
@@ -32,6 +38,7 @@ class Remote:
             "GITHUB_API_URL": api.address,
             "GITHUB_SERVER_URL": api.address,
             "GITHUB_REPOSITORY": "acme/agent",
+            "GITHUB_WORKFLOW": "Scorecard",
         }
         self.git("init", "--bare", self.bare, inside=folder)
         self._author = folder / "author"
@@ -59,12 +66,10 @@ class Remote:
         self._check_out(branch)
         with chdir(self._author), patch.dict(os.environ, self._environment, clear=True):
             assert main(["init", "--action", "local", *options]) == 0
-        for path in (self._author / NIGHTLY, self._author / REPORT) if evaluate else ():
-            filled = re.sub(r"# (- name: Evaluate|  \S|results:|confirm-command:)", r"\1", path.read_text())
-            write(
-                path,
-                re.sub(r"(run|confirm-command): .*", lambda key: f"{key[1]}: {json.dumps(evaluate)}", filled),
-            )
+        for path in (self._author / name for name in (NIGHTLY, REPORT, PIPELINE)) if evaluate else ():
+            if path.exists():
+                filled = _SUGGESTED.sub(r"\1", path.read_text())
+                write(path, _COMMAND.sub(lambda _example: evaluate, filled))
         self._land(branch)
 
     def merge(self, branch):
@@ -87,13 +92,17 @@ class Remote:
         return self.git("for-each-ref")
 
     def files(self, branch=RESULTS):
-        return self.git("ls-tree", "-r", "--name-only", branch).splitlines()
+        names = self.git("ls-tree", "-r", "--name-only", branch).splitlines()
+        return [name for name in names if not name.endswith(LEDGER)]
 
     def history(self, branch=RESULTS):
         return list(map(json.loads, self.git("show", f"{branch}:site/history.jsonl").splitlines()))
 
-    def job(self, wrote=None, *, branch="main", event=None, run_id=None, attempt=1, now=None):
-        """A fresh shallow clone, in which the evaluation wrote the files `wrote`. `now` sets the job's clock."""
+    def job(self, wrote=None, *, branch="main", commit=None, event=None, run_id=None, attempt=1, now=None):
+        """A fresh shallow clone, in which the evaluation wrote the files `wrote`.
+
+        `commit` is one that the branch has since left behind. `now` sets the job's clock.
+        """
         number = next(self._numbers)
         folder = self.folder / f"job-{number}"
         workspace = folder / "workspace"
@@ -104,6 +113,8 @@ class Remote:
             name, reference = "pull_request", f"refs/pull/{proposal['number']}/merge"
         else:
             self._check_out(branch)
+            if commit:
+                self.git("switch", "--detach", commit, inside=self._author)
             name, reference = "workflow_dispatch", f"refs/heads/{branch}"
         self.git("clone", "--depth=1", self._author.as_uri(), workspace)
         self.git("remote", "set-url", "origin", self.bare.as_uri(), inside=workspace)
@@ -126,17 +137,17 @@ class Job:
     def __init__(self, workspace, environment, api, now):
         self.workspace, self.environment, self._api, self._now = workspace, environment, api, now
 
-    def run(self, *, folder=ROOT, cache=None, permissions=None, **inputs):
+    def run(self, *, permissions=None, **inputs):
         """The action alone."""
-        with self._runner(cache=cache) as runner:
+        with self._runner() as runner:
             runner.grant(_EVERY_PERMISSION | (permissions or {}))
-            runner.action(folder, {name.replace("_", "-"): value for name, value in inputs.items()})
+            runner.action(ROOT, {name.replace("_", "-"): value for name, value in inputs.items()})
         return runner.finished
 
-    def run_workflow(self, path, *, secrets=None):
+    def run_workflow(self, path, *, secrets=None, needs=None):
         """Every step of a workflow in the checkout, with the API permissions that it asks for."""
         with self._runner(secrets=secrets) as runner:
-            runner.workflow(path)
+            runner.workflow(path, needs)
         return runner.finished
 
     @contextmanager

@@ -1,10 +1,12 @@
-"""Runs a workflow's or an action's own steps as a GitHub runner would."""
+"""Runs a workflow's or an action's steps in this process, where a test can set the clock and stage a race.
+
+A night takes a tenth of the time that it does under act, which real_runners.py uses.
+"""
 
 import io
 import os
 import re
 import runpy
-import shutil
 import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -17,7 +19,7 @@ import yaml
 from tests.action.expressions import fill
 
 ROOT = Path(__file__).parents[2]
-_OWN_STEP = re.compile(r'"\$EVALCARD_PYTHON" -I -m evalcard\.action (\w+)')
+_OWN_STEP = re.compile(r'"\$EVALCARD_PYTHON" -I -m evalcard\.action ([\w-]+)')
 
 
 @dataclass
@@ -26,6 +28,8 @@ class Finished:
     used: dict = field(default_factory=dict)
     """The inputs of each step that uploaded something, by the action's name."""
     outputs: dict = field(default_factory=dict)
+    needs: dict = field(default_factory=dict)
+    refused_jobs: list = field(default_factory=list)
     log: str = ""
     summary: str = ""
 
@@ -35,25 +39,29 @@ def load(path):
 
 
 class StepRunner:
-    """By default the installation is skipped, and the action's Python runs in this process and never waits.
+    """The installation is skipped, and the action's Python runs in this process and never waits."""
 
-    Given a folder as `cache`, every script runs in bash, the installation included.
-    """
-
-    def __init__(self, workspace, environment, api, *, cache=None, secrets=None):
-        self._workspace, self._environment, self._api, self._cache = workspace, dict(environment), api, cache
+    def __init__(self, workspace, environment, api, *, secrets=None):
+        self._workspace, self._environment, self._api = workspace, dict(environment), api
         self._context = {"github.token": "job-token", "strategy.job-index": "0"}
         self._context |= {f"secrets.{name}": value for name, value in (secrets or {}).items()}
         self.finished = Finished()
 
-    def workflow(self, path):
-        workflow = load(self._workspace / path)
-        [job] = workflow["jobs"].values()
-        for name, value in (workflow.get("env", {}) | job.get("env", {})).items():
-            self._environment[name] = fill(value, self._context)
+    def workflow(self, path, needs=None):
+        """Given what an earlier attempt's jobs left as `needs`, only the jobs that need them are run again."""
         self._environment["GITHUB_WORKFLOW_REF"] = f"acme/agent/{path}@{self._environment['GITHUB_REF']}"
-        self.grant(job["permissions"])
-        self._steps(job["steps"], dict(self._context), self._environment)
+        self.finished.needs = dict(needs or {})
+        for name, job in load(self._workspace / path)["jobs"].items():
+            context = self._context | self.finished.needs
+            if (needs and "needs" not in job) or fill(job.get("if", "true"), context) != "true":
+                continue
+            if "environment" in job and self._api.pages.is_guarded:
+                self.finished.refused_jobs.append(name)
+                continue
+            self.grant(job["permissions"])
+            self._steps(job["steps"], context, self._environment | {"GITHUB_JOB": name})
+            for output, value in job.get("outputs", {}).items():
+                self.finished.needs[f"needs.{name}.outputs.{output}"] = fill(value, context)
 
     def grant(self, permissions):
         self._api.permissions = permissions
@@ -87,7 +95,7 @@ class StepRunner:
             )
             if "uses" in step:
                 passed, outputs = self._use(step["uses"].partition("@")[0], given, environment | variables)
-            elif step.get("id") == "install" and not self._cache:
+            elif step.get("id") == "install":
                 passed, outputs = True, {"python": sys.executable}
             else:
                 passed, outputs = self._run(step["run"], environment | variables)
@@ -105,14 +113,7 @@ class StepRunner:
             case "actions/checkout":
                 return True, {}
             case "actions/cache/restore":
-                if self._cache and not (self._cache / given["key"]).exists():
-                    return True, {}
-                if self._cache:
-                    shutil.copytree(self._cache / given["key"], given["path"], symlinks=True)
                 return True, {"cache-hit": "true"}
-            case "actions/cache/save":
-                shutil.copytree(given["path"], self._cache / given["key"], symlinks=True)
-                return True, {}
             case "actions/upload-artifact":
                 self.finished.used[name] = given
                 return True, {}
@@ -126,8 +127,8 @@ class StepRunner:
         output.write_text("")
         summary.write_text("")
         environment = environment | {"GITHUB_OUTPUT": str(output), "GITHUB_STEP_SUMMARY": str(summary)}
-        if (own := _OWN_STEP.fullmatch(script)) and not self._cache:
-            status, log = _in_this_process(own[1], self._workspace, environment)
+        if own := _OWN_STEP.fullmatch(script):
+            status, log = in_this_process(own[1], self._workspace, environment)
         else:
             command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script]
             done = subprocess.run(
@@ -140,7 +141,7 @@ class StepRunner:
         return status == 0, {name: plain or fenced for name, plain, _, fenced in found}
 
 
-def _in_this_process(step, workspace, environment):
+def in_this_process(step, workspace, environment):
     """Starting Python would cost more than the step itself."""
     with (
         chdir(workspace),

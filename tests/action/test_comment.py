@@ -1,7 +1,7 @@
 import pytest
 
 from evalcard.action import comment
-from evalcard.action.runner import Runner
+from evalcard.action.github.runner import GitHub
 from tests.action.remote import pull_request
 from tests.support import write
 
@@ -16,7 +16,7 @@ def post(api, tmp_path, monkeypatch):
         "GITHUB_EVENT_PATH": str(write(tmp_path / "event.json", pull_request())),
         "INPUT_TOKEN": "job-token",
     }
-    return lambda text, **variables: comment.post(Runner(environment | variables), text)
+    return lambda text, **variables: comment.post(GitHub(environment | variables), text)
 
 
 def endings(api):
@@ -46,7 +46,7 @@ def test_each_job_of_a_matrix_keeps_its_own_comment(api, post):
 
 
 def test_no_line_of_a_message_can_pass_for_a_command_to_the_runner(capsys):
-    Runner({}).warn("100%\n::error::made up")
+    GitHub({}).warn("100%\n::error::made up")
     assert capsys.readouterr().out == "::warning::100%25%0A::error::made up\n"
 
 

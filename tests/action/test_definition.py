@@ -21,7 +21,12 @@ def test_no_expression_is_pasted_into_a_script():
 
 def test_every_input_reaches_a_step_and_is_documented():
     action, page = load(ROOT / "action.yml"), (ROOT / "docs/action.md").read_text(encoding="utf-8")
-    passed = {value for step in action["runs"]["steps"] for value in step.get("env", {}).values()}
+    passed = {
+        value
+        for step in action["runs"]["steps"]
+        for value in (step.get("env", {}) | step.get("with", {})).values()
+    }
+    conditions = " ".join(step.get("if", "") for step in action["runs"]["steps"])
     for name in action["inputs"]:
-        assert f"${{{{ inputs.{name} }}}}" in passed
+        assert f"${{{{ inputs.{name} }}}}" in passed or f"inputs.{name} ==" in conditions
         assert f"| `{name}` |" in page

@@ -39,13 +39,13 @@ def test_a_green_night_a_red_one_and_one_with_no_results(remote, api):
     everything = red.log + red.summary + remote.git("log", "--patch", RESULTS)
     assert fake_key() not in everything
     assert "private words" not in everything
-    after_red = remote.git("rev-parse", f"{RESULTS}^{{tree}}")
+    after_red = remote.files(), remote.history()
 
     empty = remote.job().run(results="out", gate="none")
     assert empty.failed_step == "Gate"
     assert published(empty) == remote.history()
     assert empty.summary.startswith("### Why this job fails\n\n- The evaluation wrote no results")
-    assert remote.git("rev-parse", f"{RESULTS}^{{tree}}") == after_red
+    assert (remote.files(), remote.history()) == after_red
 
     assert remote.git("rev-parse", "main") == main
     assert remote.git("rev-list", "--count", RESULTS) == "3"
@@ -65,7 +65,7 @@ def test_a_refused_push_still_publishes_and_then_fails(remote):
 
 def test_a_remote_that_goes_away_during_the_push_still_publishes(remote, api):
     job = remote.job({"r.json": run()})
-    hook(job.workspace / ".git/hooks/pre-push", f'mv "{remote.bare}" "{remote.bare}.gone"; exit 1')
+    hook(remote.bare / "hooks/pre-receive", f'mv "{remote.bare}" "{remote.bare}.gone"; exit 1')
     api.pages.repository = job.workspace / ".git"
     finished = job.run(results="r.json")
     assert finished.failed_step == "Gate"
@@ -92,7 +92,7 @@ def test_the_current_branch_keeps_its_files_its_sources_and_what_was_merged_mean
     assert (finished.failed_step, finished.used) == (None, {}), finished.log
     assert column(remote.history("main"), "suite") == ["demo", "demo"]
     assert remote.git("diff", "--name-status", "main~", "main").split() == (
-        ["A", "logs/demo/2026-03-01T02-00-00Z.a.json", "A", "site/history.jsonl"]
+        ["A", "logs/.evalcard-jobs", "A", "logs/demo/2026-03-01T02-00-00Z.a.json", "A", "site/history.jsonl"]
     )
     assert "later.txt" in remote.files("main")
     assert RESULTS not in remote.references()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from evalcard.action import served
+from evalcard.action.github import served
 from tests.action.remote import RESULTS
 from tests.support import run
 

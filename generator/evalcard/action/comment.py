@@ -1,6 +1,5 @@
 """Keep one comment on a pull request up to date."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from itertools import count
@@ -17,9 +16,7 @@ def post(runner: Runner, markdown: str, *, only_update: bool = False) -> None:
     """The summary already holds the report, so a comment that cannot be posted is only a warning."""
     if not (thread := runner.thread()):
         return
-    # Jobs that report on different things each keep a comment of their own.
-    subject = [*thread.job, *map(runner.input, ("config", "suite", "candidate", "comment-key"))]
-    marker = f"<!-- evalcard {hashlib.sha256(repr(subject).encode()).hexdigest()[:12]} -->"
+    marker = f"<!-- evalcard {runner.key} -->"
     # GitLab, and bots on GitHub, take a line such as /merge for a command.
     body = {"body": re.sub(r"(?m)^/", r"\\/", f"{marker}\n{markdown}")}
     marked = (each for each in _comments(thread) if str(each.get("body")).startswith(marker))

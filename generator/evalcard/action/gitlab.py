@@ -8,6 +8,7 @@ from pathlib import Path
 
 import httpx
 
+from evalcard.action.repository import Repository
 from evalcard.action.runner import Context, Pages, Runner, Thread
 from evalcard.ingest import ci
 
@@ -19,7 +20,10 @@ class GitLab(Runner):
     PREFIX = "EVALCARD_"
     DESTINATIONS = ("pages", "artifact", "none")
     TO_COMMENT = "EVALCARD_TOKEN must be a token with the scope `api`."
-    TO_PUSH = f"{TO_COMMENT[:-1]}, or the job token must be allowed to push under Settings > CI/CD."
+    TO_PUSH = (
+        "Set EVALCARD_TOKEN to a Developer's token with the scope `api`, or let the job token push under "
+        "Settings > CI/CD."
+    )
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         super().__init__(environment)
@@ -31,6 +35,7 @@ class GitLab(Runner):
         is_night = branch and (branch == default or self.input("branch") == "current")
         return Context(
             origin=ci.Job(self.variable("CI_COMMIT_SHA") or None, self.variable("CI_PIPELINE_URL") or None),
+            job=(self.variable("CI_JOB_NAME"),),
             pipeline=self.variable("CI_PIPELINE_ID"),
             attempt=self.variable("CI_JOB_ID"),
             branch=branch,
@@ -74,7 +79,6 @@ class GitLab(Runner):
             path,
             lambda note, body: api.put(f"{path}/{note}", json=body),
             lambda each: each["author"]["id"] == own_user(),
-            (self.variable("CI_JOB_NAME"),),
         )
 
     @property
@@ -118,4 +122,9 @@ def every_step(runner: GitLab) -> int:
     phases.run(runner)
     if runner.input("outbox"):
         notifying.notify(runner)
+    if (_OUT / "public").exists():
+        # The job that deploys compares this, since it can be retried long after a newer night.
+        branch = runner.input("branch")
+        tip = Repository(runner).tip_if_known(branch)
+        (_OUT / "results").write_text(f"refs/heads/{branch} {tip}\n", encoding="utf-8")
     return conclusion.conclude(runner)

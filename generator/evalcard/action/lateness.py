@@ -1,27 +1,14 @@
 """Keep a job on an old commit, such as a re-run, from passing for the newest."""
 
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
-
 from evalcard.action.job import Job, Outcome
+from evalcard.action.ledger import Ledger
 from evalcard.action.repository import Snapshot
 from evalcard.model.config import Config
-from evalcard.support.files import write_whole
 
-# Both are in the runs folder, where no build reads what is hidden.
-_COMMITS, _LATE = ".commits", ".late"
-
-
-class _Commits(BaseModel):
-    """Kept apart from the runs, whose `commit` may be of another repository."""
-
-    site: str = ""
-    """What the site was last built from."""
-    suites: dict[str, str] = {}
-    """What each suite last ran on."""
+_LATE = ".late"
 
 
 class Turn:
@@ -33,27 +20,30 @@ class Turn:
 
     def __init__(self, job: Job, snapshot: Snapshot) -> None:
         self._job, self._snapshot = job, snapshot
-        self._runs = snapshot.folder / job.runs_folder
-        self._commits = _Commits()
-        with suppress(FileNotFoundError, ValidationError):
-            self._commits = _Commits.model_validate_json((self._runs / _COMMITS).read_bytes())
+        self.runs = snapshot.folder / job.runs_folder
+        self.ledger = Ledger.read(self.runs)
         self._newer = job.repository.commits_after(job.commit, job.runner.context.branch)
         self._built_from = job.commit
         self.is_late = False
         """It has nothing newer to say than what is recorded, and so only reports on that."""
 
     def add_results(self) -> Outcome:
-        job, commits = self._job, self._commits
-        ahead = {suite for suite, commit in commits.suites.items() if commit in self._newer}
-        if ahead or commits.site in self._newer:
-            aside = self._snapshot.folder.with_suffix(".late")
+        job, ledger = self._job, self.ledger
+        ahead = {suite for suite, commit in ledger.suites.items() if commit in self._newer}
+        if ahead or ledger.site in self._newer:
+            aside = self._snapshot.folder.with_suffix(_LATE)
             outcome = Outcome(job.add_results(aside))
             if not job.added or any(suite in ahead for suite, _ in job.added):
                 self.is_late = True
                 outcome.remarks.append(self._keep_aside(aside))
                 return outcome
-        outcome = Outcome(job.add_results(self._runs))
-        self._note(suites=commits.suites | {suite: job.commit for suite, _ in job.added})
+        outcome = Outcome(job.add_results(self.runs))
+        ledger.suites |= {suite: job.commit for suite, _ in sorted(job.added)}
+        if job.added:
+            ledger.without_results.pop(job.runner.key, None)
+        elif job.results:
+            ledger.without_results.setdefault(job.runner.key, job.runner.name)
+        ledger.write(self.runs)
         return outcome
 
     def _keep_aside(self, aside: Path) -> str:
@@ -72,7 +62,7 @@ class Turn:
         """The configuration, beside committed files that are no older than those of the last site."""
         job, newest = self._job, self._snapshot
         if not job.commits_here:
-            if self._commits.site not in self._newer:
+            if self.ledger.site not in self._newer:
                 return job.config
             newest = job.unpack(job.runner.context.branch)
             self._built_from = newest.commit or job.commit
@@ -84,9 +74,5 @@ class Turn:
     def note_site(self) -> None:
         # The current branch always builds from its tip, and noting that would move it every night.
         if not self._job.commits_here:
-            self._note(site=self._built_from)
-
-    def _note(self, **changes: object) -> None:
-        if (noted := self._commits.model_copy(update=changes)) != self._commits:
-            self._commits = noted
-            write_whole(self._runs / _COMMITS, noted.model_dump_json(indent=1) + "\n")
+            self.ledger.site = self._built_from
+            self.ledger.write(self.runs)

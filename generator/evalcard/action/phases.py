@@ -48,6 +48,8 @@ def _night(job: Job) -> Outcome:
     if is_withheld := not runner.flag("public") and pages.may_expose:
         job.publish = "artifact"
     outcome = record(job)
+    if runner.context.no_secrets and outcome.failures:
+        outcome.remarks.append(f"{runner.context.no_secrets}, which may be why this job fails.")
     if is_withheld:
         outcome.remarks.append(
             "The site is kept as an artifact, since Pages may show it to people who cannot read the repository. "

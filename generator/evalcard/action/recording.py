@@ -13,9 +13,12 @@ from evalcard.action.lateness import Turn
 from evalcard.action.repository import MOST_TRIES, GitError, Snapshot, spare_reference
 from evalcard.health.project import ProjectHealth
 from evalcard.ingest.collect import Inputs
+from evalcard.publish.notify.messages import Message
+from evalcard.publish.notify.outbox import Outbox
 from evalcard.publish.site import history_file as history
 from evalcard.publish.site.build import build_site
 from evalcard.support.errors import told
+from evalcard.support.formatting import listed
 from evalcard.workflows.tabs import WORKFLOW_TABS
 
 
@@ -26,7 +29,7 @@ def record(job: Job) -> Outcome:
     reruns, rerun_failures = job.scratch / "reruns", None
     for attempt in range(1, MOST_TRIES + 1):
         snapshot = job.unpack(job.branch)
-        turn, runs, site = Turn(job, snapshot), snapshot.folder / job.runs_folder, None
+        turn, site = Turn(job, snapshot), None
         outcome = turn.add_results()
         if snapshot.commit and not snapshot.tip:
             outcome.remarks.append(
@@ -35,7 +38,7 @@ def record(job: Job) -> Outcome:
             )
         with outcome.surviving("The site was not built"):
             config = turn.project()
-            paths = [*map(config.resolve, config.data), runs]
+            paths = [*map(config.resolve, config.data), turn.runs]
             if job.confirm_command and rerun_failures is None and not turn.is_late:
                 # Saved first: reruns may outlast the job, and they name their run as it is stored.
                 try:
@@ -45,11 +48,15 @@ def record(job: Job) -> Outcome:
                         continue
                 rerun_failures = confirm(job, job.inputs(paths, config), None, reruns)
             if reruns.exists() and not turn.is_late:
-                shutil.copytree(reruns, runs, dirs_exist_ok=True)
+                shutil.copytree(reruns, turn.runs, dirs_exist_ok=True)
             outcome.failures += rerun_failures or ()
-            site = _build(job, job.inputs(paths, config), snapshot, outcome, is_late=turn.is_late)
-        if site := None if turn.is_late else site:
-            turn.note_site()
+            built = _build(job, job.inputs(paths, config), snapshot, outcome, is_late=turn.is_late)
+            if not turn.is_late:
+                site = built
+                turn.note_site()
+        if job.outbox_file and not turn.is_late:
+            with outcome.surviving("The team was not told"):
+                _tell_of_missing_results(job, turn, snapshot.folder / job.outbox_file)
         refusal = _push(job, snapshot, is_built=bool(site))
         if refusal is None or not job.repository.has_moved(snapshot):
             break
@@ -97,6 +104,22 @@ def _build(job: Job, inputs: Inputs, snapshot: Snapshot, outcome: Outcome, *, is
         committed.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(inputs.site / history.FILE_NAME, committed)
     return inputs.site
+
+
+def _tell_of_missing_results(job: Job, turn: Turn, outbox_file: Path) -> None:
+    """Once, until that job has results again. The last job of a matrix tells for the others."""
+    if names := sorted(set(filter(None, turn.ledger.without_results.values()))):
+        lines = [
+            f"No results came from {listed(names)}. The scorecard shows only older ones until that is mended.",
+            *filter(None, [job.runner.context.origin.url]),
+        ]
+        outbox = Outbox.read(outbox_file)
+        outbox.waiting.append(
+            Message(title="The evaluation wrote no results", lines=lines, page="", is_bad=True)
+        )
+        outbox.write(outbox_file)
+        turn.ledger.without_results = dict.fromkeys(turn.ledger.without_results)
+        turn.ledger.write(turn.runs)
 
 
 def _push(job: Job, snapshot: Snapshot, *, is_built: bool) -> GitError | None:

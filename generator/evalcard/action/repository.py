@@ -75,6 +75,13 @@ class Repository:
     def tip(self, branch: str) -> str | None:
         return self._look_up(f"refs/heads/{branch}")[0]
 
+    def tip_if_known(self, branch: str) -> str:
+        """Empty if there is no such branch, or no answer."""
+        try:
+            return self.tip(branch) or ""
+        except GitError:
+            return ""
+
     def has_moved(self, snapshot: Snapshot) -> bool:
         """Whether someone else has pushed. A remote that no longer answers is not worth another try."""
         try:

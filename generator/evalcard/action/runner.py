@@ -1,5 +1,6 @@
 """What the job needs to know of the CI service that runs it, and how it answers."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ from evalcard.support.errors import EvalcardError
 class Context:
     origin: ci.Job
     """The commit, and an address that the jobs which start together share with their re-runs."""
+    job: tuple[str, ...]
+    """Its name, from the outside in."""
     pipeline: str
     attempt: str
     branch: str
@@ -51,7 +54,6 @@ class Thread(NamedTuple):
     path: str
     edit: Callable[[int, dict[str, str]], httpx.Response]
     is_trusted: Callable[[dict[str, Any]], bool]
-    job: tuple[str, ...]
 
 
 class Runner(ABC):
@@ -93,6 +95,17 @@ class Runner(ABC):
 
     @abstractmethod
     def _log(self, level: str, message: str) -> None: ...
+
+    @cached_property
+    def key(self) -> str:
+        """The same from night to night, and different for jobs that report on different things."""
+        subject = [*self.context.job, *map(self.input, ("config", "suite", "candidate", "comment-key"))]
+        return hashlib.sha256(repr(subject).encode()).hexdigest()[:12]
+
+    @property
+    def name(self) -> str:
+        parts = [*self.context.job, *map(self.input, ("suite", "candidate"))]
+        return " / ".join(filter(None, parts)) or "the job"
 
     def warn(self, message: str) -> None:
         self._log("warning", Redactor().text(message))

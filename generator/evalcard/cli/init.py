@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections import Counter
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -24,34 +25,49 @@ _SHOWN = {
 }
 
 
+class Service(StrEnum):
+    GITHUB = "github"
+    GITLAB = "gitlab"
+
+
 def init(
+    ci: Annotated[
+        Service, typer.Option(help="The service that runs the nightly and review jobs.")
+    ] = Service.GITHUB,
     private: Annotated[
         bool,
-        typer.Option("--private", help="Upload the site as a workflow artifact instead of to GitHub Pages."),
+        typer.Option("--private", help="Keep the site as an artifact instead of sending it to Pages."),
     ] = False,
     action: Annotated[
         str | None,
         typer.Option(
             metavar="OWNER/REPO@REF",
-            help="Where workflows get the action; `local` copies it here. Default: where this copy came from.",
+            help="Where GitHub workflows get the action; `local` copies it here. Default: where this copy came from.",
         ),
     ] = None,
 ) -> None:
-    """Write a configuration and GitHub workflows for your results. Overwrites nothing.
+    """Write a configuration and CI jobs for your results. Overwrites nothing.
 
     Example: evalcard init --private
     """
     from evalcard.model.config import Config
-    from evalcard.starter.project import WORKFLOW, start
+    from evalcard.starter import pipelines
+    from evalcard.starter.action_source import installed_from
+    from evalcard.starter.project import start
 
     if action and not re.fullmatch(r"local|[\w.-]+/[\w./-]+@[\w./-]+", action):
         raise typer.BadParameter("write it as OWNER/REPO@REF, or `local`", param_hint="--action")
-    started = start(private=private, action=action, warn=console.warn)
+    is_github = ci is Service.GITHUB
+    if not is_github and action not in (None, "local"):
+        raise typer.BadParameter("GitLab runs no actions; leave it out", param_hint="--action")
+    pipeline = pipelines.github() if is_github else pipelines.gitlab()
+    source = action or installed_from() if is_github and action != "local" else None
+    started = start(pipeline, private=private, action=source, warn=console.warn)
     _print_files(started)
-    if action and WORKFLOW in started.kept:
-        console.warn(f"--action did not change {WORKFLOW}; delete the workflows and run this again")
-    elif started.action and not action and WORKFLOW in started.written:
-        print(f"The workflows use {started.action}.")
+    if action and pipeline.nightly in started.kept:
+        console.warn(f"--action did not change {pipeline.nightly}; delete the workflows and run this again")
+    elif source and not action and pipeline.nightly in started.written:
+        print(f"The workflows use {source}.")
         print("If that repository is private, delete them and run `evalcard init --action local`.")
     config = Config.load()
     levels = {config.defaults.publish, *(config.settings(suite).publish for suite in config.suites)}
@@ -63,16 +79,24 @@ def init(
         steps.insert(
             0, f"Recover {sum(versions.values())} versions from git: evalcard add --from-git {files}"
         )
-    if WORKFLOW in started.kept:
-        print(f"{WORKFLOW} was kept, and still decides where the site goes.")
+    if pipeline.nightly in started.kept:
+        print(f"{pipeline.nightly} was kept, and still decides where the site goes.")
         if private:
-            console.warn(f"--private changed nothing; set `publish: artifact` in {WORKFLOW}")
+            setting = "publish" if is_github else "EVALCARD_PUBLISH"
+            console.warn(f"--private changed nothing; set `{setting}: artifact` in {pipeline.nightly}")
     elif private:
-        print("It is uploaded as a workflow artifact, which anyone who can read the repository can download.")
+        print("It is kept as an artifact, which anyone who can read the repository can download.")
     else:
-        print("It goes to GitHub Pages, and replaces any Pages site that the repository already has.")
+        print("It goes to Pages, and replaces any Pages site that the repository already has.")
         print("If the repository is private and its Pages are not, it is kept as an artifact instead.")
-        steps.append('On GitHub, set Settings > Pages > Source to "GitHub Actions"')
+        if is_github:
+            steps.append('On GitHub, set Settings > Pages > Source to "GitHub Actions"')
+    if not is_github and pipeline.nightly in started.written:
+        if pipeline.nightly != pipelines.GITLAB_PIPELINE:
+            steps.append(f"In {pipelines.GITLAB_PIPELINE}, add {pipeline.nightly.as_posix()} under `include`")
+        steps.append(
+            f"On GitLab, add the schedule and the token that the top of {pipeline.nightly} describes"
+        )
     print("\nNext:")
     for number, step in enumerate([*steps, "Commit and push"], start=1):
         print(f"  {number}. {step}")

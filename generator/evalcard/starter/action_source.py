@@ -11,8 +11,6 @@ from importlib.metadata import Distribution, distribution
 from importlib.resources import files
 from pathlib import Path
 
-LOCAL_FOLDER = ".github/actions/evalcard"
-
 _PACKAGES = ("evalcard", "evalcard_templates")
 _NOTIFY = 'extra == "notify"'
 _WHEEL = "Wheel-Version: 1.0\nGenerator: evalcard\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -49,9 +47,9 @@ def local_action() -> dict[str, bytes]:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return {
-        f"{LOCAL_FOLDER}/action.yml": members["evalcard_templates/starter/action.yml"],
-        f"{LOCAL_FOLDER}/constraints.txt": members["evalcard_templates/starter/constraints.txt"],
-        f"{LOCAL_FOLDER}/evalcard-{installed.version}-py3-none-any.whl": wheel.getvalue(),
+        "action.yml": members["evalcard_templates/starter/action.yml"],
+        "constraints.txt": members["evalcard_templates/starter/constraints.txt"],
+        f"evalcard-{installed.version}-py3-none-any.whl": wheel.getvalue(),
     }
 
 

@@ -13,13 +13,10 @@ from evalcard.ingest.add import Addition, add
 from evalcard.ingest.ci import Job
 from evalcard.ingest.collect import Inputs
 from evalcard.model.config import DEFAULT_FILE, Config
-from evalcard.starter.action_source import LOCAL_FOLDER, installed_from, local_action
+from evalcard.starter.pipelines import Pipeline
 from evalcard.starter.suggestions import usual
 from evalcard.starter.survey import Survey, git, ignored_by_git, is_site, survey
 from evalcard.support.errors import EvalcardError
-
-# Not scorecard.yml, which OpenSSF Scorecard has taken in many repositories.
-WORKFLOW = Path(".github/workflows/evalcard.yml")
 
 _INTRO = "scorecard-intro.md"
 _RESULTS = "new-results"
@@ -33,24 +30,21 @@ _COMMANDS = {
 @dataclass
 class Started:
     found: Survey
-    action: str | None
-    """Where the workflows get the action, unless it is copied."""
     written: list[Path] = field(default_factory=list)
     kept: list[Path] = field(default_factory=list)
     added: list[Addition] = field(default_factory=list)
 
 
-def start(*, private: bool, action: str | None, warn: Callable[[str], None]) -> Started:
+def start(pipeline: Pipeline, *, private: bool, action: str | None, warn: Callable[[str], None]) -> Started:
+    """`action` is where the workflows get the action. Without one, evalcard is copied."""
     is_new = not DEFAULT_FILE.exists()
     config = Config.load()
-    action = None if action == "local" else action or installed_from()
-    started = Started(survey(Path(), config, may_map=is_new), action)
+    started = Started(survey(Path(), config, may_map=is_new))
     if is_new:
         config = _first_config(started.found)
-    contents: dict[str, bytes] = {} if action or Path(LOCAL_FOLDER).exists() else local_action()
-    texts = _render(started.found, config, private, action or f"./{LOCAL_FOLDER}", is_new)
-    for name, content in ({name: text.encode() for name, text in texts.items()} | contents).items():
-        path = Path(name)
+    copies = {} if action else pipeline.copies()
+    texts = _render(started.found, config, pipeline, private, action, is_new)
+    for path, content in ({Path(name): text.encode() for name, text in texts.items()} | copies).items():
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with path.open("xb") as file:
@@ -62,9 +56,10 @@ def start(*, private: bool, action: str | None, warn: Callable[[str], None]) -> 
         started.added = _add_loose_results(started.found.loose, config, warn)
     needed = [path for path in started.written if not path.is_relative_to(config.out)]
     for path in sorted(ignored_by_git(needed)):
-        warn(f"{path}: git ignores this, but the workflows need it; commit it with `git add --force`")
+        warn(f"{path}: git ignores this, but CI needs it; commit it with `git add --force`")
     if _prefix():
-        warn("GitHub reads workflows only at the top of a repository; move .github there")
+        tops = sorted({path.parts[0] for path in (pipeline.nightly, pipeline.folder)})
+        warn(f"CI is read only from the top of a repository; move {' and '.join(tops)} there")
     return started
 
 
@@ -85,7 +80,9 @@ def _first_config(found: Survey) -> Config:
     return Config(data=data, out=out, sources=found.source_settings())
 
 
-def _render(found: Survey, config: Config, private: bool, action: str, is_new: bool) -> dict[str, str]:
+def _render(
+    found: Survey, config: Config, pipeline: Pipeline, private: bool, action: str | None, is_new: bool
+) -> dict[str, str]:
     # Workflows are full of ${{ }}, so these templates mark their own values with << >>.
     environment = Environment(
         loader=PackageLoader("evalcard_templates", "starter"),
@@ -115,16 +112,14 @@ def _render(found: Survey, config: Config, private: bool, action: str, is_new: b
         "bars": found.bars,
         "has_one_suite": len(found.suites) == 1,
         "needs_rule": not all(map(usual, found.suites.values())),
-        "action": action,
+        "action": action or f"./{pipeline.folder.as_posix()}",
+        "folder": pipeline.folder.as_posix(),
         "config": _prefix() and json.dumps(f"{_prefix()}{DEFAULT_FILE.name}", ensure_ascii=False),
         "results": _RESULTS,
         "evaluate": _COMMANDS.get(commonest, f"./evaluate --output {_RESULTS}"),
     }
     templates = {DEFAULT_FILE.name: "evalcard.toml", _INTRO: "intro.md"} if is_new else {}
-    templates |= {
-        WORKFLOW.as_posix(): "nightly.yml",
-        ".github/workflows/evalcard-report.yml": "pull-request.yml",
-    }
+    templates |= {path.as_posix(): template for path, template in pipeline.templates.items()}
     texts = {name: environment.get_template(template).render(values) for name, template in templates.items()}
     if is_new:
         # Git keeps no empty folder, and the action commits the history on a branch of its own.

@@ -20,7 +20,7 @@ _DEPLOYMENT = ("artifact-id", "commit", "stamp", "branch")
 def hand_over(runner: GitHub) -> int:
     """Describe the deployment for a later job. Not in JSON, whose braces a secret's lines often mask."""
     described = {name: runner.input(name) for name in _DEPLOYMENT}
-    tip = Repository(runner).tip(described["branch"]) or ""
+    tip = Repository(runner).tip_if_known(described["branch"])
     runner.output("deployment", urlencode(described | {"attempt": runner.context.attempt, "tip": tip}))
     return 0
 

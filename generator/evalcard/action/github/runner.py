@@ -28,6 +28,7 @@ class GitHub(Runner):
         server = self.variable("GITHUB_SERVER_URL") or "https://github.com"
         return Context(
             origin=current_job(self.environment),
+            job=(self.variable("GITHUB_WORKFLOW"), self.variable("GITHUB_JOB")),
             pipeline=self.variable("GITHUB_RUN_ID") or "0",
             attempt=self.variable("GITHUB_RUN_ATTEMPT") or "1",
             branch=self.variable("GITHUB_REF_NAME"),
@@ -94,7 +95,6 @@ class GitHub(Runner):
             lambda each: (
                 (each.get("user") or {}).get("type") == "Bot" or each.get("author_association") in _INSIDERS
             ),
-            (self.variable("GITHUB_WORKFLOW"), self.variable("GITHUB_JOB")),
         )
 
     def api(self, token: str = "") -> httpx.Client:
