@@ -13,6 +13,8 @@ from random import Random
 TOPICS = ("billing", "delivery", "returns")
 
 app, provider = (Path(name).read_text().split() for name in ("app.txt", "provider.txt"))
+if "no-key" in provider:
+    sys.exit("The API key is not set.")
 questions = [f"{topic}-{number}" for topic in TOPICS for number in range(1, 13)]
 folder = Path(os.environ.get("EVALCARD_OUT", "new-results"))
 if listing := os.environ.get("EVALCARD_SCENARIOS"):

@@ -32,7 +32,7 @@ def hook(path, script):
 class Remote:
     def __init__(self, folder, api):
         self.folder, self.bare = folder, folder / "remote.git"
-        self._api, api.pages.repository = api, self.bare
+        self.api, api.pages.repository = api, self.bare
         self._numbers = count(1)
         self._environment = private_environment(folder / "home") | {
             "GITHUB_API_URL": api.address,
@@ -106,7 +106,7 @@ class Remote:
         number = next(self._numbers)
         folder = self.folder / f"job-{number}"
         workspace = folder / "workspace"
-        event = {"repository": {"default_branch": "main", "private": self._api.is_private}} | (event or {})
+        event = {"repository": {"default_branch": "main", "private": self.api.is_private}} | (event or {})
         if proposal := event.get("pull_request"):
             # GitHub checks out what merging would give.
             self._check_out("main", merging=branch)
@@ -130,7 +130,7 @@ class Remote:
             "GITHUB_RUN_ID": str(run_id or number),
             "GITHUB_RUN_ATTEMPT": str(attempt),
         }
-        return Job(workspace, self._environment | variables, self._api, now)
+        return Job(workspace, self._environment | variables, self.api, now)
 
 
 class Job:

@@ -3,9 +3,10 @@
 import re
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 from tests.action.fake_chat import SECRET
-from tests.action.remote import NIGHTLY, REPORT, RESULTS, overtaken_by, pull_request
+from tests.action.remote import NIGHTLY, REPORT, RESULTS, hook, overtaken_by, pull_request
 from tests.support import at
 
 EVALUATE = f"{sys.executable} -S evaluate.py"
@@ -15,11 +16,26 @@ class Team:
     def __init__(self, remote, api, chat):
         self.remote, self.api, self.chat = remote, api, chat
 
-    def night(self, day, provider="up", **options):
+    def run(self, workflow, day, provider="up", *, variables=None, needs=None, **options):
+        """In a project with husky's hooks and a large file, neither of which may be touched."""
         self.job = self.remote.job({"provider.txt": f"{provider} {day}"}, now=at(day), **options)
-        finished = self.job.run_workflow(NIGHTLY, secrets={"EVALCARD_NOTIFY": self.chat.address})
+        self.job.environment |= variables or {}
+        workspace, touched = self.job.workspace, self.job.workspace.parent / "touched"
+        for name in ("pre-push", "reference-transaction", "post-index-change"):
+            hook(workspace / ".husky" / name, f'echo "$0" >> "{touched}"; exit 1')
+        self.remote.git("config", "core.hooksPath", workspace / ".husky", inside=workspace)
+        download = f'[ -n "$GIT_LFS_SKIP_SMUDGE" ] || echo %f >> "{touched}"; cat'
+        self.remote.git("config", "filter.lfs.smudge", download, inside=workspace)
+        finished = self.job.run_workflow(
+            workflow, secrets={"EVALCARD_NOTIFY": self.chat.address}, needs=needs
+        )
         assert finished.failed_step in (None, "Gate"), finished.log
         assert SECRET not in finished.log + finished.summary
+        assert not touched.exists(), touched.read_text()
+        return finished
+
+    def night(self, day, provider="up", **options):
+        finished = self.run(NIGHTLY, day, provider, **options)
         served = self.api.pages.served["history.jsonl"].decode().strip()
         assert served == self.remote.git("show", f"{RESULTS}:site/history.jsonl")
         return finished
@@ -33,10 +49,9 @@ class Team:
         """Returns whether it passed, and its one comment."""
         before = self.remote.references()
         event = pull_request(number=number)
-        self.job = self.remote.job({"provider.txt": f"up {day}"}, branch=branch, event=event, now=at(day))
         # Even where the secret is there to be had.
-        self.job.environment["EVALCARD_NOTIFY"] = self.chat.address
-        finished = self.job.run_workflow(REPORT)
+        secret = {"EVALCARD_NOTIFY": self.chat.address}
+        finished = self.run(REPORT, day, branch=branch, event=event, variables=secret)
         [comment] = self.api.thread(number)
         assert comment["body"].endswith(finished.summary)
         assert (self.remote.references(), finished.used, self.chat.read()) == (before, {}, [])
@@ -60,8 +75,11 @@ class Team:
 def test_a_month(remote, api, chat):
     team = Team(remote, api, chat)
     adoption(team, remote)
+    sites_that_do_not_go_out(team, remote)
+    an_expired_key(team, remote)
     an_outage(team, remote)
     a_break(team, remote)
+    pull_requests_without_secrets(team, remote)
     a_harmful_pull_request(team, remote)
     an_accepted_change(team, remote)
     one_question_breaks(team, remote)
@@ -72,6 +90,7 @@ def test_a_month(remote, api, chat):
 def adoption(team, remote):
     harness = Path(__file__).with_name("example_harness.py").read_text()
     remote.commit({"evaluate.py": harness, "app.txt": "fine"})
+    remote.commit({".gitattributes": "weights.bin filter=lfs\n", "weights.bin": "large"})
     remote.adopt("adopt", evaluate=EVALUATE)
     config = remote.git("show", "adopt:evalcard.toml")
     config = config.replace("[defaults]\n", '[defaults]\npass_when = ["faithfulness >= 0.7"]\n')
@@ -80,8 +99,28 @@ def adoption(team, remote):
     assert passed
     assert "33 of 36 scenarios passed" in comment
     remote.merge("adopt")
-    team.quiet_nights(2, 3, 4, 5, 6)
+    team.quiet_nights(2, 3)
     assert "green" in team.badge()
+
+
+def sites_that_do_not_go_out(team, remote):
+    before = team.api.pages.served
+    with patch.object(team.api, "is_private", True):
+        assert team.run(NIGHTLY, 4).used["actions/upload-artifact"]["retention-days"] == "14"
+    with patch.object(team.api.pages, "is_guarded", True):
+        refused = team.run(NIGHTLY, 5, run_id=50)
+    assert (refused.refused_jobs, len(remote.history()), team.api.pages.served) == (["deploy"], 4, before)
+
+    team.quiet_nights(6)
+    assert "was not deployed" in team.night(6.5, run_id=50, attempt=2, needs=refused.needs).log
+
+
+def an_expired_key(team, remote):
+    assert team.night(7, "no-key").failed_step
+    [message] = team.chat.read()
+    assert "No results came from Scorecard / scorecard" in message["message"]
+    assert team.night(8, "no-key").failed_step
+    assert (team.chat.read(), len(remote.history())) == ([], 5)
 
 
 def an_outage(team, remote):
@@ -112,7 +151,16 @@ def a_break(team, remote):
     assert f"Since 13 Mar 2026. Changed with it: commit {good[:8]}" in heard
 
     assert team.night(13.1, run_id=100, attempt=2).failed_step
-    assert "Regressed since 13 Mar 2026" in team.night(16).summary
+    history = remote.history()
+    late = team.night(14, commit=good, run_id=90, attempt=2)
+    assert (late.failed_step, late.used, remote.history()) == ("Gate", {}, history)
+    assert "a newer commit is already recorded" in late.summary
+
+    remote.git("branch", "--delete", "--force", RESULTS)
+    restored = team.night(16)
+    assert "had been deleted, and is restored" in restored.summary
+    assert "Regressed since 13 Mar 2026" in restored.summary
+    assert remote.history()[:-1] == history
     assert team.chat.read() == []
     assert "green" not in team.badge()
 
@@ -120,6 +168,18 @@ def a_break(team, remote):
     team.night(17)
     assert team.night(18).failed_step is None
     assert re.search("Recovered: .*billing fell", team.hears())
+
+
+def pull_requests_without_secrets(team, remote):
+    """One evaluation stops at once, and the other records an error for every question."""
+    remote.commit({"README.md": "Reworded."}, "tidy")
+    fork = team.run(REPORT, 18.2, "no-key", branch="tidy", event=pull_request("stranger/agent", 8))
+    actor = {"GITHUB_ACTOR": "dependabot[bot]"}
+    bot = team.run(REPORT, 18.3, "down", branch="tidy", event=pull_request(number=9), variables=actor)
+    assert fork.failed_step == bot.failed_step == "Gate"
+    assert "Not evaluated: GitHub gives no secrets to a pull request from a fork" in fork.summary
+    assert "wrote no results" not in fork.log
+    assert "Not evaluated: GitHub gives Dependabot only" in team.api.thread(9)[0]["body"]
 
 
 def a_harmful_pull_request(team, remote):

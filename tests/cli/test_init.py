@@ -71,8 +71,7 @@ def workflow(path):
 
 
 def action_step(path):
-    [job] = workflow(path)["jobs"].values()
-    return job["steps"][-1]
+    return next(iter(workflow(path)["jobs"].values()))["steps"][-1]
 
 
 @pytest.mark.parametrize(
@@ -260,6 +259,25 @@ def test_the_workflows_are_actionlint_clean_also_with_the_evaluation_filled_in(i
         assert f"--log-dir {action_step(copy)['with']['results']}" in filled
     done = subprocess.run(["actionlint"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_gitlab_project_with_a_pipeline_gets_a_file_to_include(init):
+    result = init({".gitlab-ci.yml": "build: {script: make}\n"}, "--ci", "gitlab", "--private")
+    assert Path(".gitlab-ci.yml").read_text() == "build: {script: make}\n"
+    assert "add .gitlab/evalcard.yml under `include`" in result.stdout
+    jobs = workflow(Path(".gitlab/evalcard.yml"))
+    assert (jobs["evalcard"]["variables"]["EVALCARD_PUBLISH"], "evalcard-pages" in jobs) == ("artifact", False)
+    assert not Path(".github").exists()
+
+
+@pytest.mark.usefixtures("_installed_from_github")
+def test_gitlab_gets_a_copy_and_one_pipeline_however_often_init_runs(init, evalcard):
+    assert evalcard("init", "--ci", "gitlab", "--action", "acme/evalcard@v1").status == 1
+    init({}, "--ci", "gitlab")
+    assert {path.suffix for path in Path(".gitlab/evalcard").iterdir()} == {".txt", ".whl"}
+    before = contents()
+    init({}, "--ci", "gitlab")
+    assert contents() == before
 
 
 def settings():

@@ -121,9 +121,10 @@ class Repository:
         if not commit or always or tree != self._git("rev-parse", f"{commit}^{{tree}}"):
             parent = ["-p", snapshot.commit] if snapshot.commit else []
             commit = self._git("commit-tree", tree, *parent, "-m", message)
-            # A hook would otherwise upload these.
+            # What Git LFS's own hook would do, if hooks ran.
             if self._in_lfs(snapshot, paths):
-                self._git("lfs", "push", self._remote, commit)
+                update = f"{commit} {commit} refs/heads/{snapshot.branch} {snapshot.commit or '0' * len(commit)}\n"
+                self._git("lfs", "pre-push", self._remote, given=update)
             self._send(f"{commit}:refs/heads/{snapshot.branch}")
         if commit != snapshot.spare and snapshot.branch not in (SITE_BRANCH, self._runner.context.branch):
             try:
