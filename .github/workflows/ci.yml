@@ -29,4 +29,8 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
+      # For gitlab-ci-local.
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 22
       - run: .ci/run
