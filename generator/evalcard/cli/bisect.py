@@ -9,7 +9,15 @@ import typer
 
 from evalcard.cli import console
 from evalcard.cli.options import AsJson, At, CandidateName, ConfigFile, Paths, SuiteName, inputs_from
-from evalcard.cli.rerun_options import Command, DryRun, MaxTrials, Timeout, estimate, harness_from
+from evalcard.cli.rerun_options import (
+    Command,
+    DryRun,
+    MaxTrials,
+    Timeout,
+    WhichHarness,
+    estimate,
+    harness_from,
+)
 from evalcard.evidence.reruns.limits import TIMEOUT_SECONDS
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import listed, one_line, plural
@@ -26,6 +34,7 @@ _MOST_COMMITS = 10
 def bisect(
     command: Command,
     paths: Paths = None,
+    harness_name: WhichHarness = None,
     scenario: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Only this scenario. Default: the newest open incident's."),
@@ -42,7 +51,7 @@ def bisect(
 ) -> None:
     """Find the commit behind an incident, or show that none is. Exit with 2 if that stays unclear.
 
-    Example: evalcard bisect --command "sh $PWD/rerun.sh" --save
+    Example: evalcard bisect --harness pytest --command "pytest evals" --save
     """
     from evalcard.evidence.reruns.bisecting import Bisector, attempt
     from evalcard.evidence.reruns.repository import Repository
@@ -54,7 +63,7 @@ def bisect(
     from evalcard.warehouse.loading import load
 
     inputs = inputs_from(paths, config, at).without_answers()
-    harness = harness_from(command, timeout, inputs)
+    harness = harness_from(command, harness_name, timeout, inputs)
     harness.require_program()
     with load(inputs) as warehouse:
         target = choose(assess(warehouse), suite, candidate, scenario)

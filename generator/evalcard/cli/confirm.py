@@ -20,7 +20,15 @@ from evalcard.cli.options import (
     check_baseline,
     inputs_from,
 )
-from evalcard.cli.rerun_options import Command, DryRun, MaxTrials, Timeout, estimate, harness_from
+from evalcard.cli.rerun_options import (
+    Command,
+    DryRun,
+    MaxTrials,
+    Timeout,
+    WhichHarness,
+    estimate,
+    harness_from,
+)
 from evalcard.evidence.reruns.limits import MOST_TRIALS, TIMEOUT_SECONDS
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import listed, one_line, plural
@@ -39,6 +47,7 @@ _MOST_NAMES = 20
 def confirm(
     command: Command,
     paths: Paths = None,
+    harness_name: WhichHarness = None,
     against: Against = None,
     baseline: Baseline = None,
     into: Annotated[
@@ -55,13 +64,15 @@ def confirm(
 ) -> None:
     """Rerun what looks wrong, to tell a break from luck. `gate` then gives the verdict.
 
-    Example: evalcard confirm --command "sh rerun.sh"
+    Example: evalcard confirm --harness promptfoo --command "npx promptfoo eval"
     """
     from evalcard.evidence.reruns.plan import latest_runs, plans_within
 
     inputs = inputs_from(paths, config, at).without_answers()
     check_baseline(baseline, against)
-    harness = harness_from(command, timeout, *([replace(inputs, paths=[against])] if against else []), inputs)
+    harness = harness_from(
+        command, harness_name, timeout, *([replace(inputs, paths=[against])] if against else []), inputs
+    )
     # A broken command should show on the day it is set up, not on the night it is needed.
     harness.require_program()
     folder = into or next((path for path in inputs.paths if path.is_dir()), inputs.config.runs_folder)

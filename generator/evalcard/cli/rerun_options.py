@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from evalcard.evidence.reruns.limits import HarnessName
 from evalcard.support.formatting import money
 from evalcard.support.processes import split_command
 
@@ -16,8 +17,13 @@ Command = Annotated[
     typer.Option(
         "--command",
         metavar="PROGRAM",
-        help="Runs each scenario in $EVALCARD_SCENARIOS $EVALCARD_TRIALS times, and writes into $EVALCARD_OUT.",
+        help="With --harness, your usual command. Without, one that runs each scenario in $EVALCARD_SCENARIOS "
+        "$EVALCARD_TRIALS times, and writes into $EVALCARD_OUT.",
     ),
+]
+WhichHarness = Annotated[
+    HarnessName | None,
+    typer.Option("--harness", help="What the command runs, so that evalcard can choose its scenarios."),
 ]
 MaxTrials = Annotated[
     int, typer.Option("--max-trials", metavar="N", min=1, help="The most trials to ask for.")
@@ -29,11 +35,11 @@ Timeout = Annotated[
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan and its cost, and run nothing.")]
 
 
-def harness_from(command: str, timeout: float, *history: "Inputs") -> "Harness":
+def harness_from(command: str, name: HarnessName | None, timeout: float, *history: "Inputs") -> "Harness":
     from evalcard.evidence.reruns.harness import Harness
 
     try:
-        return Harness(split_command(command), timeout, history[-1].config, history)
+        return Harness(split_command(command), timeout, history[-1].config, history, name)
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--command") from None
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from evalcard.evidence.reruns.limits import HarnessName
 from evalcard.evidence.reruns.results import Batch, NoEvidenceError, Subject, read_batch
 from evalcard.ingest.collect import Inputs, collect
 from evalcard.ingest.outcomes import Scales
@@ -33,6 +34,8 @@ class Harness:
     config: Config
     history: Sequence[Inputs] = ()
     """The runs on whose scales fresh scores are read, the main branch's before a pull request's."""
+    name: HarnessName | None = None
+    """With one, `command` is the team's usual command, and the selection is added to it."""
     home: Path = field(default_factory=Path.cwd)
 
     def require_program(self) -> None:
