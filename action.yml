@@ -18,6 +18,9 @@ inputs:
       Reruns what looks wrong before the report and the gate, as `evalcard confirm --command` does.
       The token is not in its environment.
     default: ""
+  harness:
+    description: "`pytest`, `promptfoo` or `inspect`. With it, `confirm-command` is your usual command, and evalcard adds the selection."
+    default: ""
   config:
     description: The configuration, if it is not evalcard.toml.
     default: ""
@@ -139,6 +142,7 @@ runs:
         INPUT_SUITE: ${{ inputs.suite }}
         INPUT_CANDIDATE: ${{ inputs.candidate }}
         INPUT_CONFIRM_COMMAND: ${{ inputs.confirm-command }}
+        INPUT_HARNESS: ${{ inputs.harness }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_BRANCH: ${{ inputs.branch }}
         INPUT_PUBLISH: ${{ inputs.publish }}

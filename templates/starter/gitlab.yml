@@ -14,8 +14,11 @@
     EVALCARD_CONFIG: << config >>
 {% endif %}
     # EVALCARD_RESULTS: << results >>
-    # To settle a suspicion at once, name a command that reruns some scenarios; see `evalcard confirm --help`.
-    # EVALCARD_CONFIRM_COMMAND: sh rerun.sh
+    # To settle a suspicion at once, rerun some scenarios; see `evalcard confirm --help`.
+    # EVALCARD_CONFIRM_COMMAND: << rerun >>
+{% if harness %}
+    # EVALCARD_HARNESS: << harness >>
+{% endif %}
   script:
     # As it stands, this job uses the results that are committed.
     # To evaluate here too, fill in the line below and uncomment EVALCARD_RESULTS.

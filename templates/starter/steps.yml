@@ -19,5 +19,8 @@
           config: << config >>
 {% endif %}
           # results: << results >>
-          # To settle a suspicion at once, name a command that reruns some scenarios; see `evalcard confirm --help`.
-          # confirm-command: sh rerun.sh
+          # To settle a suspicion at once, rerun some scenarios; see `evalcard confirm --help`.
+          # confirm-command: << rerun >>
+{% if harness %}
+          # harness: << harness >>
+{% endif %}

@@ -20,7 +20,8 @@ def suspicious(remote):
     runs = [*past, run(ONE_MISS, night=21, candidate="b")]
     remote.commit({f"data/runs/{number}.json": each for number, each in enumerate(runs)}, RESULTS)
     job = remote.job({"r.json": run(ONE_MISS, night=21), "fresh.json": run(trials("s1", "f"))})
-    return lambda command: job.run(results="r.json", confirm_command=command, gate="both", publish="none")
+    inputs = {"results": "r.json", "gate": "both", "publish": "none"}
+    return lambda command, **more: job.run(confirm_command=command, **inputs, **more)
 
 
 def reruns(remote):
@@ -50,6 +51,17 @@ def test_a_broken_command_fails_the_job_and_loses_nothing(remote, suspicious, co
     assert finished.failed_step == "Gate"
     assert "`confirm-command`" in finished.log
     assert "broke" not in finished.summary
+    assert (len(remote.history()), reruns(remote)) == (42, [])
+
+
+def test_the_harness_that_is_named_reaches_the_reruns(suspicious):
+    with patch.object(confirming, "rerun", wraps=confirming.rerun) as rerun:
+        suspicious("true", harness="pytest")
+    assert rerun.call_args.args[1].name == "pytest"
+
+
+def test_an_unknown_harness_fails_the_job_and_loses_nothing(remote, suspicious):
+    assert "must be one of pytest, promptfoo, inspect" in suspicious(RERUN, harness="jest").log
     assert (len(remote.history()), reruns(remote)) == (42, [])
 
 

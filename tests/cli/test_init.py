@@ -254,7 +254,9 @@ def test_the_local_copy_can_be_forced(init):
 def test_the_workflows_are_actionlint_clean_also_with_the_evaluation_filled_in(init, options):
     init({"logs/a.eval": INSPECT}, *options)
     for path in (NIGHTLY, REPORT):
-        filled = re.sub(r"# (- name: Evaluate|  \S|results:)", r"\1", path.read_text())
+        filled = re.sub(
+            r"# (- name: Evaluate|  \S|results:|confirm-command:|harness:)", r"\1", path.read_text()
+        )
         copy = write(path.with_stem(f"{path.stem}-filled"), filled)
         assert f"--log-dir {action_step(copy)['with']['results']}" in filled
     done = subprocess.run(["actionlint"], capture_output=True, text=True)
@@ -266,7 +268,10 @@ def test_a_gitlab_project_with_a_pipeline_gets_a_file_to_include(init):
     assert Path(".gitlab-ci.yml").read_text() == "build: {script: make}\n"
     assert "add .gitlab/evalcard.yml under `include`" in result.stdout
     jobs = workflow(Path(".gitlab/evalcard.yml"))
-    assert (jobs["evalcard"]["variables"]["EVALCARD_PUBLISH"], "evalcard-pages" in jobs) == ("artifact", False)
+    assert (jobs["evalcard"]["variables"]["EVALCARD_PUBLISH"], "evalcard-pages" in jobs) == (
+        "artifact",
+        False,
+    )
     assert not Path(".github").exists()
 
 

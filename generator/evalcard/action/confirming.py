@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import cast, get_args
 
 from evalcard.action.job import Job, Outcome
 from evalcard.evidence.reruns.confirming import rerun_into
 from evalcard.evidence.reruns.harness import Harness
-from evalcard.evidence.reruns.limits import MOST_TRIALS, TIMEOUT_SECONDS
+from evalcard.evidence.reruns.limits import MOST_TRIALS, TIMEOUT_SECONDS, HarnessName
 from evalcard.evidence.reruns.plan import Plan, latest_runs, plans_within
 from evalcard.ingest.collect import Inputs
 from evalcard.support.errors import EvalcardError
@@ -29,8 +30,10 @@ def confirm(job: Job, inputs: Inputs, against: Inputs | None, into: Path) -> lis
 
 def _harness(job: Job, history: list[Inputs]) -> Harness:
     """A broken command should show on the day it is set up, not on the night it is needed."""
+    known = job.runner.input("harness") and job.runner.choice("harness", *get_args(HarnessName))
+    name = cast("HarnessName", known) if known else None
     try:
-        harness = Harness(split_command(job.confirm_command), TIMEOUT_SECONDS, job.config, history)
+        harness = Harness(split_command(job.confirm_command), TIMEOUT_SECONDS, job.config, history, name=name)
         harness.require_program()
     except (ValueError, EvalcardError) as error:
         raise EvalcardError(f"`confirm-command`: {str(error).removeprefix('--command: ')}") from None

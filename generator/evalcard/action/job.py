@@ -63,6 +63,8 @@ class Job:
         self.publish = runner.choice("publish", *runner.DESTINATIONS)
         self.suite, self.candidate = (runner.input(name) or None for name in ("suite", "candidate"))
         self.confirm_command = runner.input("confirm-command")
+        if runner.input("harness") and not self.confirm_command:
+            runner.warn("Nothing is rerun, since the input `harness` needs `confirm-command` too.")
         self.added: set[tuple[str, str]] = set()
         """The suites and candidates in `results`, once they are added."""
         self.results = [line.strip() for line in runner.input("results").splitlines() if line.strip()]

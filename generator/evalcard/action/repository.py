@@ -123,7 +123,9 @@ class Repository:
             commit = self._git("commit-tree", tree, *parent, "-m", message)
             # What Git LFS's own hook would do, if hooks ran.
             if self._in_lfs(snapshot, paths):
-                update = f"{commit} {commit} refs/heads/{snapshot.branch} {snapshot.commit or '0' * len(commit)}\n"
+                update = (
+                    f"{commit} {commit} refs/heads/{snapshot.branch} {snapshot.commit or '0' * len(commit)}\n"
+                )
                 self._git("lfs", "pre-push", self._remote, given=update)
             self._send(f"{commit}:refs/heads/{snapshot.branch}")
         if commit != snapshot.spare and snapshot.branch not in (SITE_BRANCH, self._runner.context.branch):

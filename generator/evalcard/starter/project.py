@@ -20,10 +20,11 @@ from evalcard.support.errors import EvalcardError
 
 _INTRO = "scorecard-intro.md"
 _RESULTS = "new-results"
-_COMMANDS = {
-    "inspect": f"inspect eval evals.py --log-dir {_RESULTS}",
-    "promptfoo": f"npx promptfoo eval --output {_RESULTS}/promptfoo.json",
-    "junit": f"pytest --junit-xml {_RESULTS}/junit.xml",
+# By format: the harness, its usual command, and the option that makes it write results.
+_HARNESSES = {
+    "inspect": ("inspect", "inspect eval evals.py", f"--log-dir {_RESULTS}"),
+    "promptfoo": ("promptfoo", "npx promptfoo eval", f"--output {_RESULTS}/promptfoo.json"),
+    "junit": ("pytest", "pytest", f"--junit-xml {_RESULTS}/junit.xml"),
 }
 
 
@@ -97,6 +98,7 @@ def _render(
         (run.header.candidate for runs in found.suites.values() for run in runs), default="my-model"
     )
     commonest = next((name for name, _ in Counter(found.formats.values()).most_common(1)), "")
+    harness, command, output = _HARNESSES.get(commonest, ("", "./evaluate", f"--output {_RESULTS}"))
     quoted = {
         "title": f"{Path.cwd().name} scorecard",
         "data": config.data,
@@ -116,7 +118,9 @@ def _render(
         "folder": pipeline.folder.as_posix(),
         "config": _prefix() and json.dumps(f"{_prefix()}{DEFAULT_FILE.name}", ensure_ascii=False),
         "results": _RESULTS,
-        "evaluate": _COMMANDS.get(commonest, f"./evaluate --output {_RESULTS}"),
+        "evaluate": f"{command} {output}",
+        "harness": harness,
+        "rerun": command if harness else "sh rerun.sh",
     }
     templates = {DEFAULT_FILE.name: "evalcard.toml", _INTRO: "intro.md"} if is_new else {}
     templates |= {path.as_posix(): template for path, template in pipeline.templates.items()}
