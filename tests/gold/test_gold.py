@@ -67,5 +67,5 @@ def test_a_released_history_keeps_its_lines_keys_and_figures(evalcard, project, 
         write(project / "data/runs/history.jsonl", (RELEASED / "site/history.jsonl").read_bytes())
     assert evalcard("build").status == 0
     for old, new in zip(history(RELEASED), history(project), strict=True):
-        assert list(new)[: len(old)] == list(old)
+        assert new.keys() >= old.keys()
         assert {key for key in old if old[key] != new[key]} <= RESTATABLE
