@@ -85,7 +85,9 @@ def test_a_checkout_is_no_night_but_writing_a_committed_file_is():
     assert add_at(2 * DAY, table("r", minute=2 * DAY)) == "added"
 
 
-@pytest.mark.parametrize("calls", ["abc a b c", "a b c abc", "a abc abc b", "a z abc"])
+@pytest.mark.parametrize(
+    "calls", ["abc a b c", "a b c abc", "a abc abc b", "a z abc", "ab bc", "ab bc ca cd", "ab cd bce"]
+)
 def test_parts_are_stored_once_however_they_are_grouped(query, calls):
     parts = {name: table(name) for name in set(calls) - {" "}}
     for minute, call in enumerate(calls.split()):

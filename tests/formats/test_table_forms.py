@@ -30,8 +30,6 @@ PLAIN = "id,ok,score\n007,true,0.5\nb,false,0.25\n"
         PLAIN + "\nExported by Kim,,\n",
         "id,score,ok\n007,50%,true\nb,25 %,false\n",
         'id,ok,score,x\n007,true,0.5,"one\ntwo, ""3"""\nb,false,0.25\n',
-        'id,ok,score,x\n007,true,0.5,"a \\"b\\", c"\nb,false,0.25,\n',
-        'id\tok\tscore\tx\n007\ttrue\t0.5\t"a" b\nb\tfalse\t0.25\t\n',
         pytest.param(f"id,ok,score,x\n007,true,0.5,{'x' * 3_000_000}\nb,false,0.25,\n", id="long cell"),
     ],
 )
@@ -130,3 +128,40 @@ def test_nothing_is_left_out_silently(evalcard, text, warning):
     write(CSV, text)
     result = evalcard("validate")
     assert (result.status, warning in result.stderr) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "answer"),
+    [
+        ('id,ok,x\na,true,"a \\"b\\", c"\nb,false,\n', "escape = '\\'", 'a "b", c'),
+        ('id\tok\tx\na\ttrue\t"a" b\nb\tfalse\t\n', "quote = ''", '"a" b'),
+    ],
+)
+def test_another_way_of_quoting_is_refused_and_a_query_reads_it(read, refusal, text, options, answer):
+    write(CSV, text)
+    assert "read it with a `sql` source" in refusal()
+    sql = f"select id as scenario, ok as outcome, x as output from read_csv($files, {options})"
+    write("evalcard.toml", f"[[sources]]\nglob = '**/*.csv'\nsql = '''{sql}'''")
+    assert [(each["outcome"], each.get("output")) for each in read()[0].trials] == [
+        ("pass", answer),
+        ("fail", None),
+    ]
+
+
+def test_another_encoding_is_refused_by_its_line(refusal):
+    write(CSV, "id,ok\na,1\ncafé,0\n".encode("cp1252"))
+    assert "not UTF-8 text at line 3" in refusal()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"id": "a", "ok": true} \r\n\r\n {"id": "b", "ok": false}',
+        '[{"id": "a", "ok": true}\n,{"id": "b", "ok": false}]',
+        '[\n{"id": "a", "ok": true},\n{"id": "b", "ok": false}\n]',
+    ],
+)
+@pytest.mark.parametrize("suffix", ["json", "jsonl"])
+def test_json_lines_are_told_from_a_document_by_content(read, text, suffix):
+    write(f"data/runs/2026-03-01.{suffix}", text)
+    assert [trial["outcome"] for trial in read()[0].trials] == ["pass", "fail"]

@@ -5,7 +5,7 @@ import pytest
 
 from evalcard import Run, load_runs, write_run
 from evalcard.formats import limits
-from evalcard.support.sieve import Sieve
+from evalcard.model.redaction import _Clues
 from tests.support import json_lines, run, trials, write
 from tests.transcripts.logs import copilot_turn
 
@@ -29,8 +29,10 @@ def test_a_file_that_evalcard_stored_has_a_higher_limit(evalcard, monkeypatch):
 
 @pytest.mark.parametrize("way", ["add", "write_run"])
 def test_a_huge_note_is_cut_before_it_is_searched(evalcard, monkeypatch, way):
-    searched, search = [], Sieve.catches
-    monkeypatch.setattr(Sieve, "catches", lambda self, text: searched.append(len(text)) or search(self, text))
+    searched, search = [], _Clues.found_in
+    monkeypatch.setattr(
+        _Clues, "found_in", lambda self, text: searched.append(len(text)) or search(self, text)
+    )
     record = run(trials("x", "f", notes=["word " * 200_000]))
     if way == "add":
         evalcard("add", write("in.json", json.dumps(record)))

@@ -3,8 +3,7 @@ import re
 import pytest
 
 from evalcard.model.personal_data import PERSONAL_SHAPES
-from evalcard.model.redaction import Redactor
-from evalcard.support.sieve import Sieve
+from evalcard.model.redaction import Redactor, _clue_of
 
 # Reserved addresses, numbers kept for fiction, and the test numbers that banks publish.
 EMAILS = ["ada@example.org", "j_s+billing@mail.example.co.uk", "ADA@EXAMPLE.ORG", "zoë.o-b@exemple.fr"]
@@ -88,8 +87,8 @@ def test_a_clue_occurs_wherever_its_shape_does():
     texts = [frame.format(value) for frame in FRAMES for value in VALUES]
     texts += [frame.format(value) for frame, value in NAMED]
     for shape in PERSONAL_SHAPES:
-        sieve = Sieve(f"(?i){shape.clue}")
-        assert [text for text in texts if re.search(shape.pattern, text) and not sieve.catches(text)] == []
+        clue = _clue_of(shape)
+        assert [text for text in texts if re.search(shape.pattern, text) and not clue.found_in(text)] == []
 
 
 # A pattern that rescans the text from every start would take many minutes on these.

@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalcard.model.redaction import Redactor, printable
+from evalcard.model.redaction import Redactor, _clue_of, printable
 from evalcard.model.secret_shapes import SHAPES
-from evalcard.support.sieve import Sieve
 from tests.model import secret_corpus as corpus
 from tests.support import fake_key
 
@@ -152,8 +151,8 @@ def test_nearly_every_secret_of_the_corpus_goes():
 def test_a_clue_occurs_wherever_its_shape_does():
     texts = [*TOKENS, *corpus.HARMLESS, *(place.format(secret) for place, secret in corpus.secrets(rounds=1))]
     for shape in SHAPES:
-        sieve = Sieve(f"(?i){shape.clue}")
-        assert [text for text in texts if re.search(shape.pattern, text) and not sieve.catches(text)] == []
+        clue = _clue_of(shape)
+        assert [text for text in texts if re.search(shape.pattern, text) and not clue.found_in(text)] == []
 
 
 def test_what_html_and_xml_forbid_is_removed():
@@ -326,3 +325,9 @@ def test_a_secret_goes_whole_from_any_place_in_a_long_text(text):
     assert "[redacted]" in alone
     for before in ("word " * count for count in range(0, 900, 7)):
         assert Redactor().text(before + text + after) == before + alone + after
+
+
+def test_any_kind_of_space_may_stand_before_a_secret():
+    spaces = [space for space in map(chr, range(0xA0, 0x10000)) if space.isspace()]
+    found = [Redactor().text(f"Bearer{space}a1b2c3d4e5f6g7h8") for space in spaces]
+    assert found == [f"Bearer{space}[redacted]" for space in spaces]

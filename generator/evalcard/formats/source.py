@@ -32,6 +32,7 @@ DEFAULT_CANDIDATE = "default"
 _SURROGATES = re.compile(
     r"(\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})|\\u[dD][89a-fA-F][0-9a-fA-F]{2}"
 )
+_TWO_LINES = re.compile(r"\s*+(.*+)\s*+[\[{]")
 _OPENS_AS_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[\[{]")
 
 
@@ -65,8 +66,6 @@ class Source:
         """As the file gives them, before any renaming."""
         self.absorbed_id: str | None = None
         """The id that its run would have, if another input holds those results as part of a larger run."""
-        self.former_time: datetime | None = None
-        """The time that history.jsonl may know its runs by, from a release that did not find their own."""
         self.origins = [path]
         """The files that its runs were made from, by which `add` knows an undated run again."""
         self._fallback_time = fallback_time
@@ -141,11 +140,8 @@ class Source:
             return None
         if not self.text or self.text.isspace():
             raise FormatError("the file is empty; write it again or remove it")
-        try:
+        if not _is_json_lines(self.text):
             return parse_json(self.text)
-        except FormatError as error:
-            if "trailing characters" not in str(error) or not _opens_with_whole_value(self.text):
-                raise
         lines = enumerate(self.text.split("\n"), start=1)
         return [parse_json(line, line_number=number) for number, line in lines if line.strip()]
 
@@ -235,7 +231,8 @@ def decode(data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise FormatError(f"not UTF-8 text at byte {error.start}; save it as UTF-8") from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FormatError(f"not UTF-8 text at line {line}; save it as UTF-8") from None
 
 
 def parse_json(text: str, line_number: int | None = None) -> Any:
@@ -246,16 +243,16 @@ def parse_json(text: str, line_number: int | None = None) -> Any:
             return parse_json(mended, line_number)
         if "recursion limit" in str(error):
             raise limits.too_deep() from None
-        if "trailing characters" not in str(error):
-            stand_ins.refuse(text)
+        stand_ins.refuse(text)
         place = str(error).replace("at line 1 ", f"at line {line_number or 1} ")
         fix = "it looks cut off, so write it again or remove it" if "EOF" in place else "correct it there"
         raise FormatError(f"not valid JSON: {place}; {fix}") from None
 
 
-def _opens_with_whole_value(text: str) -> bool:
-    try:
-        parse_json(text.lstrip().partition("\n")[0])
-    except FormatError:
-        return False
-    return True
+def _is_json_lines(text: str) -> bool:
+    """Whether the first line closes a value and the next opens one, which no single JSON document can do.
+
+    The file's name does not settle it: harnesses such as BFCL write JSON Lines as .json.
+    """
+    match = _TWO_LINES.match(text)
+    return match is not None and match[1].rstrip().endswith(("}", "]"))

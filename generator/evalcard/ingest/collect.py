@@ -107,10 +107,6 @@ class Collection:
     problems: list[Problem] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     """Files in the folders that gave no run, other than a harness's side files."""
-    absorbed_ids: set[str] = field(default_factory=set)
-    """Of runs that are left out because a larger run holds their results."""
-    former_times: dict[InputFile, datetime] = field(default_factory=dict)
-    """See `Source.former_time`."""
     notices: set[tuple[str, str]] = field(default_factory=set)
     """Warnings that readers of the site need too, each with its suite."""
     redacted: int = 0
@@ -286,10 +282,6 @@ class _Collector:
         collection.prepared.append(prepared)
         self._warnings += ((file.path, warning) for warning in prepared.warnings)
         self._take_notices(file, prepared.notices)
-        if prepared.absorbed_id:
-            collection.absorbed_ids.add(prepared.absorbed_id)
-        if prepared.former_time:
-            collection.former_times[file] = prepared.former_time
         if prepared.skipped:
             collection.skipped.append(Skipped(file.name, prepared.skipped))
         collection.redacted += prepared.redacted

@@ -10,7 +10,6 @@ from evalcard.model.run import Run
 
 # A description is followed by a digest of the variables, so before one only a short key counts.
 _VARIABLES = re.compile(r"[^=<>!]{1,40}(?<! )=|[^=]+(?<! )=(?!.* #[0-9a-f]{8}$)")
-_VERSION = re.compile(r"[0-9a-f]{8}")
 
 
 def hidden(name: str) -> str:
@@ -23,13 +22,6 @@ def rename(row: Record, name: str) -> None:
     if "public_name" in row or row["scenario"].startswith(HIDDEN):
         row["public_name"] = hidden(name)
     row["scenario"] = name
-
-
-def mark_stored(run: Run) -> None:
-    """A run that does not name its reader is known as promptfoo's by its versions."""
-    for row in cast("list[Record]", run.rows):
-        if "=" in row["scenario"] and _VERSION.fullmatch(row.get("version") or ""):
-            row.setdefault("public_name", hidden(row["scenario"]))
 
 
 def settle(run: Run, *, are_published: bool) -> None:

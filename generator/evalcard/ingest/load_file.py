@@ -105,7 +105,10 @@ class Preparer:
         """Keep what a reader noted beside its runs."""
         safe = self.config.redactor(memory=memory).text
         prepared.own_suites, prepared.absorbed_id = source.own_names["suite"], source.absorbed_id
-        prepared.former_time, prepared.reading = source.former_time, source.reading
+        prepared.former_time, prepared.reading = (
+            migrations.former_time(prepared.format, source),
+            source.reading,
+        )
         prepared.notices = {(suite, safe(notice)) for suite, notice in source.notices if not prepared.fault}
         prepared.warnings = list(map(safe, source.warnings))
 

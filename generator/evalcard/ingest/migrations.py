@@ -3,33 +3,47 @@
 The files are never rewritten. A run that today's promptfoo, Inspect or JUnit reader made names its `reader`.
 """
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import permutations, product
-from operator import eq
+from operator import attrgetter, eq
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evalcard.formats import metadata
 from evalcard.formats.faults import is_outage
+from evalcard.formats.history_file import run_from_line
 from evalcard.formats.inspect import questions
 from evalcard.formats.inspect import reader as inspect_ai
 from evalcard.formats.junit import reader as junit
 from evalcard.formats.names import digest, without_addresses
 from evalcard.formats.promptfoo import reader as promptfoo
 from evalcard.formats.promptfoo.names import HIDDEN, split_label
+from evalcard.formats.source import Source
+from evalcard.formats.swe_bench import reader as swe_bench
+from evalcard.formats.table.names import OTHER_TIMES, fold
 from evalcard.ingest import input_names
 from evalcard.ingest.clean import recorded_names, rows_of
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.redaction import LONG_HASH, MARK, SHORT_HASH, fingerprint, true_fingerprint
 from evalcard.model.run import Run
 
+if TYPE_CHECKING:
+    from evalcard.ingest.collect import Collection, RunKey
+
 # A redacted name ends in its fingerprint, and one that was cut for its length in a digest.
 _DIGEST = 8
 _ENDING = re.compile(rf"(?s)(.*) (#[0-9a-f]{{{SHORT_HASH}}}(?:[0-9a-f]{{2}}){{0,2}})")
 _ORDINAL = re.compile(r" \(\d+\)$")
 _CUT_OR_FOLDER = re.compile(r"… #[0-9a-f]{8}$|[\w.-]+/")
+_PROMPTFOO_VERSION = re.compile(r"[0-9a-f]{8}")
+# What a reader calls a suite or candidate whose name it did not find.
+_PLACEHOLDERS = ("default", "table", "junit")
+_key = attrgetter("suite", "candidate", "key")
 _FORMER_JUNIT_PARAM = re.compile(r"(?i)(prompt|judge|dataset|solver|revision|temperature|top_p|seed)(_\w+)?")
 
 
@@ -37,7 +51,7 @@ def migrate_rows(run: Run) -> None:
     """The steps that need only the run itself. Call it before the run's inputs are withheld."""
     if not run.reader:
         _drop_addresses(run)
-        input_names.mark_stored(run)
+        _mark_input_names(run)
         if inspect_ai.has_made(run):
             _add_input_digests(run)
 
@@ -55,6 +69,48 @@ def migrated(parts: Sequence[SpooledRun], earlier: Sequence[SpooledRun]) -> list
         if stored and (first := next((run for run in track if run.reader), None)):
             _carry_params(stored, first)
     return _without_former_readings(parts)
+
+
+# Lines of history.jsonl whose runs are now read under another name, time or grouping
+
+
+def former_time(format_name: str, source: Source) -> datetime | None:
+    """The time that an earlier version gave a file's runs, if it did not read the one inside the file."""
+    is_newly_read = fold(source.reading.columns.get("at", "")) in OTHER_TIMES
+    return source.outside_time if is_newly_read or format_name == swe_bench.NAME else None
+
+
+def regrouped_lines(lines: Mapping["RunKey", str], collection: "Collection") -> list["RunKey"]:
+    """The lines to drop because their results are now part of another run, or have a corrected name or time."""
+    runs = [run for run in collection.runs if not run.header.confirms]
+    present = {_key(run.header) for run in runs}
+    parts = {_key(part.header) for run in runs for part in run.joined_from}
+    absorbed = {each.absorbed_id for each in collection.prepared}
+    parts |= {key for key in lines if key[2] in absorbed}
+    former_times = {each.file: each.former_time for each in collection.prepared}
+    # Only a run that the history lacks can be an old one renamed.
+    newcomers: dict[datetime, list[Run]] = defaultdict(list)
+    for part in (part for run in runs for part in run.joined_from or [run]):
+        if _key(part.header) not in lines:
+            for at in filter(None, {part.header.at, *map(former_times.get, part.files)}):
+                newcomers[at].append(part.header)
+
+    def is_renamed(line: str) -> bool:
+        old = run_from_line(json.loads(line))
+        return any(
+            _corrects(new.suite, old.suite)
+            and (_corrects(new.candidate, old.candidate) or _is_shortened(old.candidate, new.candidate))
+            and (not (new.id and old.id) or _corrects(new.id, old.id))
+            for new in newcomers[old.at]
+        )
+
+    return [key for key in lines if key not in present and (key in parts or is_renamed(lines[key]))]
+
+
+def _corrects(new: str, old: str) -> bool:
+    """Whether `new` is the same name, replaces a placeholder, adds detail, or is redacted differently."""
+    is_longer = new.startswith((f"{old} ", f"{old}/")) or new.endswith(f"/{old}")
+    return new == old or old in _PLACEHOLDERS or is_longer or "[redacted" in old + new
 
 
 # A run that was stored, and is now read from its log again
@@ -77,7 +133,7 @@ def is_former_reading(stored: Run, fresh: Run) -> bool:
         return False
     if stored.candidate != fresh.candidate:
         prompt = stored.params.get("prompt")
-        if prompt not in (None, fresh.params.get("prompt")) or not is_shortened(
+        if prompt not in (None, fresh.params.get("prompt")) or not _is_shortened(
             stored.candidate, fresh.candidate
         ):
             return False
@@ -107,7 +163,7 @@ def _without_former_readings(parts: Sequence[SpooledRun]) -> list[SpooledRun]:
     former = set()
     for old, new in (pair for own in twins.values() for pair in permutations(own, 2)):
         is_line = old.header.grain == "totals" and new.header.reader == promptfoo.NAME
-        if is_line and is_shortened(old.header.candidate, new.header.candidate):
+        if is_line and _is_shortened(old.header.candidate, new.header.candidate):
             former.add(id(old))
         elif old.is_run_file and not new.is_run_file and is_former_reading(old.whole(), new.whole()):
             former.add(id(old))
@@ -129,6 +185,13 @@ def _drop_addresses(run: Run) -> None:
                 row["scenario"] = name
 
 
+def _mark_input_names(run: Run) -> None:
+    """Give a public name to each scenario that promptfoo named after its inputs, known by its kind of version."""
+    for row in rows_of(run):
+        if "=" in row["scenario"] and _PROMPTFOO_VERSION.fullmatch(row.get("version") or ""):
+            row.setdefault("public_name", input_names.hidden(row["scenario"]))
+
+
 def _add_input_digests(run: Run) -> None:
     rows = rows_of(run)
     names = {row["scenario"] for row in rows}
@@ -145,7 +208,7 @@ def _add_input_digests(run: Run) -> None:
 # promptfoo's candidates, whose names quoted their prompts
 
 
-def is_shortened(former: str, name: str) -> bool:
+def _is_shortened(former: str, name: str) -> bool:
     """Whether a candidate's name is the former one less its prompt's text."""
     was, now = (_CUT_OR_FOLDER.sub("", each) for each in (former, _ORDINAL.sub("", name)))
     # A long label was cut before the text began.
@@ -184,7 +247,7 @@ def _only_matches(stored: list[Run], newer: list[Run], *, needs_same_text: bool)
     pairs = [
         (old.candidate, new.candidate)
         for old, new in product(stored, newer)
-        if is_shortened(old.candidate, new.candidate)
+        if _is_shortened(old.candidate, new.candidate)
         and (old.params.get("prompt") == new.params.get("prompt") or not needs_same_text)
     ]
     uses = Counter(name for pair in pairs for name in pair)

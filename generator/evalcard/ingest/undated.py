@@ -10,6 +10,7 @@ import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,10 +81,13 @@ def holders(
         return found, missing
     # New parts join the latest run within its hour, unless it has other results for their scenarios.
     shared = {path: held for path, held in latest.items() if scenarios_of(held) & scenarios_of(run)}
-    are_its_parts = all(
-        path in found and made[path] <= own and _agree(held, run) for path, held in shared.items()
-    )
-    if are_its_parts and run.at - start <= LONGEST_SITTING:
+
+    def is_part_of_it(path: Path, held: Run) -> bool:
+        # A stored part may be absent from this call. If its scenarios came from another file, it ran again.
+        has_run_again = not made[path] <= own and scenarios_of(held) <= scenarios_of(run)
+        return path in found and not has_run_again and _agree(held, run)
+
+    if all(starmap(is_part_of_it, shared.items())) and run.at - start <= LONGEST_SITTING:
         return shared, own.difference(*(made[path] for path in shared))
     return {}, own
 

@@ -27,9 +27,9 @@ _REMOTE_PATH = re.compile(r":(?:[~/]|[\w.-]+/)")
 # A number stands alone: not within a word, a decimal, a time, or a longer number.
 _OPENS = rf"(?:(?<![A-Za-z0-9])(?<![0-9][.:-])|{_AFTER_AN_ESCAPE})"
 _CLOSES = r"(?![A-Za-z0-9]|[.:-][0-9])"
-_SPACE = r"[ \u00a0\u202f]"
-_GAP = r"[ \u00a0\u202f.\u2010-\u2013-]"
-_DASH = r"[\u2010-\u2013-]"
+_SPACE = "[ \u00a0\u202f]"
+_GAP = "[ \u00a0\u202f.\u2010-\u2013-]"
+_DASH = "[\u2010-\u2013-]"
 _GROUPS = rf"(?:{_GAP}?\([0-9]{{1,4}}\)|{_GAP}?[0-9]){{6,15}}"
 _NAMED = r"(?:[ _-]?(?:number|num|no\.?))?(?: is| was)?[\"'\\*]*[ :=#]+[\"'\\*]*"
 _PHONE_WORD = rf"(?:(?:tele|cell)?phone|tel\.?|mobile|fax|whatsapp){_NAMED}"
@@ -117,7 +117,7 @@ def _is_ssn(match: re.Match[str]) -> bool:
 PERSONAL_SHAPES = (
     Shape(r"[^\s@]@[^\s@]+\.[a-z]{2}", _EMAIL, _is_email),
     Shape(
-        rf"(?:(?-u:\b)|_|\\[nrt])[a-z]{{2}}[0-9]{{2}}(?:{_GAP}?[a-z0-9]{{4}}){{2}}{_GAP}?[a-z0-9]{{3}}",
+        rf"(?:\b|_|\\[nrt])[a-z]{{2}}[0-9]{{2}}(?:{_GAP}?[a-z0-9]{{4}}){{2}}{_GAP}?[a-z0-9]{{3}}",
         rf"{_OPENS}(?P<secret>(?:[A-Z]{{2}}|(?<=(?i:iban).)[a-z]{{2}})[0-9]{{2}}"
         rf"(?:[A-Za-z0-9]{{11,30}}|(?:{_GAP}[A-Z0-9]{{4}}){{2,7}}(?:{_GAP}[A-Z0-9]{{1,3}})?))(?![A-Za-z0-9])",
         _is_iban,

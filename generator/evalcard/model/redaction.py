@@ -3,26 +3,26 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
+
+import re2
 
 from evalcard.model.lookalikes import is_message
 from evalcard.model.personal_data import CUT_SHORT, NAMES_OF_PERSONAL_DATA, PERSONAL_SHAPES
 from evalcard.model.remembered import Found, Memory, places
 from evalcard.model.secret_shapes import PASSWORD_NAME, SHAPES, STAND_IN, Shape
-from evalcard.support.sieve import Sieve
 
 MARK = "[redacted]"
 SHORT_HASH, LONG_HASH = 6, 10
 """Hex digits after a name that held a secret, and after one that held personal data, as thousands may."""
 
 # Terminal colours can split a secret, and control characters are not allowed in HTML or XML.
-_CONTROLS = r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff"
-_UNPRINTABLE = re.compile(rf"\x1b\[[0-9;?]*[A-Za-z]|[{_CONTROLS}\ud800-\udfff]")
-_ANY_UNPRINTABLE = Sieve(rf"[{_CONTROLS}]|\\ud[89a-f]")
+_CONTROLS = "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff"
+_UNPRINTABLE = re.compile(rf"[{_CONTROLS}\ud800-\udfff](?:(?<=\x1b)\[[0-9;?]*[A-Za-z])?")
+_WIDE_SPACE = re.compile(r"[\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _ESCAPE = "%(?:25)*[2-7][0-9A-Fa-f]"
-_ANY_ESCAPE = Sieve(_ESCAPE)
 _ENCODED_WORD = re.compile(rf"(?<![^\s\"'<>])(?=[^\s\"'<>]*?{_ESCAPE})[^\s\"'<>]+")
 _HASHED = re.compile(rf"(?s)(.*{re.escape(MARK)}.*) (#[0-9a-f]{{{SHORT_HASH}}}|#[0-9a-f]{{{LONG_HASH}}})")
 _NAMES_A_PASSWORD = re.compile(rf"(?i)(?:{PASSWORD_NAME})$")
@@ -33,8 +33,6 @@ _LONGEST_KEYWORD, _LONGEST_NAME = 40, 200
 # A long text is searched a stretch at a time. No shape needs to see further on than this, but for one word.
 _STRETCH, _REACH = 2000, 800
 _GAP = re.compile(r"\s")
-# On long and varied text, a sieve of more clues outgrows its engine's cache.
-_MOST_IN_A_SIEVE = 13
 _SHORTEST_PASSWORD = 4
 _SHORTEST_REMEMBERED_IN_A_NAME = 12
 
@@ -42,7 +40,7 @@ _Span = tuple[int, int]
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("", text) if _ANY_UNPRINTABLE.catches(text) else text
+    return _UNPRINTABLE.sub("", text)
 
 
 def fingerprint(name: str, digits: int = SHORT_HASH) -> str:
@@ -55,28 +53,45 @@ def true_fingerprint(name: str) -> str:
     return hashed[2] if (hashed := _HASHED.fullmatch(name)) else fingerprint(name, LONG_HASH)
 
 
+class _Clues:
+    """Finds which of many patterns occur in a text, in one pass. `re` would take a pass for each."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._patterns = list(patterns)
+
+    def found_in(self, text: str) -> list[int]:
+        """The positions of the patterns that occur, in order. A lone surrogate is seen as its escape."""
+        # RE2's \s is ASCII only, whereas the shapes' own patterns take any space.
+        plain = text if text.isascii() else _WIDE_SPACE.sub(" ", text)
+        return sorted(self._compiled.Match(plain.encode(errors="backslashreplace")) or ())
+
+    @cached_property
+    def _compiled(self) -> re2.Set:
+        compiled = re2.Set.SearchSet()
+        for pattern in self._patterns:
+            compiled.Add(f"(?i){pattern}")
+        compiled.Compile()
+        return compiled
+
+
 @cache
-def _sieve(clue: str) -> Sieve:
-    return Sieve(f"(?i){clue}")
-
-
-def _any_of(shapes: Sequence[Shape]) -> str:
-    return "|".join(f"(?i:{shape.clue})" for shape in shapes)
+def _clue_of(shape: Shape) -> _Clues:
+    return _Clues([shape.clue])
 
 
 class _Shapes:
     def __init__(self, shapes: Sequence[Shape]) -> None:
-        groups = (shapes[at : at + _MOST_IN_A_SIEVE] for at in range(0, len(shapes), _MOST_IN_A_SIEVE))
-        self._groups = [(Sieve(_any_of(group)), group) for group in groups]
+        self._shapes, self._clues = shapes, _Clues(shape.clue for shape in shapes)
 
     def likely_in(self, text: str) -> list[Shape]:
-        caught = (shape for sieve, group in self._groups if sieve.catches(text) for shape in group)
-        return [shape for shape in caught if _sieve(shape.clue).catches(text)]
+        return [self._shapes[place] for place in self._clues.found_in(text)]
 
 
 _SECRETS, _PERSONAL_DATA = _Shapes(SHAPES), _Shapes(PERSONAL_SHAPES)
 # Most short texts hold no clue at all, and are read once.
-_ANY_CLUE = Sieve(f"{_ANY_UNPRINTABLE.pattern}|{_ESCAPE}|{_any_of((*SHAPES, *PERSONAL_SHAPES))}")
+_ANY_CLUE = _Clues(
+    [rf"[{_CONTROLS}]|\\ud[89a-f]", _ESCAPE, *(shape.clue for shape in (*SHAPES, *PERSONAL_SHAPES))]
+)
 
 
 class _Redacted(NamedTuple):
@@ -103,7 +118,7 @@ class _Redacted(NamedTuple):
 
     def without_shapes(self, shapes: _Shapes, *, is_secret: bool) -> "_Redacted":
         result, searches = self, [(_spans, shape) for shape in shapes.likely_in(self.text)]
-        if _ANY_ESCAPE.catches(self.text):
+        if re.search(_ESCAPE, self.text):
             searches += [(_encoded_spans, shape) for shape in shapes.likely_in(_decoded(self.text))]
         for search, shape in searches:
             remember = is_secret or shape.is_known_by_place
@@ -189,7 +204,7 @@ class Redactor:
 
     def _by_rule(self, text: str) -> _Redacted:
         if text in self._harmless or not (
-            self._configured or len(text) > _STRETCH or _ANY_CLUE.catches(text)
+            self._configured or len(text) > _STRETCH or _ANY_CLUE.found_in(text)
         ):
             return _Redacted(text)
         search = _search_name if len(text) <= _LONGEST_NAME else _search
@@ -243,7 +258,7 @@ def _next_match(shape: Shape, text: str, place: int) -> re.Match[str] | None:
     pattern = re.compile(shape.pattern)
     while gap := _GAP.search(text, place + _STRETCH + _REACH, place + 2 * _STRETCH):
         stretch = text[max(0, place - _LONGEST_KEYWORD) : gap.end()]
-        if _sieve(shape.clue).catches(stretch) and pattern.search(text, place, gap.end()):
+        if _clue_of(shape).found_in(stretch) and pattern.search(text, place, gap.end()):
             break
         place += _STRETCH
     return pattern.search(text, place)

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
-from evalcard.support.sieve import Sieve
+import re2
 
 # Passwords that are also everyday words in logs and in names.
 _COMMON = re.compile(
@@ -19,7 +19,7 @@ _SHORTEST_WORD, _SHORTEST_MIXED = 8, 6
 _SHORTEST_WITHIN_A_WORD = 16
 _WORD_START = re.compile(r"(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})")
 _WORD_END = re.compile(r"(?![A-Za-z0-9])")
-_MOST_WITHOUT_A_SIEVE, _MOST_IN_A_SIEVE = 10, 200
+_MOST_ONE_BY_ONE, _GROUP_SIZE = 10, 200
 
 
 class Found(NamedTuple):
@@ -50,8 +50,8 @@ class Memory:
             self._settled, self._index = len(self._values), _Index(self._values)
 
     def held_in(self, text: str) -> Iterator[Found]:
-        for sieve, group in self._index.groups:
-            if len(group) <= _MOST_WITHOUT_A_SIEVE or sieve.catches(text):
+        for any_ending, group in self._index.groups:
+            if any_ending is None or any_ending.search(text.encode(errors="replace")):
                 yield from (each for each in group if each.value in text)
 
 
@@ -60,11 +60,15 @@ class _Index:
         self._values = tuple(values)
 
     @cached_property
-    def groups(self) -> list[tuple[Sieve, list[Found]]]:
-        """A file may hold thousands of values, which are too many to look for one by one."""
+    def groups(self) -> list[tuple[Any, list[Found]]]:
+        """The values in groups, each large one with a pattern that rules it out in one pass. A file may hold thousands."""
         spelled = sorted({each._replace(value=form) for each in self._values for form in _forms(each.value)})
-        groups = [spelled[at : at + _MOST_IN_A_SIEVE] for at in range(0, len(spelled), _MOST_IN_A_SIEVE)]
-        return [(Sieve("|".join(re.escape(each.value[-20:]) for each in group)), group) for group in groups]
+        groups = [spelled[at : at + _GROUP_SIZE] for at in range(0, len(spelled), _GROUP_SIZE)]
+        return [(_any_ending(group) if len(group) > _MOST_ONE_BY_ONE else None, group) for group in groups]
+
+
+def _any_ending(group: list[Found]) -> Any:
+    return re2.compile(b"|".join(re2.escape(each.value[-20:].encode(errors="replace")) for each in group))
 
 
 def places(value: str, text: str) -> Iterator[tuple[int, int]]:

@@ -18,9 +18,9 @@ from evalcard.model.lookalikes import (
 
 class Shape(NamedTuple):
     clue: str
-    """Occurs, in some letter case, wherever `pattern` does. It is for a Sieve, so it has no look-around.
+    """A cheap test for RE2, which has no look-around. It must match, in some letter case, wherever `pattern` does.
 
-    A repeat that runs on across words would slow the sieve that joins all the clues.
+    All clues are searched for together, so a repeat that runs on across words slows every one of them.
     """
     pattern: str
     """Only its group `secret` is replaced, so the sentence stays readable."""

@@ -105,7 +105,6 @@ def _run(source: Source, model: str | None, **results: object) -> Run:
     described = _description(source)
     # A date in the path comes first, since runs that are already stored go by it.
     at = None if source.given_time else described.get("created_at")
-    source.former_time = source.outside_time if at else None
     params = metadata.params(dataset=described.get("dataset"), split=described.get("split"))
     return source.run(suite=NAME, candidate=model, model=model, at=at, params=params, **results)
 

@@ -18,7 +18,7 @@ from evalcard.formats.table.layout import (
     named_in_rules,
     named_metrics,
 )
-from evalcard.formats.table.names import OTHER_TIMES, fold, is_check
+from evalcard.formats.table.names import fold, is_check
 from evalcard.formats.table.numbers import is_number
 from evalcard.formats.table.repeats import check_repeats
 from evalcard.formats.table.runs import Runs, split_runs
@@ -77,8 +77,6 @@ def _pass_over(source: Source, layout: Layout) -> None:
 
 def _runs(source: Source, layout: Layout) -> Iterator[Run]:
     table, columns, *_ = layout
-    if "at" in columns and fold(columns["at"].name) in OTHER_TIMES:
-        source.former_time = source.outside_time
     fields, rows = checked_fields(source.settings.fields), read_rows(table, columns)
     runs = split_runs(table, columns, rows, source.settings)
     unread = add_extras(table, columns, rows, runs, fields, named_metrics(source))

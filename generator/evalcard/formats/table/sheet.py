@@ -49,7 +49,8 @@ def read_sheet(text: str, fields: dict[str, str]) -> Table:
     if not headers:
         raise FormatError("the file is empty; write it again or remove it")
     _, separator, start = max(headers, key=lambda header: header[0])
-    lines = _all_lines(text, separator)
+    unpadded = re.sub(rf'" +(?=[{re.escape(separator)}\r\n]|$)', '"', text)
+    lines = list(_lines(unpadded, separator, strict=True))
     header, *rows = [line for line in lines if line.number >= start]
     sheet = _Sheet(header, separator)
     sheet.warn(
@@ -58,9 +59,9 @@ def read_sheet(text: str, fields: dict[str, str]) -> Table:
     return sheet.table(rows, *_key_positions(header.cells, fields))
 
 
-def _lines(text: str, separator: str, **dialect: Any) -> Iterator[_Line]:
+def _lines(text: str, separator: str, *, strict: bool = False) -> Iterator[_Line]:
     reader = csv.reader(
-        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, **dialect
+        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict
     )
     number = 1
     try:
@@ -71,21 +72,9 @@ def _lines(text: str, separator: str, **dialect: Any) -> Iterator[_Line]:
             number = reader.line_num + 1
     except csv.Error:
         raise FormatError(
-            f'line {number}: a quoted cell is not closed properly; close it, and write a quote inside it as ""'
+            f'line {number}: a quoted cell is not closed properly; close it, and write a quote inside it as "". '
+            "If the file quotes in another way, as with backslashes, read it with a `sql` source and read_csv($files)"
         ) from None
-
-
-def _all_lines(text: str, separator: str) -> list[_Line]:
-    """Spark and R escape a quote with a backslash, and tab-separated text often has no quoting at all."""
-    text = re.sub(rf'" +(?=[{re.escape(separator)}\r\n]|$)', '"', text)  # Padding after a quoted cell.
-    try:
-        return list(_lines(text, separator, strict=True))
-    except FormatError:
-        if '\\"' in text:
-            return list(_lines(text, separator, strict=True, escapechar="\\"))
-        if separator == "\t" and len({line.count("\t") for line in text.splitlines() if line}) == 1:
-            return list(_lines(text, separator, quoting=csv.QUOTE_NONE))
-        raise
 
 
 def _rank(line: _Line, fields: dict[str, str], *, is_first: bool) -> tuple[int, ...]:

@@ -2,10 +2,8 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -14,7 +12,7 @@ from evalcard.formats.history_file import run_from_line
 from evalcard.health.project import ProjectHealth
 from evalcard.health.views import add_views
 from evalcard.ingest.collect import Collection, RunKey, run_key
-from evalcard.ingest.migrations import is_shortened
+from evalcard.ingest.migrations import regrouped_lines
 from evalcard.model.config import read_text
 from evalcard.model.run import Run
 from evalcard.support.errors import EvalcardError
@@ -29,8 +27,6 @@ Lines = dict[RunKey, str]
 _MOST_NAMES = 20
 _DIGITS = {"cost_usd": 6, "judge_cost_usd": 6, "p50_ms": 1, "p95_ms": 1}
 _CONFLICT_MARK = re.compile(r"([<|=>])\1{6}(?: .*)?\s*")
-# What a reader calls a suite or candidate whose name it did not find.
-_PLACEHOLDERS = ("default", "table", "junit")
 
 
 @dataclass(frozen=True)
@@ -129,7 +125,7 @@ def read_history(
         warn(f"{path}: {plural(len(damaged), 'damaged line')} dropped")
     if is_conflicted:
         warn(f"{path} holds a merge conflict; a build writes it again from both sides")
-    if regrouped := _regrouped(lines, collection):
+    if regrouped := regrouped_lines(lines, collection):
         warn(
             f"{path}: {plural(len(regrouped), 'line')} restated, such as {' / '.join(regrouped[0])}, "
             "because its results are now read as part of another run or under a corrected name or time"
@@ -137,37 +133,6 @@ def read_history(
     for key in regrouped:
         del lines[key]
     return OldHistory(lines, is_conflicted, len(regrouped))
-
-
-def _regrouped(lines: Lines, collection: Collection) -> list[RunKey]:
-    runs = [run for run in collection.runs if not run.header.confirms]
-    present = {run_key(run.header) for run in runs}
-    parts = {run_key(part.header) for run in runs for part in run.joined_from}
-    parts |= {key for key in lines if key[2] in collection.absorbed_ids}
-    # Only a run that the history lacks can be an old one renamed.
-    newcomers: dict[datetime, list[Run]] = defaultdict(list)
-    for part in (part for run in runs for part in run.joined_from or [run]):
-        if run_key(part.header) not in lines:
-            for at in filter(None, {part.header.at, *map(collection.former_times.get, part.files)}):
-                newcomers[at].append(part.header)
-
-    def is_renamed(old: Run) -> bool:
-        return any(
-            _corrects(new.suite, old.suite)
-            and (_corrects(new.candidate, old.candidate) or is_shortened(old.candidate, new.candidate))
-            and (not (new.id and old.id) or _corrects(new.id, old.id))
-            for new in newcomers[old.at]
-        )
-
-    return [
-        key for key in lines if key not in present and (key in parts or is_renamed(as_totals(lines[key])))
-    ]
-
-
-def _corrects(new: str, old: str) -> bool:
-    """Whether `new` is `old`, or fills in a placeholder, adds detail or is redacted differently."""
-    is_longer = new.startswith((f"{old} ", f"{old}/")) or new.endswith(f"/{old}")
-    return new == old or old in _PLACEHOLDERS or is_longer or "[redacted" in old + new
 
 
 def as_totals(line: str) -> Run:
