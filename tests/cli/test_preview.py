@@ -37,7 +37,7 @@ def test_it_shows_how_a_series_is_read_and_what_is_left(preview):
     for fact in (
         "in/*.csv: 2 files, read as table",
         "Runs 2, 1 Mar 2026 to 2 Mar 2026, dated by the path",
-        "Candidates wren Scenarios 3: q0, q1, q2 Decided by column 'correct'",
+        "Candidates wren Scenarios 3: q0, q1 and q2 Decided by column 'correct'",
         "Metrics f1 Labels topic Newest run wren: 2 of 3 scenarios passed",
         "Not read 'reply'",
         "2 runs in 2 files.",
@@ -143,3 +143,68 @@ def test_values_cannot_leak_a_secret_or_drive_the_terminal(preview):
     said = preview()
     assert not any(text in said for text in (fake_key("a1B2"), "\x1b", "\n::"))
     assert "gone" in said
+
+
+def test_files_that_are_read_together_are_one_group(preview):
+    for name in "abc":
+        result = {
+            "testcase": name,
+            "model": "wren",
+            "tests_outcomes": [name != "c"],
+            "chat_hashes": [["a", "b"]],
+        }
+        write(f"in/2026-03-01/{name}/.aider.results.json", result)
+    said = preview()
+    assert "3 files, read as aider" in said
+    assert "2 of 3 scenarios passed" in said
+    assert "side file" not in said
+
+
+@pytest.mark.parametrize(
+    ("content", "blanks", "found"),
+    [
+        ("metric,score\nrecall,1.0\nprecision,0.5\n", [], "default: recall 1, precision 0.5"),
+        (
+            "recall,precision\n0.2,0.5\n0.4,0.7\n",
+            ["row_number() over ()", "recall > 0.3"],
+            "1 of 2 scenarios",
+        ),
+        (
+            "ts,id,a_ok,b_ok\n2026-03-01T02:00:00,x,true,true\n2026-03-01T02:09:00,x,true,false\n"
+            "2026-03-01T04:00:00,y,true,true\n",
+            ['"ts"::timestamp::date', "a_ok and b_ok"],
+            "1 of 2 scenarios passed Totals none found to check against 1 run",
+        ),
+        (
+            "ts,questions,wren\n2026-03-01,91,53/91 (58%)\n2026-03-02,91,66/91 (73%)\n",
+            ["split_part(wren, '/', 1)"],
+            "66 of 91 scenarios passed",
+        ),
+    ],
+)
+def test_a_draft_asks_for_all_that_it_cannot_know(preview, content, blanks, found):
+    write("in/2026-03-01.csv", content)
+    draft = entry(preview())
+    assert draft.count("???") == len(blanks)
+    for blank in blanks:
+        draft = draft.replace("???", blank, 1)
+    write("evalcard.toml", draft)
+    assert found in words(preview())
+
+
+def test_it_says_how_to_read_the_rows_behind_a_file_s_totals(preview):
+    rows = [{"fixture": "a.json", "passed": True}, {"fixture": "b.json", "passed": False}]
+    write("in/2026-03-01.json", {"n_cases": 2, "n_passed": 1, "cases": rows})
+    [warning] = [line for line in preview().splitlines() if "only its totals are read" in line]
+    write("evalcard.toml", "\n".join(["[[sources]]", "glob = 'in'", *warning.split("`")[1::2]]))
+    assert "Scenarios 2: a.json and b.json" in words(preview())
+
+
+def test_long_names_of_scenarios_are_shown_by_their_start(preview):
+    write("in/2026-03-01.json", [{"id": "refund " * 20, "passed": True}])
+    assert "Scenarios 1: refund refund" in words(preview())
+
+
+def test_the_totals_of_deepeval_s_latest_report_are_checked(preview):
+    report = {"testCases": [{"name": "a", "success": True}], "testPassed": 1}
+    assert "agree with 'testRunData.testPassed'" in preview(write("latest.json", {"testRunData": report}))

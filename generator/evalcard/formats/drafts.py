@@ -9,7 +9,17 @@ from typing import Any
 from evalcard.formats.source import Source
 from evalcard.formats.structure import Level, Steps, examples, is_delimited, structure
 from evalcard.formats.table.cells import Column, as_outcome, as_text, is_unknown
-from evalcard.formats.table.names import ANSWERS, EXPECTED, MILLISECONDS, NAMES, PASSES, SIZES, VERDICTS, fold
+from evalcard.formats.table.names import (
+    ANSWERS,
+    EXPECTED,
+    MILLISECONDS,
+    NAMES,
+    PASSES,
+    SCORE_NAMES,
+    SIZES,
+    VERDICTS,
+    fold,
+)
 from evalcard.formats.table.numbers import is_number
 from evalcard.formats.table.times import holds_times
 from evalcard.support.formatting import one_line
@@ -17,6 +27,7 @@ from evalcard.support.formatting import one_line
 BLANK = "???"
 
 _MOST_CHOICES, _MOST_METRICS, _FEW_VALUES = 6, 12, 5
+_SCORES = ("value", "score")
 _OF_A_RUN = ("suite", "candidate", "model", "commit")
 _OF_A_TRIAL = ("trial", "score", "confidence", "input_tokens", "output_tokens", "cost_usd")
 
@@ -104,12 +115,23 @@ class _Select:
         if not of_run["candidate"] and (key or not of_run["model"]):
             yield f"-- {key.sql if key else 'parse_path(filename)[-2]'} as candidate,"
         scenario = self._take([*NAMES["scenario"], ""], self._own)
-        if scenario or flags:
+        if not scenario and self._has(SCORE_NAMES) and self._has(_SCORES):
+            pair = filter(None, (self._take(SCORE_NAMES), self._take(_SCORES)))
+            yield f"map {{{': '.join(each.sql for each in pair)}}} as metrics,"
+            return
+        # Several rows that nothing marks as runs can only be trials.
+        is_unmarked = not (is_a_run or key or self._has(PASSES)) and any(
+            len(each.cells) > 1 for each in self._own
+        )
+        if scenario or flags or is_unmarked:
+            yield from self._run(of_run["run_at"])
             within = self._take([fold(numbered_within)]) if numbered_within else None
             name = " || '/' || ".join(each.sql for each in (within, scenario) if each and scenario)
+            if not name:
+                yield "-- The row's name. If it has none and the order never changes: row_number() over ()"
             yield from _column("scenario", name, (each for each in self._own if not each.is_flag))
             yield from self._trial()
-        elif not any(each.is_numeric for each in self._own) or self._has(PASSES):
+        elif self._has(PASSES) or all(fold(each.name) in SIZES for each in self._own if each.is_numeric):
             passed, scored = (each.sql if each else "" for each in (self._take(PASSES), self._take(SIZES)))
             yield from _column("passed", passed, self._free)
             yield from _column("scored", scored, ())
@@ -120,6 +142,14 @@ class _Select:
                 for name, sql in {each.name: each.sql for each in numbers}.items()
             )
             yield "} as metrics,"
+
+    def _run(self, at: _Value | None) -> Iterator[str]:
+        """Ask which rows are one run where most have a time of their own, or each would be a run."""
+        if at and at.is_own and 2 * len(set(map(as_text, at.cells))) > max(len(at.cells), 2):
+            run_id = self._take(NAMES["id"])
+            if not run_id:
+                yield f"-- The same for all the rows of one run. For a run each day: {at.sql}::timestamp::date"
+            yield from _column("run", run_id.sql if run_id else "", ())
 
     def _trial(self) -> Iterator[str]:
         numbers = [each for each in self._own if each.is_numeric]

@@ -13,9 +13,13 @@ class Proposal(NamedTuple):
     records: str | None
     fields: tuple[tuple[str, str], ...]
 
-    def block(self, glob: str) -> str:
+    @property
+    def settings(self) -> Choice:
         settings: Choice = {"records": self.records or "", "fields": dict(self.fields)}
-        return "\n".join(source_lines(glob, {key: value for key, value in settings.items() if value})) + "\n"
+        return {key: value for key, value in settings.items() if value}
+
+    def block(self, glob: str) -> str:
+        return "\n".join(source_lines(glob, self.settings)) + "\n"
 
 
 @dataclass(kw_only=True)

@@ -9,7 +9,7 @@ from evalcard.support.formatting import listed
 
 Direction = Literal["higher", "lower"]
 
-_WHOLE_MARKS = (0, 0.5, 1)
+WHOLE_MARKS = (0, 0.5, 1)
 
 
 class Said(NamedTuple):
@@ -56,7 +56,7 @@ class Scoring:
         if self.has_rule or self.scorer or not deciding:
             return
         scores = [(each, *pair) for each in trials for pair in (each.get("metrics") or {}).items()]
-        graded = {name for _, name, value in scores if value not in _WHOLE_MARKS}
+        graded = {name for _, name, value in scores if value not in WHOLE_MARKS}
         against = {name for each, name, value in scores if value == 0 and self.seems_to_pass(each)} - graded
         # acc_norm beside acc, or one metric under another filter, is the same check graded another way.
         stem = deciding.partition(",")[0]

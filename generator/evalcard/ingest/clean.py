@@ -132,7 +132,7 @@ def _redact_header(run: Run, redactor: Redactor) -> None:
         recorded.means = {name(key): value for key, value in recorded.means.items()}
         recorded.summary = recorded.summary and text(recorded.summary)
         recorded.changed = tuple(map(text, recorded.changed))
-    for names in recorded_names(run):
+    for names in run.recorded_names:
         names[:] = map(name, names)
 
 
@@ -152,12 +152,6 @@ def _redact_rows(rows: list[Record], redactor: Redactor) -> None:
     for key in cleaners.keys() & set().union(*rows):
         for row in compress(rows, _column(rows, key)):
             row[key] = cleaners[key](row[key])
-
-
-def recorded_names(run: Run) -> list[list[str]]:
-    """The lists of scenarios on a line of history.jsonl."""
-    recorded = run.totals and run.totals.recorded
-    return [names for _, names in recorded or () if isinstance(names, list)]
 
 
 def _parts(conversations: list[dict[str, list[Record]]]) -> Iterator[Record]:

@@ -30,7 +30,6 @@ def settle(run: Run, *, are_published: bool) -> None:
     for row in rows if any(map(dict.get, rows, repeat("public_name"))) else ():
         if (name := row.pop("public_name", None)) and not are_published:
             row["scenario"] = name
-    if not are_published and run.totals and run.totals.recorded and " / " in run.candidate:
-        for _, names in run.totals.recorded:
-            if isinstance(names, list):
-                names[:] = map(hidden, names)
+    if not are_published and " / " in run.candidate:
+        for names in run.recorded_names:
+            names[:] = map(hidden, names)

@@ -27,7 +27,7 @@ from evalcard.formats.source import Source
 from evalcard.formats.swe_bench import reader as swe_bench
 from evalcard.formats.table.names import OTHER_TIMES, fold
 from evalcard.ingest import input_names
-from evalcard.ingest.clean import recorded_names, rows_of
+from evalcard.ingest.clean import rows_of
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.redaction import LONG_HASH, MARK, SHORT_HASH, fingerprint, true_fingerprint
 from evalcard.model.run import Run
@@ -358,7 +358,7 @@ def _is_hidden(name: str) -> bool:
 def _names(run: Run) -> Iterator[str]:
     yield from (run.suite, run.candidate, run.id or "")
     yield from (row["scenario"] for row in run.rows)
-    for names in recorded_names(run):
+    for names in run.recorded_names:
         yield from names
 
 
@@ -412,6 +412,6 @@ def _renamed(run: Run, true: Mapping[str, str]) -> Run:
     for row in run.rows:
         if (name := true.get(row["scenario"], row["scenario"])) not in own:
             row["scenario"] = name
-    for names in recorded_names(run):
+    for names in run.recorded_names:
         names[:] = [true.get(name, name) for name in names]
     return run

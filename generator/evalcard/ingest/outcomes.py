@@ -21,7 +21,7 @@ from typing import Any, Literal, NamedTuple
 from evalcard.formats import run_file
 from evalcard.formats.faults import is_outage
 from evalcard.formats.query import runs as sql
-from evalcard.formats.scoring import Said
+from evalcard.formats.scoring import WHOLE_MARKS, Said
 from evalcard.formats.source import Record
 from evalcard.formats.table import reader as table
 from evalcard.formats.texts import is_quotation
@@ -44,7 +44,6 @@ All but `verdicts` are bare scores: of a `table` or a `harness`, stored by evalc
 
 # Averaged scores carry floating-point dust, and tau-bench defines a pass within this of 1.
 _TOLERANCE = 1e-6
-_WHOLE_MARKS = (0, 0.5, 1)
 # A first run is passes up to the lower share of other scores, and a later one fits up to the higher. The gap
 # keeps a suite with partial credit from being refused on a bad night.
 _FRACTIONS_AT_FIRST, _FRACTIONS_LATER = 0.2, 0.5
@@ -228,9 +227,7 @@ def _misfit(run: Run, bare: list[Record], fixed: _Fixed) -> str | None:
 def _odd_one(trials: list[Record], allowed: float) -> Record | None:
     """A trial that shows the scores to be grades: one outside 0 to 1, or one of too large a share of fractions."""
     odd = [
-        each
-        for each in trials
-        if (s := each["score"]) not in _WHOLE_MARKS and round(s, 5) not in _WHOLE_MARKS
+        each for each in trials if (s := each["score"]) not in WHOLE_MARKS and round(s, 5) not in WHOLE_MARKS
     ]
     outside = next((each for each in odd if not 0 <= each["score"] <= 1), None)
     return outside or (odd[0] if odd and len(odd) / len(trials) > allowed else None)

@@ -6,13 +6,9 @@ from typing import Annotated, NamedTuple
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from evalcard.model.section import Section
-from evalcard.model.values import Name
+from evalcard.model.values import Name, as_list
 
 STANDARD_SCENARIOS = ("baseline-chat", "shell-tool-loop", "multi-turn-continuation", "sub-agent-delegation")
-
-
-def as_list(value: object) -> object:
-    return value if isinstance(value, list) else [value]
 
 
 ONE_OR_MORE = WithJsonSchema({"type": ["array", "string"], "items": {"type": "string"}})

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from evalcard.model.section import Section
-from evalcard.model.values import Amount, Count, Name, Texts
+from evalcard.model.values import Amount, Count, Name, Texts, as_list
 
 
 def _check_regex(pattern: str) -> str:
@@ -120,8 +120,9 @@ def _as_checks(value: object) -> object:
     """A check with no value may be written as its bare name, and several as one mapping."""
     if isinstance(value, dict):
         return [{key: item} for key, item in value.items()]
-    entries = value if isinstance(value, list) else [value]
-    return [{entry: True} if isinstance(entry, str) and _is_flag(entry) else entry for entry in entries]
+    return [
+        {entry: True} if isinstance(entry, str) and _is_flag(entry) else entry for entry in as_list(value)
+    ]
 
 
 def _is_flag(name: str) -> bool:

@@ -34,7 +34,7 @@ from evalcard.model.section import Section
 from evalcard.model.sources import SourceSettings
 from evalcard.model.stages import Stages
 from evalcard.model.theme import Theme
-from evalcard.model.values import AnyCase, Name, Number, Positive, Texts, Threshold, WebAddress
+from evalcard.model.values import AnyCase, Name, Number, Positive, Texts, Threshold, WebAddress, as_list
 from evalcard.support.errors import EvalcardError
 from evalcard.support.matching import plain_key
 from evalcard.support.times import Time
@@ -57,8 +57,7 @@ def _check_patterns(patterns: list[str]) -> list[str]:
 
 
 def _as_periods(value: object) -> object:
-    entries = value if isinstance(value, list) else [value]
-    return [{"name": entry} if isinstance(entry, str) else entry for entry in entries]
+    return [{"name": entry} if isinstance(entry, str) else entry for entry in as_list(value)]
 
 
 Patterns = Annotated[Texts, AfterValidator(_check_patterns)]

@@ -302,6 +302,12 @@ class Run(FileModel):
         return bool(self.totals and self.totals.recorded)
 
     @property
+    def recorded_names(self) -> list[list[str]]:
+        """The lists of scenarios on its line of history.jsonl, if it came from one."""
+        recorded = self.totals and self.totals.recorded
+        return [names for _, names in recorded or () if isinstance(names, list)]
+
+    @property
     def known_metrics(self) -> dict[str, float]:
         return {name: value for name, value in sorted(self.metrics.items()) if value is not None}
 

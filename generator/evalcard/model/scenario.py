@@ -9,13 +9,9 @@ from pydantic import BeforeValidator, Field, JsonValue
 
 from evalcard.model.checks import Checks
 from evalcard.model.run import FileModel
-from evalcard.model.values import AnyCase, Name, Share
+from evalcard.model.values import AnyCase, Name, Share, as_list
 
 Recall = Literal["fired", "short_circuit", "withdrawn", "rejected", "verify_unavailable"]
-
-
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list) else [value]
 
 
 def _as_text(value: object) -> object:
@@ -40,7 +36,7 @@ def _as_variable(value: object) -> object:
     return value
 
 
-Terms = Annotated[list[Name], BeforeValidator(_as_list)]
+Terms = Annotated[list[Name], BeforeValidator(as_list)]
 Prose = Annotated[str, BeforeValidator(_as_text)]
 
 
@@ -80,7 +76,7 @@ class Scenario(FileModel):
     """Its group in an acceptance matrix: static, unit, deterministic, live or any other."""
     command: Annotated[list[str], BeforeValidator(_as_arguments)] = []
     """The program and arguments that `evalcard accept` runs. Exit status 0 passes."""
-    requires: Annotated[list[Annotated[str, BeforeValidator(_as_variable)]], BeforeValidator(_as_list)] = []
+    requires: Annotated[list[Annotated[str, BeforeValidator(_as_variable)]], BeforeValidator(as_list)] = []
     """Environment variables without which the command is not run. Their values are redacted."""
     timeout_seconds: Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)] = 600
     """A command that takes longer is ended, and fails."""

@@ -33,7 +33,12 @@ def _unknown(value: object) -> None:
         raise ValueError("not blank")
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> list[Any]:
+    """Let one item stand for a list of one."""
+    return value if isinstance(value, list) else [value]
+
+
+def _text_as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
@@ -64,7 +69,7 @@ Outcome = Annotated[
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Label = Annotated[str | Annotated[str, BeforeValidator(_as_label)], _IN_ORDER]
 Texts = Annotated[
-    list[str] | Annotated[list[str], BeforeValidator(_as_list)],
+    list[str] | Annotated[list[str], BeforeValidator(_text_as_list)],
     _IN_ORDER,
     WithJsonSchema({"type": ["array", "string"], "items": {"type": "string"}}),
 ]

@@ -10,8 +10,6 @@ from evalcard.formats.scoring import Said
 from evalcard.formats.source import Record, Source
 from evalcard.formats.texts import target
 
-# The rest of a document is the question itself.
-
 
 def trials(task: Task, lines: list[Record], source: Source) -> tuple[list[Record], str]:
     """With the name of the metric that decided them."""

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from evalcard.formats.reading import Proposal
 from evalcard.formats.table.cells import Column, Columns, Table, as_outcome, as_text, is_in_words
-from evalcard.formats.table.names import EXPECTED, better, fold, words
+from evalcard.formats.table.names import EXPECTED, SCORE_NAMES, better, fold, words
 from evalcard.formats.table.numbers import is_number
 from evalcard.formats.table.times import holds_times
 from evalcard.support.errors import FormatError
@@ -57,7 +57,9 @@ def explain(table: Table, columns: Columns, offer: tuple[Proposal, str] | None, 
     fault += f"; the columns found are {listed(list(map(repr, table.names)), 40) or 'none'}"
     if offer:
         return f"{fault}. In evalcard.toml, this would read {offer[1]}:\n\n{offer[0].block(glob)}"
-    return f"{fault}. Name them in a [[sources]] entry, which `evalcard preview` drafts"
+    return (
+        f"{fault}. Say what they mean under [[sources]] in evalcard.toml; `evalcard preview` drafts the entry"
+    )
 
 
 def _columns(table: Table) -> list[Column]:
@@ -76,6 +78,7 @@ def _may_tell_passes(flag: Column) -> bool:
 
 def _are_names(column: Column) -> bool:
     is_text = all(isinstance(cell, str) and cell and not is_number(cell) for cell in column.cells)
+    is_text = is_text and fold(column.name) not in SCORE_NAMES
     return is_text and len(set(column.cells)) >= min(2, len(column.cells)) and not holds_times(column)
 
 

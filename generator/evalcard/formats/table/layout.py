@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from evalcard.formats.asking import settings_lines
 from evalcard.formats.source import DEFAULT_SUITE, Source
 from evalcard.formats.table.advice import outcomes_in, propose
 from evalcard.formats.table.cells import Columns, Table, as_outcome
@@ -66,7 +67,14 @@ def find_layout(source: Source) -> Layout | None:
         # Fewer rows than the totals count are only a part, such as the failures.
         counted = own.columns.get("scored", own.columns["passed"]).texts()
         total = sum(int(text) for text in counted if text.isdecimal())
-        return nested if nested and nested.is_sure and len(nested.table.places) >= total else own
+        if not nested or len(nested.table.places) < total:
+            return own
+        if not nested.is_sure and (offer := propose(nested.table, nested.columns, nested.records)):
+            settings = " and ".join(f"`{line}`" for line in settings_lines(offer[0].settings))
+            own.table.warnings.append(
+                f"only its totals are read; {settings} under [[sources]] would read {offer[1]}"
+            )
+        return nested if nested.is_sure else own
     if nested and (is_document or nested.is_sure):
         return nested
     if not is_document or fields or (source.is_named and own.is_sure):

@@ -57,6 +57,8 @@ RATES = tuple(
 VERDICTS = _names(
     "outcome passed pass pass_fail is_pass is_passed correct is_correct resolved is_resolved solved verdict passes"
 )
+SCORE_NAMES = _names("metric metric_name score_name scorer evaluator criterion")
+"""Columns that say which score a row holds."""
 FAILURE_FLAGS = _names("failed is_failed fail incorrect is_incorrect wrong is_wrong")
 ANSWERS = _names("result test_result verdict outcome status")
 """Beside an expected value in the same words, these may hold the candidate's own answer."""

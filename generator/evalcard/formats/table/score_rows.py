@@ -5,18 +5,16 @@ from dataclasses import replace
 
 from evalcard.formats.source import Record
 from evalcard.formats.table.cells import Columns, Table, as_outcome, as_text
-from evalcard.formats.table.names import RUN_FIELDS
+from evalcard.formats.table.names import RUN_FIELDS, SCORE_NAMES
 from evalcard.formats.table.numbers import is_number
 from evalcard.formats.table.records import read_records
-
-_SCORE_NAMES = ("metric", "metricname", "scorename", "scorer", "evaluator", "criterion")
 
 
 def by_trial(table: Table, columns: Columns) -> Table | None:
     """None for a table of any other shape."""
     traces, values = table.named(["traceid"]), table.named(["value", "score"])
     is_langfuse = bool(traces and table.named(["value"]))
-    names = table.named(_SCORE_NAMES + ("name",) * is_langfuse)
+    names = table.named(SCORE_NAMES + ("name",) * is_langfuse)
     scenarios = table.named(["datasetitemid", "traceid"]) if is_langfuse else []
     scenario = next((each for each in scenarios if all(each.texts())), columns.get("scenario"))
     if table.is_keyed or not (scenario and names and values) or scenario.name == names[0].name:

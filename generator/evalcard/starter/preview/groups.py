@@ -1,5 +1,6 @@
 """Read files as a build would, and sort them into groups that are read alike."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
@@ -64,9 +65,9 @@ def look(inputs: Inputs) -> list[Group]:
     group_of: dict[InputFile, Group] = {}
     with temporary_spool() as spool:
         collection = collect(quiet, spool)
-        fellows = {file: each.file for each in collection.prepared for file in each.fellows}
-        for prepared in collection.prepared:
-            leader = fellows.get(prepared.file)
+        leaders = _leaders(collection.prepared)
+        for prepared in sorted(collection.prepared, key=lambda each: each.file in leaders):
+            leader = leaders.get(prepared.file)
             group_of[prepared.file] = group_of[leader] if leader else groups[_kind(prepared, inputs.config)]
             group_of[prepared.file].files.append(prepared)
         for problem in collection.problems:
@@ -78,6 +79,16 @@ def look(inputs: Inputs) -> list[Group]:
                 counts = {name: row[name] for name in ("passed", "scored", "measured", "errored", "skipped")}
                 _add(run, counts, list({id(group_of[file]): group_of[file] for file in run.files}.values()))
     return sorted(groups.values(), key=lambda group: not group.is_read)
+
+
+def _leaders(files: list[Prepared]) -> dict[InputFile, InputFile]:
+    """Map each file that was read or refused together with another to that other."""
+    readers = {os.path.realpath(path): each.file for each in files if each.parts for path in each.origins[1:]}
+    return {
+        each.file: readers[each.found.real_path]
+        for each in files
+        if each.found.real_path in readers and _is_read(each) and not each.parts
+    } | {file: each.file for each in files for file in each.fellows}
 
 
 def shape_of(source: Source) -> Level | None:

@@ -20,6 +20,7 @@ _SUMMARIES = {
     "metrics",
     "finalreport",
     "metadata",
+    "testrundata",
 }
 _PASSES = {*PASSES, "testpassed", "resolvedinstances"}
 # A rate that was rounded to a whole percent.

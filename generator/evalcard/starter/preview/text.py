@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from evalcard.formats import run_file
-from evalcard.formats.asking import Choice, settings_lines, source_lines
+from evalcard.formats.asking import source_lines
 from evalcard.formats.drafts import BLANK, draft
 from evalcard.formats.source import Source
 from evalcard.formats.structure import Level, examples
@@ -18,10 +18,10 @@ from evalcard.model.config import Config
 from evalcard.starter.preview.groups import UNDATED, Group, RunSeen, shape_of
 from evalcard.starter.preview.stated_totals import Total, compared
 from evalcard.support.errors import FormatError, told
-from evalcard.support.formatting import day, listed, one_line, plural
+from evalcard.support.formatting import day, listed, one_line, plural, shorten
 from evalcard.support.paths import series_of
 
-_MOST_COLUMNS, _MOST_NAMES, _MOST_DRAFTS = 20, 8, 10
+_MOST_COLUMNS, _MOST_NAMES, _MOST_DRAFTS, _LONGEST_NAME = 20, 8, 10, 40
 
 
 def describe(groups: list[Group], inputs: Inputs) -> Iterator[str]:
@@ -53,14 +53,10 @@ def figures(run: RunSeen) -> str:
 
 def _group(group: Group, config: Config) -> Iterator[str]:
     glob, count = _glob(group, config), plural(len(group.files), "file")
-    has_runs = any(each.parts for each in group.files)
-    state = (
-        f"read as {group.format}"
-        if has_runs
-        else "with no results of its own"
-        if group.is_read
-        else "not read"
-    )
+    if any(each.parts for each in group.files):
+        state = f"read as {group.format}"
+    else:
+        state = "no run of its own (a harness's side file)" if group.is_read else "not read"
     yield f"{glob if len(group.files) > 1 else group.files[0].file.path}: {count}, {state}"
     facts = list(_facts(group, config)) if group.runs else []
     warnings = (
@@ -76,7 +72,7 @@ def _group(group: Group, config: Config) -> Iterator[str]:
     if any(part.header.at == UNDATED for each in group.files for part in each.parts):
         yield "  A build needs a time: put a date in each path, or store each run with `evalcard add`."
     if group.unread and group.runs:
-        yield from _unread(group, glob, config)
+        yield from _unread(group, glob)
     if not (group.is_read or any("\n\n" in problem.message for problem in group.problems)):
         yield from _draft(group, glob, Source(group.files[-1].found.path, config))
 
@@ -108,12 +104,14 @@ def _facts(group: Group, config: Config) -> Iterator[tuple[str, str]]:
     for key in ("suite", "candidate"):
         yield f"{key.title()}s", listed(sorted({getattr(run.header, key) for run in group.runs}), _MOST_NAMES)
     if names := list(group.names["scenarios"]):
-        yield "Scenarios", f"{len(names):,}: {examples(list(names))}"
+        yield "Scenarios", f"{len(names):,}: {listed([shorten(name, _LONGEST_NAME) for name in names], 3)}"
     yield "Decided by", _decider(group, config)
     yield "Columns", ", ".join(f"{name} as {field}" for field, name in columns.items())
     for kind in ("metrics", "labels", "params"):
         yield kind.title(), listed(list(group.names[kind]), _MOST_NAMES)
-    yield "Newest run", f"{newest.header.candidate}: {figures(newest)}"
+    has_one_suite = all(run.header.suite == newest.header.suite for run in group.runs)
+    name = newest.header.candidate if has_one_suite else f"{newest.header.suite} / {newest.header.candidate}"
+    yield "Newest run", f"{name}: {figures(newest)}"
     yield "Totals", _totals(group, config)
 
 
@@ -157,19 +155,14 @@ def _totals(group: Group, config: Config) -> str:
     return "none found to check against" * bool(checked)
 
 
-def _unread(group: Group, glob: str, config: Config) -> Iterator[str]:
+def _unread(group: Group, glob: str) -> Iterator[str]:
     names = group.unread[:_MOST_COLUMNS]
     yield f"  {'Not read':<11} {listed(list(map(repr, group.unread)), _MOST_COLUMNS)}"
     yield "\nEach stays off the site unless you ask for it:\n"
     yield from source_lines(glob, {"ignore": names})
-    yield "# To publish one, move it to `labels`" + ", or map it under `fields`:" * bool(
-        group.files[0].reading.columns
-    )
-    fields = Source(group.files[0].found.path, config).settings.fields
-    choices: list[Choice] = [{"labels": names}]
+    yield '# To publish a category, move it to labels = ["NAME"].'
     if group.files[0].reading.columns:
-        choices += ({"fields": fields | {f"{kind}.{names[0]}": names[0]}} for kind in ("metrics", "params"))
-    yield from (f"# {line}" for choice in choices for line in settings_lines(choice))
+        yield '# To publish a number or a setting, map it: fields = { "metrics.NAME" = "NAME", "params.NAME" = "NAME" }'
 
 
 def _draft(group: Group, glob: str, source: Source) -> Iterator[str]:

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from evalcard.model.audit import ONE_OR_MORE, STANDARD_SCENARIOS, Combination, as_list
+from evalcard.model.audit import ONE_OR_MORE, STANDARD_SCENARIOS, Combination
 from evalcard.model.placeholders import check_written
 from evalcard.model.section import Section
-from evalcard.model.values import AnyCase, Name
+from evalcard.model.values import AnyCase, Name, as_list
 from evalcard.support.errors import quoted
 from evalcard.support.times import Time
 
