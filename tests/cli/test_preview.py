@@ -26,7 +26,7 @@ def words(text):
 
 
 def entry(said):
-    return said[said.index("[[sources]]") :].partition("\n\n")[0]
+    return said[said.index("[[sources]]\n") :].partition("\n\n")[0]
 
 
 def test_it_shows_how_a_series_is_read_and_what_is_left(preview):

@@ -189,7 +189,7 @@ def shapes(runs):
     return sorted((run.suite, f"{run.at:%d %H:%M}", len(run.trials)) for run in runs)
 
 
-def test_files_of_one_sitting_are_one_run(read):
+def test_files_within_an_hour_are_one_run(read):
     second = suite(case("b"), name="y", at="03:00")
     put(suite(case("a"), name="x"), second, second, suite(case("c"), at="03:01"))
     assert shapes(read()) == [("evals", "01 03:01", 1), ("junit", "01 02:00", 2)]
@@ -221,7 +221,7 @@ def test_inferred_times_join_but_still_collide(read, refusal):
     assert "nothing says which came first" in refusal()
 
 
-def test_an_undated_sitting_is_added_once(evalcard, project):
+def test_an_undated_run_in_several_files_is_added_once(evalcard, project):
     put(suite(case("a"), at=None), suite(case("b"), at=None), folder="reports")
     assert [evalcard("add", "reports").status for _ in range(2)] == [0, 0]
     assert len(list((project / "data/runs").rglob("*.json"))) == 1

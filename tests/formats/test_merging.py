@@ -91,7 +91,7 @@ def test_one_shard_speaks_for_the_run_only_against_it(read):
         (GRAINS["totals"], run(totals={"passed": 0, "scored": 1}), "different totals"),
         (shard(1, scenarios("p", trial=1)), shard(2, scenarios("f", trial=1)), "its own `id`"),
         (shard(1), shard(2, shards=3), "agree on `shards`"),
-        (shard(1), shard(2, tallies=[tally("x", 1, 1)]), "the same grain"),
+        (shard(1), shard(2, tallies=[tally("x", 1, 1)]), "all hold trials"),
         (shard(0), shard(2), "numbered both from 0 and from 1"),
     ],
 )

@@ -184,7 +184,7 @@ def test_a_runaway_query_is_stopped(refused, monkeypatch):
         ("select 3 as passed, 2 as scored", "more scenarios passed"),
         (
             "select 'a' as scenario, 1 as passed, 2 as scored, true as outcome",
-            "column 'outcome' does not go with",
+            "column 'outcome' cannot be used where",
         ),
     ],
 )
@@ -272,4 +272,4 @@ def test_secrets_are_redacted_in_rows_and_in_messages(rows, refused):
 
 def test_sql_does_not_go_with_a_mapping(refused):
     source("select 1", more="records = 'cases'")
-    assert "`sql` says all that `records` could" in refused()
+    assert "`sql` and `records` cannot be used together" in refused()

@@ -140,12 +140,9 @@ def test_nothing_is_left_out_silently(evalcard, text, warning):
 def test_another_way_of_quoting_is_refused_and_a_query_reads_it(read, refusal, text, options, answer):
     write(CSV, text)
     assert "read it with a `sql` source" in refusal()
-    sql = f"select id as scenario, ok as outcome, x as notes from read_csv($files, {options})"
+    sql = f"select coalesce(x, id) as scenario, ok as outcome from read_csv($files, {options})"
     write("evalcard.toml", f"[[sources]]\nglob = '**/*.csv'\nsql = '''{sql}'''")
-    assert [(each["outcome"], each.get("notes")) for each in read()[0].trials] == [
-        ("pass", [answer]),
-        ("fail", None),
-    ]
+    assert {each["scenario"]: each["outcome"] for each in read()[0].trials} == {answer: "pass", "b": "fail"}
 
 
 def test_another_encoding_is_refused_by_its_line(refusal):

@@ -367,7 +367,7 @@ def test_mlflows_yes_and_no_are_metrics(read):
 def test_models_that_only_the_path_names_are_pointed_out(evalcard, given, order, is_said):
     for day, model in enumerate(order, start=1):
         write(f"data/runs/{model}_2026-03-0{day}.json", json.dumps(ROWS))
-    assert ("take turns as runs of table / default" in evalcard("validate").stderr) == is_said
+    assert ("alternate as runs of table / default" in evalcard("validate").stderr) == is_said
 
 
 _TWO = [{"id": "a", "passed": True}, {"id": "b", "passed": False}]

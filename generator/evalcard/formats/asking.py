@@ -1,4 +1,4 @@
-"""Where two readings of a file give different figures, refuse it, and print the lines that settle it."""
+"""Refuse a file that has two readings with different figures, and print the configuration that chooses one."""
 
 import json
 import re
@@ -15,14 +15,17 @@ _BARE_KEY = re.compile(r"[\w-]+", re.ASCII)
 
 
 class AmbiguityError(FormatError):
-    """`choices` are by what each would mean. The first is the one less likely to hide a failure."""
+    """A file can be read in several ways. `choices` maps each meaning to its settings, the safest first."""
 
     def __init__(self, doubt: str, choices: Mapping[str, Choice]) -> None:
         super().__init__(doubt)
         self.choices = choices
 
     def with_lines(self, glob: str, fields: Mapping[str, str]) -> FormatError:
-        """A later entry replaces `fields` whole, so each choice repeats those that are set."""
+        """The error with a [[sources]] entry to copy.
+
+        Each choice repeats the existing `fields`, which an entry replaces whole.
+        """
         lines = []
         for place, (meaning, choice) in enumerate(self.choices.items()):
             if isinstance(added := choice.get("fields"), Mapping):

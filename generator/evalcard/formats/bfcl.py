@@ -21,7 +21,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Run]:
-    """Passes are not named, so the run is its totals."""
+    """Read the file as a run's totals, since it does not name the passes."""
     totals, *failures = source.records
     model = next((line["model_name"] for line in failures if line.get("model_name")), None)
     suite = NAME

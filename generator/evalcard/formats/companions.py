@@ -1,4 +1,4 @@
-"""For results that are spread over a folder: look at the files around the one being read."""
+"""Look at the files around the one being read, for results that are spread over a folder."""
 
 import gzip
 import os
@@ -13,7 +13,7 @@ _OPENING_BYTES = 64 * 1024
 
 
 def folder_of(source: Source) -> Path:
-    """Absolute, so that its parents are known, but with links left as the user laid them out."""
+    """The file's folder as an absolute path, with links left unresolved."""
     return source.about_folder(Path)
 
 

@@ -57,13 +57,16 @@ def read(source: Source) -> Iterator[Run]:
 
 
 def _report(source: Source) -> Record:
-    """.deepeval/.latest_test_run.json wraps the report."""
+    """The report, without the wrapper that .deepeval/.latest_test_run.json puts around it."""
     inner = source.document.get("testRunData")
     return inner if isinstance(inner, dict) else source.document
 
 
 def _names(cases: list[Record]) -> Iterator[str]:
-    """A digest of the question stands in for a position; the question itself is not for publishing."""
+    """Name each case.
+
+    One that has only a position is named by a digest of its question, which must not be published.
+    """
     given = [str(case.get("name") or "").strip() for case in cases]
     short = portable_names(given)
     marks = [digest([_question(case), case.get("expectedOutput"), case.get("context")]) for case in cases]
@@ -74,7 +77,7 @@ def _names(cases: list[Record]) -> Iterator[str]:
 
 
 def _question(case: Record) -> str | None:
-    """A simulated conversation differs every time, but its scenario does not."""
+    """What the case asked. For a simulated conversation, which differs every time, that is its scenario."""
     turns = (turn for turn in case.get("turns") or () if turn.get("role") != "assistant")
     opening = next((turn.get("content") or turn.get("input") for turn in turns), None)
     return as_text(case.get("input") or case.get("scenario") or opening)
@@ -95,7 +98,10 @@ def _metrics(case: Record) -> list[Record]:
 
 
 def _rankings(metrics: list[Record]) -> Iterator[tuple[str, float, float]]:
-    """A score that passed is better than its threshold. A name says nothing: Toxicity has run both ways."""
+    """Yield (metric, better, worse) from each score and its threshold.
+
+    A name gives no direction: Toxicity has run both ways.
+    """
     for metric in metrics:
         name, score, threshold = metric["name"], metric.get("score"), metric.get("threshold")
         if score is None or threshold is None or metric.get("success") is None or metric.get("error"):

@@ -55,20 +55,23 @@ class _Value:
 
 
 def draft(source: Source, numbered_within: str | None = None) -> str | None:
-    """None for a file with no rows. Scenarios' names start over in each value of the column `numbered_within`."""
+    """Draft a query for the file, or return None if it has no rows.
+
+    `numbered_within` is a column in each of whose values the scenarios' names start over.
+    """
     if (top := structure(source)) is None:
         return None
     if is_delimited(source):
         values = [_value(_identifier(name), name, cells, True) for (name,), cells in top.columns.items()]
         tables = ["read_csv($files, union_by_name = true)"]
     else:
-        values, tables = _json_values(max(top.chains(), key=_promise))
+        values, tables = _json_values(max(top.chains(), key=_likeness_to_trials))
     lines = _Select([each for each in values if each.cells]).lines(source, numbered_within)
     return "\n".join(["select", *(f"    {line}" for line in lines), "from " + ",\n    ".join(tables)])
 
 
-def _promise(chain: list[Level]) -> tuple[bool, bool, int]:
-    """The shallowest rows that have a name and a verdict are likely trials; else the most rows are."""
+def _likeness_to_trials(chain: list[Level]) -> tuple[bool, bool, int]:
+    """Rank a level by how likely its rows are to be trials: the shallowest with a name and a verdict, else the largest."""
     rows = chain[-1]
     names = {fold(steps[-1]) for steps in rows.columns if steps}
     is_named = (rows.count > 1 or not rows.inner) and not names.isdisjoint(NAMES["scenario"])
@@ -77,7 +80,7 @@ def _promise(chain: list[Level]) -> tuple[bool, bool, int]:
 
 
 def _json_values(chain: list[Level]) -> tuple[list[_Value], list[str]]:
-    """The values, innermost first, and the tables that hold them. JSON operators suit files whose keys differ."""
+    """List the values, innermost first, and the tables that hold them. JSON operators allow files whose keys differ."""
     values: list[_Value] = []
     row, tables = "file.json", ["read_json_objects($files, format = 'auto') as file"]
     for depth, level in enumerate(chain):
@@ -100,7 +103,7 @@ def _value(sql: str, name: str, cells: list[Any], is_own: bool) -> _Value:
 
 
 class _Select:
-    """Each value is used once, by the first column that it suits."""
+    """Writes a draft's select list. Each value is used once, by the first column that it suits."""
 
     def __init__(self, values: list[_Value]) -> None:
         self._free = values

@@ -1,4 +1,4 @@
-"""The names under which evalcard knows what a value is. Any other is published only if the user asks for it."""
+"""The names of settings, categories and measures that are published by default. Any other needs the user's say."""
 
 import re
 from collections.abc import Iterable
@@ -27,17 +27,17 @@ _HIGHEST_SCORE = 100
 
 
 def is_setting(name: str) -> bool:
-    """Named like one of the usual settings of an evaluation, such as top_k or embeddingModel."""
+    """Whether it names a usual setting of an evaluation, such as top_k or embeddingModel."""
     return bool(_SETTING.fullmatch(_snake_case(name)))
 
 
 def is_grouping(name: str) -> bool:
-    """Named like one of the usual ways to sort questions, such as category."""
+    """Whether it names a usual way to group questions, such as category."""
     return bool(_GROUPING.fullmatch(_snake_case(name)))
 
 
 def is_measure(name: str, values: Iterable[float]) -> bool:
-    """Named like a score or a quantity of work, or under any other name no larger than a score can be."""
+    """Whether a column is a metric: named like a score or a count of work, or with values no larger than a score's."""
     own = words(name)
     if better(name):
         return "id" not in own

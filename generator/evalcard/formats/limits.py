@@ -1,4 +1,4 @@
-"""How much input is too much. Each limit is far above real results, and stops a runaway file early."""
+"""Size limits on input. Each is far above real results, and stops a runaway file early."""
 
 import gzip
 import zlib
@@ -47,7 +47,7 @@ def read_file(path: Path) -> bytes:
 
 
 def _read_bounded(stream: IO[bytes] | gzip.GzipFile, what: str, stated: int = 0) -> bytes:
-    """A pipe states no size and a packed file can lie about it, so this also counts."""
+    """Read a stream up to the size limit, counting as it goes: a pipe states no size, and a packed file can lie."""
     chunks, size = [stream.read(_CHUNK)], 0
     limit = MOST_STORED_BYTES if chunks[0].startswith(STORED_OPENING) else MOST_BYTES
     while chunks[-1]:

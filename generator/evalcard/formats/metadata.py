@@ -19,7 +19,10 @@ _NAMES_A_TEXT = re.compile(r"(?i)(?:version|name|id)$")
 
 
 def params(*groups: object, **named: object) -> dict[str, str]:
-    """Later values win. A prompt or any long value becomes a digest, which still shows that it changed."""
+    """Merge mappings into a run's params, later values winning.
+
+    A prompt or long value becomes a digest, which still shows a change.
+    """
     return {
         name: _param(name, value)
         for group in (*groups, named)
@@ -30,7 +33,7 @@ def params(*groups: object, **named: object) -> dict[str, str]:
 
 
 def is_private(name: str) -> bool:
-    """Named like a credential or an address, or nested in something that is."""
+    """Whether the name, or any part of a dotted one, suggests a credential or an address."""
     return any(map(_PRIVATE.search, name.split(".")))
 
 
@@ -46,7 +49,7 @@ def _param(name: str, value: object) -> str:
 
 
 def add_labels(trials: Sequence[Record], metadata: Iterable[object], source: Source) -> None:
-    """A key is a label if `labels` lists it, or if its name is a known one and it sorts scenarios into a few groups."""
+    """Give trials labels from their metadata: the keys that `labels` lists, and known names that form a few groups."""
     values: dict[str, dict[object, set[str]]] = defaultdict(lambda: defaultdict(set))
     for trial, each in zip(trials, metadata, strict=True):
         for name, value in each.items() if isinstance(each, dict) else ():
@@ -65,7 +68,7 @@ def add_labels(trials: Sequence[Record], metadata: Iterable[object], source: Sou
 
 
 def _label(value: object) -> str:
-    """Empty for a value that cannot be one."""
+    """The value as a label, or an empty string if it cannot be one."""
     if isinstance(value, int):
         return json.dumps(value)
     return portable(value) if isinstance(value, str) and _is_short(value) else ""

@@ -40,7 +40,7 @@ def undated(name: str) -> str:
 
 
 def without_addresses(name: str) -> str:
-    """Less the memory address of any object that it prints, which differs in every run."""
+    """Remove the memory address of any object printed in the name, which differs in every run."""
     if "0x" not in name and "@" not in name and " id='" not in name:
         return name
     return _ADDRESS.sub(lambda match: (match["java"] or "").partition("/")[0], name)
@@ -77,7 +77,7 @@ def portable_names(names: Iterable[str]) -> dict[str, str]:
 
 
 def brief(name: str, redactor: Redactor, length: int = 60) -> str:
-    """One line. A longer name is cut once it is redacted, and a digest keeps it distinct."""
+    """Shorten a name to one line. A long one is redacted before it is cut, and a digest keeps it distinct."""
     line = " ".join(name.split())
     if len(line) <= length and "\n" not in name:
         return name
@@ -85,7 +85,7 @@ def brief(name: str, redactor: Redactor, length: int = 60) -> str:
 
 
 def without_folders(model: str) -> str:
-    """For a name that may be one whole path, such as a model loaded from disk."""
+    """Reduce a name that is a path on disk, such as a local model's, to the part that identifies it."""
     if not _ON_DISK.match(model):
         return model
     if cached := _IN_HUB_CACHE.search(model):

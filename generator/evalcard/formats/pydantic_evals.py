@@ -5,7 +5,7 @@ import re
 
 from evalcard.formats import metadata
 from evalcard.formats.names import digest, without_folders
-from evalcard.formats.scoring import Said, Scoring
+from evalcard.formats.scoring import Reported, Scoring
 from evalcard.formats.source import Record, Source
 from evalcard.formats.texts import as_text, explanations, target
 from evalcard.model.run import Run
@@ -45,8 +45,8 @@ def read(source: Source) -> list[Run]:
     for case, trial in zip(report["cases"], trials, strict=True):
         reasons = ((name, each.get("reason")) for name, each in (case["assertions"] | case["scores"]).items())
         expected = [] if trial["outcome"] == "pass" else target(case.get("expected_output"))
-        if isinstance(trial["outcome"], Said):
-            trial["outcome"] = Said(if_missed=trial["notes"] + expected)
+        if isinstance(trial["outcome"], Reported):
+            trial["outcome"] = Reported(if_missed=trial["notes"] + expected)
         trial["notes"] = [*(trial["notes"] or ()), *explanations(reasons, trial["output"]), *expected] or None
     failures = report.get("failures") or []
     trials += (_identity(each) | {"outcome": "error", "notes": [each["error_message"]]} for each in failures)
@@ -83,7 +83,7 @@ def _measurements(case: Record) -> Record:
 
 
 def _verdict(case: Record, scoring: Scoring) -> Record:
-    """An evaluator's `reason` often quotes the output, so notes only name the evaluator."""
+    """A case's outcome, score and notes. Notes only name the evaluator, since its `reason` often quotes the output."""
     results, chosen = _results(case), None if scoring.scorer == _ALL_ASSERTIONS else scoring.scorer
     # A crashed evaluator's assertions vanish, and those that remain may all be true.
     if (crashes := case.get("evaluator_failures")) and chosen not in results:
@@ -98,7 +98,7 @@ def _verdict(case: Record, scoring: Scoring) -> Record:
     if name is None or not _is_number(results.get(name)):
         return {"outcome": "skip", "notes": [f"{name}: not scored" if name else "no assertion or score"]}
     score = float(results[name])
-    return {"outcome": Said(), "score": score, "notes": [f"{name}: scored {score:g}"]}
+    return {"outcome": Reported(), "score": score, "notes": [f"{name}: scored {score:g}"]}
 
 
 def _results(case: Record) -> Record:

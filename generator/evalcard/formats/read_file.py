@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from evalcard.formats import limits, run_file, stand_ins
+from evalcard.formats import limits, non_results, run_file
 from evalcard.formats.query import runs as sql
 from evalcard.formats.registry import is_side_file, reader_for
 from evalcard.formats.source import Source
@@ -32,13 +32,13 @@ def read(source: Source) -> tuple[str | None, list[Run]]:
         if not source.settings.sql and is_side_file(source):
             return "side file", []
         if source.suffix != ".eval":
-            stand_ins.refuse(source.data[:_FIRST_LINE].partition(b"\n")[0].decode(errors="replace"))
+            non_results.refuse(source.data[:_FIRST_LINE].partition(b"\n")[0].decode(errors="replace"))
         # `add` may store its run files where the glob matches them too.
         if source.settings.sql and not source.data.startswith(limits.STORED_OPENING):
             return sql.NAME, []
         if (reader := reader_for(source)) is None:
             _refuse_stand_in(source)
-            return _as_an_error(source) if stand_ins.is_an_error(source.document) else None, []
+            return _as_an_error(source) if non_results.is_an_error(source.document) else None, []
         runs = list(reader.read(source))
     except ValidationError as error:
         raise FormatError(explain(error)) from None
@@ -82,13 +82,13 @@ def _query(source: Source) -> AbstractContextManager["Query"]:
 
 def _refuse_stand_in(source: Source) -> None:
     opening = source.data[:_OPENING].decode("utf-8-sig", errors="replace")
-    stand_ins.refuse(opening)
+    non_results.refuse(opening)
     if source.suffix == ".xml" and not opening.lstrip("\ufffd\0 \t\r\n").startswith("<"):
         raise FormatError("it opens with plain text, not XML; write it again or remove it")
 
 
 def _as_an_error(source: Source) -> str:
-    """A night that later ones have followed is only skipped, but nothing says that of a file with no date."""
+    """Skip a dated file that holds only an error, and refuse an undated or named one, which may be the latest run."""
     fault = "it holds only an error, not results"
     if not source.given_time or source.is_named:
         raise FormatError(f"{fault}; run the evaluation again or remove it")
@@ -118,6 +118,6 @@ def _rename(run: Run, source: Source, *, is_ours: bool = False) -> Run:
 
 
 def _new_name(source: Source, key: str, name: str) -> str:
-    """Where one file holds several suites or candidates, the given name prefixes each, so none is lost."""
+    """Apply the user's name for a suite or candidate. Where the file holds several, it prefixes each."""
     given: str | None = getattr(source.settings, key)
     return name if not given else given if len(source.own_names[key]) <= 1 else f"{given}/{name}"

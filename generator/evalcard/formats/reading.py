@@ -8,7 +8,7 @@ from evalcard.formats.scoring import Direction
 
 
 class Proposal(NamedTuple):
-    """A mapping that the file's values bear out."""
+    """A suggested `records` and `fields` mapping, which the file's values support."""
 
     records: str | None
     fields: tuple[tuple[str, str], ...]

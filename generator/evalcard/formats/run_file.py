@@ -46,7 +46,7 @@ def recognise(source: Source) -> bool:
 
 
 def _has_only_metrics(first: Record, records: list[Record]) -> bool:
-    """A table's rows may have metrics too, but they name a scenario, or have ids that share one time."""
+    """Whether these are runs of only metrics. A table's rows name a scenario, or have ids that share a time."""
     if not (isinstance(first.get("metrics"), dict) and {*_IDENTITY} <= first.keys() <= _RUN_KEYS):
         return False
     runs = {repr([record.get(key) for key in _IDENTITY]) for record in records}

@@ -19,7 +19,7 @@ class _Written(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _drop_nulls(cls, record: Any) -> Any:
-        """Go writes an empty list as null."""
+        """Drop null values, which is how Go writes an empty list."""
         return {k: v for k, v in record.items() if v is not None} if isinstance(record, dict) else record
 
 
@@ -103,7 +103,7 @@ def _tally(case: _Case, night: _Night) -> Record:
 
 
 def _notes(missing: list[str], over_claimed: list[str]) -> list[str]:
-    """`missing` mixes absent terms with whole sentences, which need no prefix."""
+    """A case's notes. Terms in `missing` get a prefix, and whole sentences there do not."""
     sentences = (*_FAULTS, "expect_recall=", "over-claimed: ")
     notes = [note if note.startswith(sentences) else f"missing: {note}" for note in missing]
     return list(dict.fromkeys(notes + [f"over-claimed: {name}" for name in over_claimed]))

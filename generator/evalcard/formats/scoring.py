@@ -12,8 +12,8 @@ Direction = Literal["higher", "lower"]
 WHOLE_MARKS = (0, 0.5, 1)
 
 
-class Said(NamedTuple):
-    """A trial's `outcome`, as a reader gives it where the trial's `score` may decide."""
+class Reported(NamedTuple):
+    """What a harness reported for a trial whose `score` may decide. A reader gives it in place of the `outcome`."""
 
     passed: bool | None = None
     """The verdict that the harness drew from the score."""
@@ -44,15 +44,18 @@ class Scoring:
         return self.scorer
 
     def seems_to_pass(self, trial: Any) -> bool:
-        """A guess, made before outcomes are decided, of what is worth reading or warning about."""
-        if not isinstance(trial["outcome"], Said) or trial.get("score") is None:
+        """Estimate whether a trial will pass, before outcomes are decided.
+
+        It only guides what to read or warn about.
+        """
+        if not isinstance(trial["outcome"], Reported) or trial.get("score") is None:
             return bool(trial["outcome"] == "pass")
         return bool(trial["score"] == 1 if self.pass_at is None else trial["score"] >= self.pass_at)
 
     def compare_scorers(
         self, deciding: str | None, trials: Sequence[Any], is_scorer: Callable[[str], bool] = bool
     ) -> None:
-        """Say so where a scorer that gives verdicts failed a trial that counts as a pass."""
+        """Give a notice if another pass-or-fail scorer failed a trial that the deciding one passed."""
         if self.has_rule or self.scorer or not deciding:
             return
         scores = [(each, *pair) for each in trials for pair in (each.get("metrics") or {}).items()]

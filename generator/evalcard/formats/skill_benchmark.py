@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from evalcard.formats.scoring import Said
+from evalcard.formats.scoring import Reported
 from evalcard.formats.source import Record, Source
 from evalcard.model.run import Run
 
@@ -39,14 +39,14 @@ def read(source: Source) -> list[Run]:
 
 
 def _trial(entry: Record) -> Record:
-    """`passed` and `total` count one trial's expectations, so it passes when all of them hold."""
+    """One trial, which passes if all its expectations hold. `passed` and `total` count those."""
     result = entry["result"]
     score = result["passed"] / result["total"] if result.get("total") else result["pass_rate"]
     missed = [each["text"] for each in entry.get("expectations") or () if each.get("passed") is False]
     return {
         "scenario": entry.get("eval_name") or str(entry["eval_id"]),
         "trial": entry.get("run_number"),
-        "outcome": Said(threshold=1),
+        "outcome": Reported(threshold=1),
         "score": score,
         "latency_ms": (result.get("time_seconds") or 0) * 1000 or None,
         "metrics": {name: result[name] for name in _METRICS if name in result} or None,

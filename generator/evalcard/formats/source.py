@@ -11,9 +11,9 @@ from typing import Any, TypeVar, cast
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from evalcard.formats import limits, stand_ins
+from evalcard.formats import limits, non_results
 from evalcard.formats.reading import Reading
-from evalcard.formats.scoring import Said, Scoring
+from evalcard.formats.scoring import Reported, Scoring
 from evalcard.model.config import Config
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError
@@ -37,7 +37,7 @@ _OPENS_AS_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[\[{]")
 
 
 class Source:
-    """Parses the file at most once, however many readers look at it."""
+    """One input file with its settings. It is parsed at most once, however many readers look at it."""
 
     def __init__(
         self,
@@ -106,7 +106,7 @@ class Source:
         return next((Source(each, self.config) for each in _spellings(path) if each.is_file()), None)
 
     def about_folder(self, question: Callable[[Path], Fact]) -> Fact:
-        """Asked once for all the files of a folder."""
+        """Call `question` on the file's folder, caching the answer for the folder's other files."""
         key = question, os.path.dirname(self.path)  # noqa: PTH120
         if key not in self._folder_facts:
             self._folder_facts[key] = question(Path(os.path.normpath(self.path.absolute())).parent)
@@ -114,15 +114,15 @@ class Source:
         return fact
 
     def is_input(self, path: Path) -> bool:
-        """Whether that file, gzipped or not, gets its own turn to be read."""
+        """Whether that file, gzipped or not, is among the command's inputs."""
         return any(os.path.realpath(each) in self._inputs for each in _spellings(path))
 
     def keeps_text(self, suite: str) -> bool:
-        """Whether inputs and outputs will outlast cleaning; if not, a reader need not dig for them."""
+        """Whether inputs and outputs will be kept. If not, a reader need not extract them."""
         return self._keeps_text(self.settings.suite or suite)
 
     def scoring(self, suite: str) -> Scoring:
-        """`suite` is the name that the file itself gives."""
+        """The scoring settings for a suite, by the name that the file itself gives it."""
         own, rules = self.settings, self.config.settings(self.settings.suite or suite)
         return Scoring(
             scorer=own.scorer or rules.scorer,
@@ -178,7 +178,7 @@ class Source:
     def run(self, *, suite: object, candidate: object = None, at: object = None, **fields: Any) -> Run:
         """Validate a run, filling in what the format does not say about itself.
 
-        A trial whose outcome is `Said` is `measured` until it is decided, and keeps that report under `said`.
+        A trial whose outcome is `Reported` is `measured` until it is decided, and keeps that report under `reported`.
         """
         identity = {
             "suite": suite,
@@ -188,24 +188,24 @@ class Source:
         given = fields.get("trials") or ()
         if given:
             fields["trials"] = [
-                each | {"outcome": "measured"} if isinstance(each["outcome"], Said) else each
+                each | {"outcome": "measured"} if isinstance(each["outcome"], Reported) else each
                 for each in given
             ]
         run = Run.model_validate(identity | fields)
         for trial, each in zip(cast("list[Record]", run.trials or ()), given, strict=True):
-            if isinstance(each["outcome"], Said):
-                trial["said"] = each["outcome"]
+            if isinstance(each["outcome"], Reported):
+                trial["reported"] = each["outcome"]
         self.scoring(run.suite).compare_scorers(run.params.get("scorer"), given)
         return run
 
     @property
     def given_time(self) -> datetime | None:
-        """What the configuration or the path says."""
+        """The time that the configuration or the path gives the file."""
         return self.settings.at or time_in_path(self.path)
 
     @property
     def outside_time(self) -> datetime | None:
-        """What dates the file if it holds no time."""
+        """The time to use if the file holds none: `given_time`, else that of the command."""
         return self.given_time or self._fallback_time
 
     def _inferred_time(self, *names: object) -> datetime:
@@ -243,7 +243,7 @@ def parse_json(text: str, line_number: int | None = None) -> Any:
             return parse_json(mended, line_number)
         if "recursion limit" in str(error):
             raise limits.too_deep() from None
-        stand_ins.refuse(text)
+        non_results.refuse(text)
         place = str(error).replace("at line 1 ", f"at line {line_number or 1} ")
         fix = "it looks cut off, so write it again or remove it" if "EOF" in place else "correct it there"
         raise FormatError(f"not valid JSON: {place}; {fix}") from None

@@ -30,7 +30,7 @@ class Level:
     inner: list["Level"]
 
     def chains(self) -> Iterator[list["Level"]]:
-        """The way down to each level, shallowest first along each."""
+        """Yield the path of levels from this one down to each level below it."""
         yield [self]
         yield from ([self, *chain] for level in self.inner for chain in level.chains())
 
@@ -40,7 +40,7 @@ def is_delimited(source: Source) -> bool:
 
 
 def structure(source: Source) -> Level | None:
-    """None for a file that is neither delimited text nor JSON."""
+    """The file's top level, or None if it is neither delimited text nor JSON."""
     if is_delimited(source):
         table = read_sheet(source.text, {})
         columns: dict[Steps, list[Any]] = {
@@ -79,7 +79,7 @@ def _leaves(value: Any, steps: Steps, depth: int) -> Iterator[tuple[Steps, Any]]
 
 
 def _holds_rows(value: Any) -> bool:
-    """A list of objects, or an object whose several values are objects with keys in common."""
+    """Whether it is a list of objects, or an object of several objects with keys in common."""
     rows = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
     if not rows or not all(isinstance(row, dict) for row in rows):
         return False

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from evalcard.formats import companions, metadata
-from evalcard.formats.scoring import Said
+from evalcard.formats.scoring import Reported
 from evalcard.formats.source import Record, Source
 from evalcard.model.run import Run
 
@@ -66,7 +66,10 @@ def read(source: Source) -> list[Run]:
 
 
 def _stored_apart(source: Source) -> list[Record]:
-    """The index stands in for simulation files that were not kept; it lacks only tokens and detail."""
+    """Read the simulations under simulations/.
+
+    For a missing one the index is used, which lacks only tokens and detail.
+    """
     index = source.document.get("simulation_index") or ()
     found = {entry["id"]: entry | {"reward_info": {"reward": entry.get("reward")}} for entry in index}
     folder = companions.folder_of(source) / "simulations"
@@ -102,7 +105,7 @@ def _trial(simulation: Record, scorer: str) -> Record:
     return {
         "scenario": simulation["task_id"],
         "trial": None if simulation.get("trial") is None else simulation["trial"] + 1,
-        "outcome": "error" if is_fault else Said(if_missed=notes),
+        "outcome": "error" if is_fault else Reported(if_missed=notes),
         "score": score,
         "metrics": scores or None,
         "notes": notes,

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from evalcard.formats.names import digest
-from evalcard.formats.scoring import Said
+from evalcard.formats.scoring import Reported
 from evalcard.formats.source import Record, Source
 from evalcard.model.run import Run
 
@@ -39,7 +39,7 @@ def _trial(row: Record) -> Record:
     return {
         "scenario": row["task_id"],
         "trial": None if row.get("trial") is None else row["trial"] + 1,
-        "outcome": Said(if_missed=notes),
+        "outcome": Reported(if_missed=notes),
         "score": row["reward"],
         # Domains reuse task ids, so only the instruction shows that an id now means another task.
         "version": digest(instruction) if instruction else None,

@@ -33,7 +33,7 @@ def target(expected: object) -> list[str]:
 
 
 def is_quotation(note: str) -> bool:
-    """Such a note gives answers away, so it is kept and published only where they are."""
+    """Whether the note quotes a judge's reason or the expected answer. It is kept only where answers are."""
     return note.startswith((_REASON, _TARGET))
 
 

@@ -1,1 +1,1 @@
-"""From paths to clean, distinct runs, and from runs to files worth committing."""
+"""Find result files, read them into redacted and deduplicated runs, and store runs as run files."""

@@ -1,4 +1,4 @@
-"""Turn results in any format into run files worth committing."""
+"""`evalcard add`: store results of any format as compact run files."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ class AddReport:
 
 @dataclass(frozen=True)
 class Attempt:
-    """One CI job's try. What it wrote is new by definition, and exists nowhere else."""
+    """One execution of a CI job. Its results are always new and exist nowhere else, so they are never dropped."""
 
     pipeline: str
     """Shared by the jobs that start together, and by their re-runs."""
@@ -66,9 +66,11 @@ def add(
     attempt: Attempt | None = None,
     is_from_git: bool = False,
 ) -> AddReport:
-    """Everything is read and checked before anything is written. With no `keep_text`, `publish` decides.
+    """Read the inputs and write each run into the folder `into`.
 
-    `commit` is the user's word for runs that state none, so unlike the job's it also corrects stored ones.
+    Everything is checked before anything is written. With no `keep_text`, the suite's `publish` decides whether
+    text is stored. `commit` fills in runs that state none and, unlike the job's commit, also corrects stored
+    runs.
     """
     stamp = None if inputs.at else now.replace(microsecond=0)
     with temporary_spool() as spool:
@@ -91,7 +93,7 @@ def add(
         with locked(into):
             additions: list[Addition] = []
             dated_now: list[Run] = []
-            for part in _files_to_be(collection.runs):
+            for part in _one_per_file(collection.runs):
                 run = _compact(part, inputs.config)
                 _stamp(run, job._replace(commit=commit or job.commit))
                 is_undated = part.time_is_inferred and run.at == stamp
@@ -113,14 +115,17 @@ def add(
     return AddReport(additions, collection.redacted, collection.problems)
 
 
-def _files_to_be(runs: list[SpooledRun]) -> Iterator[SpooledRun]:
-    """Shards and parts stay apart, since the rest of their run may be added by another job."""
+def _one_per_file(runs: list[SpooledRun]) -> Iterator[SpooledRun]:
+    """Split the runs into one piece for each file to write.
+
+    Shards and parts stay apart, since another job may add the rest of their run.
+    """
     for run in runs:
         yield from run.shard_parts or run.joined_from or [run]
 
 
 def _require_an_order(undated_runs: list[Run]) -> None:
-    """Ids tell runs apart, but not which came first. Runs that share no scenario are parts of one."""
+    """Refuse undated runs that share a scenario: their ids tell them apart, but not which came first."""
     counts = Counter(
         (run.suite, run.candidate, name) for run in undated_runs for name in undated.scenarios_of(run) or [""]
     )
@@ -146,22 +151,25 @@ def _compact(part: SpooledRun, config: Config) -> Run:
             if text := trial.pop(key, None):
                 trial[key] = shorten(text, LONGEST_TEXT)
     for trials in passes.values():
-        _keep_telling_answers(trials)
+        _keep_representative_answers(trials)
     return run
 
 
-def _keep_telling_answers(passes: list[Record]) -> None:
-    """The first is the last good answer, should the scenario break. The best and worst show a score's fall."""
+def _keep_representative_answers(passes: list[Record]) -> None:
+    """Drop the text of one scenario's passes, except for the first, the best and the worst.
+
+    The first is the last good answer if the scenario breaks, and the other two illustrate a fall in score.
+    """
     answered = [trial for trial in passes if trial.get("output")]
     values = [{"score": trial.get("score"), **(trial.get("metrics") or {})} for trial in answered]
     kept = {0}
     for name in {name for each in values for name in each}:
         if known := {place: each[name] for place, each in enumerate(values) if each.get(name) is not None}:
             kept |= {min(known, key=known.__getitem__), max(known, key=known.__getitem__)}
-    telling = {id(trial) for place, trial in enumerate(answered) if place in kept}
+    representative = {id(trial) for place, trial in enumerate(answered) if place in kept}
     for trial in passes:
         trial.pop("transcript", None)
-        if id(trial) not in telling:
+        if id(trial) not in representative:
             trial.pop("input", None)
             if answered:
                 trial.pop("output", None)
@@ -178,11 +186,11 @@ def _stamp(run: Run, job: Job) -> None:
 
 
 def _digests(part: SpooledRun, collection: Collection) -> str:
-    """One for each file, so that a part is known again when it comes alone."""
+    """A digest of each source file, so that a part is recognised when it is added again alone."""
     return " ".join(sorted({undated.source_digest(collection.origins[file]) for file in part.files}))
 
 
-def _namesakes(run: Run, into: Path) -> list[Path]:
+def _same_name_files(run: Run, into: Path) -> list[Path]:
     """The stored files whose names differ from this run's only in their time, oldest first."""
     path = run_path(run, into)
     return sorted(path.parent.glob(f"*Z.{path.name.partition('.')[2]}"))
@@ -191,10 +199,12 @@ def _namesakes(run: Run, into: Path) -> list[Path]:
 def _place_undated(
     run: Run, sources: list[Path], into: Path, inputs: Inputs, attempt: Attempt | None
 ) -> list[Addition]:
+    """Find the stored files that already hold an undated run, and place whatever they lack in a new one."""
+
     def load(path: Path) -> Run:
         return _held_beside(run, path, inputs)[0]
 
-    stored, missing = _namesakes(run, into), frozenset[str]()
+    stored, missing = _same_name_files(run, into), frozenset[str]()
     if attempt:
         held = {
             path: load(path)
@@ -223,14 +233,15 @@ def _place_undated(
 
 
 def _place(run: Run, into: Path, inputs: Inputs, attempt: Attempt | None) -> Addition:
+    """Decide which file a dated run goes in, and whether it is new, an update or already stored."""
     if former := _as_formerly_stored(run, into, inputs):
         return former
     path = run_path(run, into)
     # A run with an id is the same run whatever time it is given.
-    namesakes = _namesakes(run, into) if run.id else [path]
-    if not namesakes or not namesakes[0].exists():
+    same_name = _same_name_files(run, into) if run.id else [path]
+    if not same_name or not same_name[0].exists():
         return Addition(path, run, "added")
-    path = namesakes[0]
+    path = same_name[0]
     held = _held_beside(run, path, inputs)
     for existing in held:
         if run.confirms and not existing.confirms:
@@ -283,7 +294,7 @@ def _runs_in(path: Path, inputs: Inputs) -> list[Run]:
 
 
 def _held_beside(run: Run, path: Path, inputs: Inputs) -> list[Run]:
-    """The file's runs by today's rules, so that their names are those of the `run` that is being added."""
+    """Load a stored file's runs, redacted and spelled like `run`, so that the two can be compared."""
     runs = _runs_in(path, inputs)
     for held in runs:
         redact(held, inputs.config.redactor(held.suite))
@@ -292,7 +303,7 @@ def _held_beside(run: Run, path: Path, inputs: Inputs) -> list[Run]:
 
 
 def _amended(addition: Addition, inputs: Inputs, keep_text: bool | None, commit: str | None) -> Addition:
-    """Adding again is how someone gives a run its commit, or takes back text that is now ruled out."""
+    """Update a run that is added again: give it the user's commit, and remove text that is now ruled out."""
     if addition.action == "added" or len(held := _runs_in(addition.path, inputs)) != 1:
         return addition
     run = addition.run

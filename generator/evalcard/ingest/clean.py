@@ -1,4 +1,4 @@
-"""What happens to every run on the way in: renames, redaction, and numbered trials."""
+"""The steps that clean every run as it is read: renaming, redaction and numbering its trials."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -50,7 +50,7 @@ def rename_scenarios(run: Run, settings: Settings) -> None:
 
 
 def trim_long_texts(run: Run, longest_text: int | None) -> None:
-    """Spare redaction the far end of a text that will be cut anyway."""
+    """Cut texts that will be shortened anyway to a safe margin, so that redaction has less to search."""
     rows = rows_of(run)
     for notes in filter(None, _column(rows, "notes")):
         notes[:] = [note[: LONGEST_NOTE + _MARGIN] for note in notes]
@@ -61,13 +61,13 @@ def trim_long_texts(run: Run, longest_text: int | None) -> None:
 
 
 def shorten_notes(run: Run) -> None:
-    """After redaction, which half a secret would slip past."""
+    """Cut each note to its final length. Call it after redaction, which would miss half a secret."""
     for notes in filter(None, _column(rows_of(run), "notes")):
         notes[:] = [shorten(note, LONGEST_NOTE) for note in notes]
 
 
 def withhold_text(run: Run, publish: str) -> None:
-    """Text beyond `publish` never enters the warehouse, so no output can leak it."""
+    """Remove the text that `publish` rules out. It then never enters the warehouse, so no output can leak it."""
     rows = rows_of(run)
     for key in set().union(*rows).intersection(_WITHHELD[publish]):
         for row in rows:
@@ -86,7 +86,7 @@ def drop_quotations(row: Record) -> None:
 
 
 def learn(run: Run, redactor: Redactor) -> bool:
-    """Let it remember what the run gives away. Returns whether its rows may hold anything to redact."""
+    """Show the run's texts to the redactor, which remembers their secrets. Returns whether any row needs redacting."""
     rows = rows_of(run)
     # Names and notes repeat, so each distinct text is searched once.
     texts = {value for key in _RUN_TEXTS if (value := getattr(run, key))}
@@ -107,7 +107,7 @@ def learn(run: Run, redactor: Redactor) -> bool:
 
 
 def learn_from_withheld(run: Run, redactor: Redactor) -> None:
-    """A note may repeat a secret that only its trial's input or output shows to be one."""
+    """Show the redactor the inputs and outputs that are about to be dropped, since a note may repeat their secrets."""
     rows = rows_of(run)
     noted = list(compress(rows, _column(rows, "notes")))
     redactor.learn(text[:_MARGIN] for key in ("input", "output") for text in _column(noted, key) if text)
@@ -155,7 +155,7 @@ def _redact_rows(rows: list[Record], redactor: Redactor) -> None:
 
 
 def _parts(conversations: list[dict[str, list[Record]]]) -> Iterator[Record]:
-    """Their entries and their checks."""
+    """Every entry and check of these conversations."""
     return (part for conversation in conversations for parts in conversation.values() for part in parts)
 
 
@@ -184,7 +184,7 @@ def _identities(rows: list[Record]) -> set[tuple[str, int | None]]:
 
 
 def drop_repeats(run: Run) -> None:
-    """A row given twice counts once; two different rows for one trial are an error."""
+    """Keep one of each set of identical rows. Two different rows for one trial are an error."""
     rows = rows_of(run)
     if len(_identities(rows)) < len(rows):
         unique: dict[tuple[str, int | None], Record] = {}

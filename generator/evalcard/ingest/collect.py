@@ -13,7 +13,7 @@ from evalcard.formats.junit import reader as junit
 from evalcard.formats.lm_eval import reader as lm_eval
 from evalcard.formats.query.shipped import LIGHTEVAL
 from evalcard.formats.table import reader as table
-from evalcard.ingest import identity, migrations, series, sittings
+from evalcard.ingest import identity, migrations, run_parts, series
 from evalcard.ingest.discover import Found, find_files, passed_over
 from evalcard.ingest.load_file import Prepared, Preparer
 from evalcard.ingest.load_query import with_queries_run
@@ -75,7 +75,7 @@ class Inputs:
         return self.out or self.config.resolve(self.config.out)
 
     def without_answers(self) -> "Inputs":
-        """For a command that never shows them, and so need not pay for redacting them."""
+        """These inputs for a command that shows no answers, which saves the time of redacting them."""
         return replace(self, shows="notes")
 
     def files(self) -> list[Found]:
@@ -125,7 +125,7 @@ def run_key(run: Run) -> RunKey:
 
 
 def rerun_id(run: Run) -> str:
-    """For a rerun that was given the id or time of an ordinary run."""
+    """A distinct id for a rerun that was given the id or time of an ordinary run."""
     return f"{run.key}.rerun"
 
 
@@ -196,7 +196,7 @@ class _Collector:
             read += self._join_junit(of_format) if format_name == junit.NAME else of_format
         runs, spool = [], self._preparer.spool
         config, earlier = self._inputs.config, self._inputs.earlier
-        read = migrations.unmangled(read, spool)
+        read = migrations.with_true_names(read, spool)
         if not self._preparer.as_written:
             read = migrations.migrated(read, earlier)
             identity.name_solvers(read, earlier, config)
@@ -204,15 +204,18 @@ class _Collector:
             parts[run_key(part.header)].append(part)
         for same_run in parts.values():
             try:
-                runs.append(merge(sittings.join_undated(same_run, spool), spool))
+                runs.append(merge(run_parts.join_undated(same_run, spool), spool))
             except ConflictError as conflict:
                 self._report(conflict.problem)
         self._suites = {suite for suite, _, _ in parts}
-        runs = sittings.join_runs(runs, config, spool)
+        runs = run_parts.join_runs(runs, config, spool)
         return runs if self._preparer.as_written else identity.follow_questions(runs, earlier, config, spool)
 
     def _stored_beside(self, runs: list[SpooledRun], folder: Path | None) -> list[SpooledRun]:
-        """The folder's runs of those suites that bring bare scores. Its faults are for a build to report."""
+        """Read the folder's runs of the suites whose new runs have bare scores.
+
+        Its faults are left for a build to report.
+        """
         suites = {run.header.suite for run in runs if has_bare_scores(run.origins)}
         if not (suites and folder and folder.is_dir()):
             return []
@@ -224,7 +227,10 @@ class _Collector:
         return [run for run in stored if run.header.suite in suites]
 
     def _decided(self, runs: list[SpooledRun], stored: list[SpooledRun], scales: Scales) -> list[SpooledRun]:
-        """Oldest first, so that none depends on a later one. A run whose scores are refused is left out."""
+        """Give the runs their outcomes, oldest first so that none depends on a later one.
+
+        A run whose scores are refused is reported and left out.
+        """
         decided: dict[int, SpooledRun] = {}
         own = set(map(id, runs))
         for run in sorted([*stored, *runs], key=lambda run: (run.header.at, run_key(run.header))):
@@ -241,7 +247,7 @@ class _Collector:
         return [decided[id(run)] for run in runs if id(run) in decided]
 
     def _read_all(self) -> dict[str, list[SpooledRun]]:
-        """By format."""
+        """Read every file, and return the runs by format."""
         inputs, files = self._inputs, self._preparer.files
         by_format: dict[str, list[SpooledRun]] = defaultdict(list)
         named, skipped = [], []
@@ -261,7 +267,7 @@ class _Collector:
         return by_format
 
     def _with_tasks_apart(self, read: list[Prepared]) -> Iterator[Prepared]:
-        """One --suite over several tasks prefixes each, as it does within one file."""
+        """Where one --suite covers files of several tasks, read each again as the suite SUITE/TASK."""
         given = self._preparer.names.get("suite")
         tasks = {task for each in read if each.format in _NUMBERED_TASKS for task in each.own_suites}
         if are_several := given and len(tasks) > 1:
@@ -286,7 +292,7 @@ class _Collector:
             collection.skipped.append(Skipped(file.name, prepared.skipped))
         collection.redacted += prepared.redacted
         if prepared.fault:
-            self._report(Problem((file, *prepared.fellows), prepared.fault))
+            self._report(Problem((file, *prepared.also_unread), prepared.fault))
         for each in {each for part in prepared.parts for each in part.files}:
             collection.formats[each] = prepared.format
         collection.origins[file] = prepared.origins
@@ -296,9 +302,9 @@ class _Collector:
         self._collection.notices |= notices
 
     def _join_junit(self, parts: list[SpooledRun]) -> Iterator[SpooledRun]:
-        """Joining can change a run's suite, and with it the settings that apply."""
+        """Join JUnit files into runs, and only then clean them: joining can change the suite, and so the settings."""
         preparer, before = self._preparer, self._preparer.redacted
-        for joined in sittings.join_junit_files(parts, preparer.waiting):
+        for joined in run_parts.join_junit_files(parts, preparer.waiting):
             try:
                 yield preparer.clean(joined.whole(), junit.NAME, joined.files, joined.time_is_inferred)
             except FormatError as error:
@@ -306,7 +312,10 @@ class _Collector:
         self._collection.redacted += self._preparer.redacted - before
 
     def _warn_of_unused_settings(self, suites: set[str]) -> None:
-        """A mistyped suite name would disarm its rules. Named paths may well hold only some suites."""
+        """Warn of a [suites.NAME] that matches no run, since a mistyped name would switch its rules off.
+
+        Paths on the command line may hold only some suites, so they give no warning.
+        """
         if suites and not self._inputs.paths:
             # One with scenario files takes its name from the configuration, and may just not have run yet.
             config = self._inputs.config
@@ -318,7 +327,10 @@ class _Collector:
                 self._inputs.warn(f"[suites.{name}] matches no run; runs exist for {known}")
 
     def _warn_of_unused_sources(self) -> None:
-        """Only beside a harness's file that no glob matches: once results are added, their logs are often gone."""
+        """Warn of a [[sources]] glob that matches nothing, if some harness's file has no source.
+
+        Otherwise the glob's files were probably added and then deleted.
+        """
         config, collection = self._inputs.config, self._collection
         paths = {file: collection.origins[file][0] for file in collection.formats}
         ours = (run_file.NAME, history_file.NAME)

@@ -46,7 +46,7 @@ class Found:
 def find_files(
     paths: Iterable[Path], sources: Sequence[SourceSettings] = (), ignoring: Collection[Path] = ()
 ) -> list[Found]:
-    """Each file once, in an order that the order of `paths` does not affect."""
+    """List each result file once, in an order that does not depend on the order of `paths`."""
     found: list[Found] = []
     missing = []
     ignored = {Path(os.path.realpath(path)) for path in ignoring}

@@ -16,7 +16,10 @@ def finer_of(held: Run, run: Run) -> Run | None:
 
 
 def enriched(held: Run, run: Run, *, may_grow: bool) -> Run | None:
-    """`held` with what only `run` has, or None if they disagree. With `may_grow`, that includes scenarios."""
+    """Merge what only `run` has into a copy of `held`, or return None if they disagree.
+
+    New scenarios need `may_grow`.
+    """
     if (held.totals, held.complete) != (run.totals, run.complete) or disputed(held, run):
         return None
     old, new = (Counter(row["scenario"] for row in each.rows) for each in (held, run))

@@ -29,7 +29,10 @@ class _Version(NamedTuple):
 
 
 def add_from_git(inputs: Inputs, into: Path, *, keep_text: bool | None) -> AddReport:
-    """A version that cannot be read is named and passed over, since history cannot be corrected."""
+    """Add each committed version of the files.
+
+    One that cannot be read gets a warning, since history cannot be corrected.
+    """
     histories = {file: _versions(file, inputs) for file in inputs.paths}
     times = {version.at for versions in histories.values() for version in versions}
     # A plain `add` dated these by its clock, so only their content shows that they are there.
@@ -51,7 +54,7 @@ def add_from_git(inputs: Inputs, into: Path, *, keep_text: bool | None) -> AddRe
                         already_added[digest] -= 1
                     else:
                         reading = replace(
-                            _standing_in(inputs, file, Path(folder), version.at), warn=said.append
+                            _inputs_for_copy(inputs, file, Path(folder), version.at), warn=said.append
                         )
                         job = Job(version.commit)
                         report = add(
@@ -74,20 +77,20 @@ def add_from_git(inputs: Inputs, into: Path, *, keep_text: bool | None) -> AddRe
 
 
 def _place_in_project(file: Path, inputs: Inputs) -> Path:
-    """A query may take a name from the file's folders, so its copy lies in the same ones."""
+    """The file's path within the project. Its copy keeps that path, since a query may take names from the folders."""
     steps = Path(os.path.relpath(file, inputs.config.resolve("."))).parts
     return Path(*(step for step in steps if step != ".."))
 
 
-def _standing_in(inputs: Inputs, file: Path, root: Path, at: datetime) -> Inputs:
-    """The copy takes the file's [[sources]] settings, and the commit's time outranks a date in its name."""
+def _inputs_for_copy(inputs: Inputs, file: Path, root: Path, at: datetime) -> Inputs:
+    """Inputs that read the copy with the original's [[sources]] settings, dated by the commit and not by its name."""
     settings = inputs.config.source_settings(file).model_copy(update={"glob": "**", "at": at})
     config = inputs.config.moved_to(root).model_copy(update={"sources": [settings]})
     return replace(inputs, config=config, paths=[root / _place_in_project(file, inputs)], at=at)
 
 
 def _versions(file: Path, inputs: Inputs) -> list[_Version]:
-    """Newest first, so that of two versions that disagree about one run, the later is kept."""
+    """List the file's committed versions. The newest is first, so that it wins where two disagree about one run."""
     if file.is_dir():
         raise EvalcardError(
             f"{file}: --from-git takes files, not a folder; name the file that each run overwrites"

@@ -10,13 +10,13 @@ from datetime import datetime
 
 from evalcard.formats.inspect import reader as inspect_ai
 from evalcard.ingest.clean import rows_of
-from evalcard.ingest.sittings import LONGEST_SITTING
+from evalcard.ingest.run_parts import JOIN_WINDOW
 from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.config import Config
 from evalcard.model.run import Run
 
 
-def _in_turn(earlier: Iterable[SpooledRun], runs: Iterable[SpooledRun]) -> list[SpooledRun]:
+def _oldest_first(earlier: Iterable[SpooledRun], runs: Iterable[SpooledRun]) -> list[SpooledRun]:
     def age(run: SpooledRun) -> tuple[object, ...]:
         return run.header.at, run.header.key, run.header.grain != "totals", run.header.candidate
 
@@ -24,15 +24,18 @@ def _in_turn(earlier: Iterable[SpooledRun], runs: Iterable[SpooledRun]) -> list[
 
 
 def name_solvers(runs: Sequence[SpooledRun], earlier: Sequence[SpooledRun], config: Config) -> None:
-    """The first solver that Inspect ran with a model keeps the model's name, and any other is added to it."""
+    """Name the candidates of Inspect runs.
+
+    A model's first solver keeps the model's name, and any other becomes `model (solver)`.
+    """
     first: dict[tuple[str, str], tuple[str, datetime]] = {}
     taken: set[tuple[str, str]] = set()
     by_id: dict[tuple[str, str], str] = {}
-    for run in (each.header for each in _in_turn(earlier, runs) if inspect_ai.has_made(each.header)):
+    for run in (each.header for each in _oldest_first(earlier, runs) if inspect_ai.has_made(each.header)):
         if apart := inspect_ai.with_solver(run):
             track, solver = (run.suite, run.candidate), run.params["solver"]
             known, last_run = first.get(track, (solver, run.at))
-            is_edit = _is_pinned(run, config) and run.at - last_run > LONGEST_SITTING
+            is_edit = _is_pinned(run, config) and run.at - last_run > JOIN_WINDOW
             if (run.suite, run.key) in by_id:
                 run.candidate = by_id[run.suite, run.key]
             elif (run.suite, apart) in taken or not (solver == known or is_edit):
@@ -95,7 +98,7 @@ def follow_questions(
     suites = {run.header.suite for run in runs if b'"input_digest"' in run.rows.as_json()}
     questions: dict[str, _Questions] = {}
     renamed: dict[int, SpooledRun] = {}
-    for each in _in_turn(earlier, runs):
+    for each in _oldest_first(earlier, runs):
         if (suite := each.header.suite) in suites:
             run = each.whole()
             own = questions.setdefault(suite, _Questions(config.settings(run.suite).aliases))

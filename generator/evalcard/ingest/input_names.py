@@ -13,19 +13,25 @@ _VARIABLES = re.compile(r"[^=<>!]{1,40}(?<! )=|[^=]+(?<! )=(?!.* #[0-9a-f]{8}$)"
 
 
 def hidden(name: str) -> str:
-    """For a name that nothing else is known of, as in the configuration or a run that the release stored."""
+    """Replace a name that looks like a test's variables with a digest.
+
+    This is for names with no `public_name`, such as those in the configuration.
+    """
     return public_name(name) if _VARIABLES.match(name) else name
 
 
 def rename(row: Record, name: str) -> None:
-    """The new name of such a scenario may quote an input too."""
+    """Rename a row's scenario, keeping the new name hidden if the old one was."""
     if "public_name" in row or row["scenario"].startswith(HIDDEN):
         row["public_name"] = hidden(name)
     row["scenario"] = name
 
 
 def settle(run: Run, *, are_published: bool) -> None:
-    """Leave each scenario with one name. A line of history is known as promptfoo's by a candidate with a prompt."""
+    """Give each scenario its one final name: its input if inputs are published, else its `public_name`.
+
+    A line of history counts as promptfoo's if its candidate names a prompt.
+    """
     rows = cast("list[Record]", run.rows)
     for row in rows if any(map(dict.get, rows, repeat("public_name"))) else ():
         if (name := row.pop("public_name", None)) and not are_published:

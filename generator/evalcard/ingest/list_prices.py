@@ -48,9 +48,9 @@ def list_prices(run: Run) -> RunPrices | None:
 
 
 def _spellings(name: str) -> list[tuple[str | None, str]]:
-    """Harnesses write openai/gpt-4o, openai:gpt-4o or openai:chat:gpt-4o.
+    """The (provider, model) pairs to look up for a name such as openai/gpt-4o, openai:gpt-4o or openai:chat:gpt-4o.
 
-    A named provider is never swapped for another: the same model run locally or elsewhere costs something else.
+    A named provider is never swapped for another, since the same model costs something else there.
     """
     for separator in sorted({"/", ":"} & set(name), key=name.index)[:1]:
         provider, _, model = name.partition(separator)

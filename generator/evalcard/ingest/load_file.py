@@ -24,7 +24,10 @@ _UNKNOWN_FORMAT = "not a result format that evalcard knows; `evalcard preview` d
 
 @dataclass(kw_only=True)
 class Prepared:
-    """Everything that came of one file. It is all here because another process may have read it."""
+    """The result of reading one file: its runs, warnings and any fault.
+
+    It is self-contained, since another process may have read the file.
+    """
 
     found: Found
     file: InputFile
@@ -38,7 +41,7 @@ class Prepared:
     warnings: list[str] = field(default_factory=list)
     notices: set[tuple[str, str]] = field(default_factory=set)
     fault: str | None = None
-    fellows: list[InputFile] = field(default_factory=list)
+    also_unread: list[InputFile] = field(default_factory=list)
     """Other files that the same fault leaves unread."""
     skipped: str | None = None
     """Why nothing was read from it, unless it is a harness's side file."""
@@ -47,6 +50,8 @@ class Prepared:
 
 @dataclass(kw_only=True)
 class Preparer:
+    """Reads files into cleaned runs under one command's settings."""
+
     config: Config
     at: datetime | None
     names: dict[str, str]
@@ -67,7 +72,7 @@ class Preparer:
         self._folder_facts: FolderFacts = {}
 
     def source(self, found: Found, suite: str | None = None) -> Source:
-        """`suite` takes the place of the one in `names`."""
+        """Wrap a file for its reader. `suite` overrides the one in `names`."""
         return Source(
             found.path,
             self.config,
@@ -97,12 +102,12 @@ class Preparer:
             prepared.format, prepared.origins = format_name or "", source.origins
         except FormatError as error:
             prepared.fault = str(error)
-        self.take_remarks(prepared, source, memory)
+        self.take_warnings(prepared, source, memory)
         prepared.redacted = self.redacted - before
         return prepared
 
-    def take_remarks(self, prepared: Prepared, source: Source, memory: Memory | None = None) -> None:
-        """Keep what a reader noted beside its runs."""
+    def take_warnings(self, prepared: Prepared, source: Source, memory: Memory | None = None) -> None:
+        """Copy the reader's warnings and other findings from `source` to `prepared`, redacted."""
         safe = self.config.redactor(memory=memory).text
         prepared.own_suites, prepared.absorbed_id = source.own_names["suite"], source.absorbed_id
         prepared.former_time, prepared.reading = (
@@ -120,10 +125,10 @@ class Preparer:
         files: tuple[InputFile, ...],
         memory: Memory,
     ) -> list[SpooledRun]:
-        """What any of the runs gives away is redacted in all of them."""
+        """Clean and spool one file's runs. A secret that is found in any of them is redacted in all."""
         redactors = {run.suite: self.config.redactor(run.suite, memory) for run in runs}
         origins = [
-            self._narrow(run, format_name, redactors[run.suite], source.scoring(run.suite).pass_at)
+            self._reduce(run, format_name, redactors[run.suite], source.scoring(run.suite).pass_at)
             for run in runs
         ]
         # Redacting the first run begins by learning from it.
@@ -138,13 +143,13 @@ class Preparer:
         self, run: Run, format_name: str, files: tuple[InputFile, ...], time_is_inferred: bool
     ) -> SpooledRun:
         redactor = self.config.redactor(run.suite)
-        origins = self._narrow(run, format_name, redactor)
+        origins = self._reduce(run, format_name, redactor)
         return self._spool(run, format_name, origins, redactor, files, time_is_inferred)
 
-    def _narrow(
+    def _reduce(
         self, run: Run, format_name: str, redactor: Redactor, pass_at: float | None = None
     ) -> tuple[outcomes.Origin, ...]:
-        """Take the run's verdicts, and drop the text that will not be kept."""
+        """Apply the harness's verdicts and the renames, and drop the text that will not be kept."""
         settings = self.config.settings(run.suite)
         level = self._text_level(settings)
         origins = outcomes.take_verdicts(run, format_name, settings, pass_at)

@@ -30,7 +30,7 @@ def with_queries_run(read: Iterable[Prepared], preparer: Preparer) -> list[Prepa
 
 
 def _by_time(group: list[Prepared], preparer: Preparer) -> Iterable[list[Prepared]]:
-    """A query with no `run_at` is run once for each time in the paths, which then dates its rows."""
+    """Split the files into sets to query together: one for each date in the paths, unless the query has `run_at`."""
     dated: dict[datetime | None, list[Prepared]] = defaultdict(list)
     for prepared in group:
         dated[preparer.source(prepared.found).outside_time].append(prepared)
@@ -47,18 +47,18 @@ def _source(group: Sequence[Prepared], preparer: Preparer) -> Source:
 
 
 def _read(group: list[Prepared], preparer: Preparer) -> None:
-    """A file that is to blame is left out, so that the others can still be read."""
+    """Query the files together, leaving out and reporting each one that makes the query fail."""
     blamed: dict[str, Prepared] = {}
     while group and (fault := _try(group, preparer)):
         if fault in blamed:
             # It was not that one file, but the query or many files.
-            blamed[fault].fellows = [prepared.file for prepared in group]
+            blamed[fault].also_unread = [prepared.file for prepared in group]
             return
         blamed[fault] = culprit = _culprit(group, fault, preparer)
         culprit.fault = fault
         group = [prepared for prepared in group if prepared is not culprit]
     if group:
-        _mark_idle(group, preparer)
+        _mark_empty(group, preparer)
 
 
 def _culprit(group: list[Prepared], fault: str, preparer: Preparer) -> Prepared:
@@ -72,7 +72,7 @@ def _culprit(group: list[Prepared], fault: str, preparer: Preparer) -> Prepared:
 
 
 def _try(group: list[Prepared], preparer: Preparer) -> str | None:
-    """Give the first file all the runs. Returns the fault, if there is one."""
+    """Run the query and file all its runs under the first file. Returns the error's message if it fails."""
     source, first, before = _source(group, preparer), group[0], preparer.redacted
     by_day = _files_by_day(prepared.found for prepared in group)
     every = tuple(prepared.file for prepared in group)
@@ -91,13 +91,13 @@ def _try(group: list[Prepared], preparer: Preparer) -> str | None:
         ]
     except FormatError as error:
         return str(error)
-    preparer.take_remarks(first, source)
+    preparer.take_warnings(first, source)
     first.redacted = preparer.redacted - before
     return None
 
 
-def _mark_idle(group: list[Prepared], preparer: Preparer) -> None:
-    """A file that is dated after every run, and gives no row when it is read alone, is a night without results."""
+def _mark_empty(group: list[Prepared], preparer: Preparer) -> None:
+    """Mark as skipped each file that is dated after every run and gives no rows, so that the missing night is noticed."""
     newest = max((part.header.at.date() for part in group[0].parts), default=None)
     for prepared in group:
         at, alone = time_in_path(prepared.found.path), replace(prepared)
@@ -108,7 +108,10 @@ def _mark_idle(group: list[Prepared], preparer: Preparer) -> None:
 
 
 def _files_by_day(files: Iterable[Found]) -> dict[date, list[Found]]:
-    """DuckDB does not say which file a row came from, so a run is credited to the files of its day."""
+    """Group files by the date in their paths.
+
+    A run is credited to its day's files, since DuckDB does not say where a row came from.
+    """
     by_day = defaultdict(list)
     for found in files:
         if at := time_in_path(found.path):

@@ -30,7 +30,10 @@ class ConflictError(Exception):
 
 
 def merge(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
-    """`parts` share a suite, a candidate and a key."""
+    """Combine the files of one run, which share a suite, a candidate and a key.
+
+    Raises ConflictError if they disagree.
+    """
     lines = (part.header.totals.recorded for part in parts if part.header.totals)
     parts = _sharing_metrics(parts)
     finest = _finest(parts)
@@ -97,7 +100,9 @@ def _merged(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
         return parts[0]
     declared = {part.header.shards for part in parts} - {None}
     if len(declared) > 1 or len({fineness(part.header) for part in parts}) > 1:
-        raise ConflictError(parts, "shards of one run must agree on `shards` and hold the same grain")
+        raise ConflictError(
+            parts, "shards of one run must agree on `shards` and all hold trials, all tallies or all totals"
+        )
     for first, second in combinations([part for part in parts if part.time_is_inferred], 2):
         if first.whole() != second.whole():
             raise ConflictError(
@@ -121,7 +126,7 @@ def _merged(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
 
 
 def fineness(run: Run) -> int:
-    """By grain. A line of history comes just under the files of its grain."""
+    """Rank a run by how much detail it holds. A line of history ranks just under a file of the same grain."""
     return 2 * get_args(Grain).index(run.grain) + (not run.is_history_line)
 
 
@@ -166,7 +171,7 @@ def _combine(parts: Sequence[SpooledRun]) -> Run:
 
 
 def joined_header(headers: Sequence[Run]) -> Run:
-    """For runs that share no scenario and make one evaluation. The first gives its identity."""
+    """Combine the headers of a run's parts, which share no scenario. The first gives the id and time."""
     models = {header.model for header in headers} - {None}
     update: Record = {
         "model": models.pop() if len(models) == 1 else None,
@@ -182,7 +187,10 @@ def joined_header(headers: Sequence[Run]) -> Run:
 
 
 def _agreed_metrics(headers: Sequence[Run]) -> dict[str, float | None]:
-    """The F1 of the whole does not follow from those of its parts, so a metric on which they differ is unknown."""
+    """Keep the metrics on which all parts agree.
+
+    The others are unknown: the F1 of a whole does not follow from its parts'.
+    """
     values: dict[str, set[float | None]] = defaultdict(set)
     for header in headers:
         for name, value in header.metrics.items():
@@ -191,7 +199,7 @@ def _agreed_metrics(headers: Sequence[Run]) -> dict[str, float | None]:
 
 
 def uncombined(run: SpooledRun) -> list[str]:
-    """What the user must be told of metrics that a run's shards or parts have, and the run has not."""
+    """A notice about the metrics that a run's shards or parts have, but that could not be combined."""
     if not (
         names := sorted(name for name in run.metrics_of_parts if run.header.metrics.get(name, 0) is None)
     ):
@@ -216,7 +224,10 @@ def _one_per_shard(parts: Sequence[SpooledRun], key: str) -> list[Any]:
         if (value := getattr(part.header, key)) is not None:
             first = chosen.setdefault(part.header.shard, part)
             if getattr(first.header, key) != value:
-                raise ConflictError((first, part), f"they give one run different {key}; {_REMEDY}")
+                raise ConflictError(
+                    (first, part),
+                    f"they are one run, but their `{key}` differ; {_REMEDY}",
+                )
     if None in chosen:
         return [getattr(chosen[None].header, key)]
     values = {part.header.shard: None for part in parts} | {

@@ -1,6 +1,6 @@
-"""Bring runs that an earlier version stored into line with today's readers, so that they keep their history.
+"""Bring what an earlier version stored into line with today's readers, so that runs keep their history.
 
-The files are never rewritten. A run that today's promptfoo, Inspect or JUnit reader made names its `reader`.
+Run files are never rewritten. A run that today's promptfoo, Inspect or JUnit reader made names its `reader`.
 """
 
 import json
@@ -48,7 +48,7 @@ _FORMER_JUNIT_PARAM = re.compile(r"(?i)(prompt|judge|dataset|solver|revision|tem
 
 
 def migrate_rows(run: Run) -> None:
-    """The steps that need only the run itself. Call it before the run's inputs are withheld."""
+    """Apply the migrations that need only the run itself. Call it before the run's inputs are withheld."""
     if not run.reader:
         _drop_addresses(run)
         _mark_input_names(run)
@@ -57,7 +57,7 @@ def migrate_rows(run: Run) -> None:
 
 
 def migrated(parts: Sequence[SpooledRun], earlier: Sequence[SpooledRun]) -> list[SpooledRun]:
-    """The steps that learn from other runs. They also correct the headers of the `earlier` ones."""
+    """Apply the migrations that compare runs with each other. They also correct the headers of the `earlier` ones."""
     runs = sorted((part.header for part in (*earlier, *parts)), key=lambda run: run.at)
     _rename_prompts(runs)
     tracks: dict[tuple[str, str], list[Run]] = defaultdict(list)
@@ -156,7 +156,7 @@ def _results(run: Run, *, as_today: bool = False) -> Counter[tuple[object, ...]]
 
 
 def _without_former_readings(parts: Sequence[SpooledRun]) -> list[SpooledRun]:
-    """Where a log lies among the inputs beside what it was stored as, and the two would not merge, the log is read."""
+    """Drop each stored run whose original log is among the inputs and now reads differently."""
     twins: dict[tuple[str, str], list[SpooledRun]] = defaultdict(list)
     for part in parts:
         twins[part.header.suite, part.header.key].append(part)
@@ -176,7 +176,7 @@ def _without_former_readings(parts: Sequence[SpooledRun]) -> list[SpooledRun]:
 
 
 def _drop_addresses(run: Run) -> None:
-    """Cases that differ only in an address keep it: a run file does not hold the order that tells them apart."""
+    """Remove memory addresses from scenario names, unless two names would then be the same."""
     names = {row["scenario"] for row in run.rows}
     if without_addresses(every := "\n".join(names)) != every:
         uses = Counter(map(without_addresses, names))
@@ -217,7 +217,10 @@ def _is_shortened(former: str, name: str) -> bool:
 
 
 def _rename_prompts(runs: Sequence[Run]) -> None:
-    """A file's only prompt is known by its label. Where it holds several, only a newer run shows their order."""
+    """Rename stored promptfoo candidates whose names quote their prompt.
+
+    A file's only prompt is known by its label. Where a file holds several, only a newer run shows their order.
+    """
     current = {(run.suite, run.candidate): run for run in reversed(runs) if run.reader == promptfoo.NAME}
     evaluations: dict[tuple[str, str], list[Run]] = defaultdict(list)
     for run in runs:
@@ -267,7 +270,7 @@ def _without_prompt(run: Run) -> str:
 
 
 def _is_cut(text: str, prompt: str) -> bool:
-    """A prompt with no label at all is cut too, but then the name ends in the prompt's own digest."""
+    """Whether `text` is a shortened quotation of a prompt, and not an unlabelled prompt that ends in its own digest."""
     return bool(text.endswith("...") or _ENDING.fullmatch(text)) and not text.endswith(prompt)
 
 
@@ -275,7 +278,7 @@ def _is_cut(text: str, prompt: str) -> bool:
 
 
 def _carry_params(stored: Sequence[Run], first: Run) -> None:
-    """What the stored runs could not record is taken to have been as in the first newer run, so is no change."""
+    """Copy the params that stored runs could not record from the first newer run, so that they do not show as a change."""
     if first.reader == junit.NAME:
         unread = {
             name: value for name, value in first.params.items() if not _FORMER_JUNIT_PARAM.fullmatch(name)
@@ -298,7 +301,7 @@ def _carry_params(stored: Sequence[Run], first: Run) -> None:
 
 
 def _name_the_judge(run: Run, first: Run) -> None:
-    """A test's options were stored as if they were the candidate's, with the judge as `provider`."""
+    """Rename the stored params `provider` and `rubricPrompt`, which describe the judge, to today's names."""
     params = run.params
     if "provider" in params and "provider" not in first.params:
         # A judge with no settings but its id was given a digest all the same.
@@ -312,8 +315,8 @@ def _name_the_judge(run: Run, first: Run) -> None:
 # Names that are redacted or hidden in only some runs, as after a change of the rules or of `publish`
 
 
-def unmangled(parts: Sequence[SpooledRun], spool: Spool) -> list[SpooledRun]:
-    """True spellings come only from the suite's other `parts`, which publish them already."""
+def with_true_names(parts: Sequence[SpooledRun], spool: Spool) -> list[SpooledRun]:
+    """Restore names that are redacted or hidden in some runs from the suite's other runs, which publish them already."""
     suites = {part.header.suite for part in parts}
     true_suites = _true_names(set(filter(_is_hidden, suites)), suites)
     by_suite: dict[str, list[int]] = defaultdict(list)
@@ -346,7 +349,7 @@ def spell_like(stored: Run, fresh: Run) -> None:
 
 
 def _is_marked(part: SpooledRun) -> bool:
-    """Without parsing its rows, since most runs hold no mark."""
+    """Whether the run holds a redacted or hidden name. It searches the raw JSON, since most runs hold none."""
     text = part.header.model_dump_json().encode() + part.rows.as_json()
     return MARK.encode() in text or f'"{HIDDEN}'.encode() in text
 
@@ -399,7 +402,7 @@ def _fitting(stored: re.Match[str], by_ending: Mapping[str, list[tuple[str, str]
 
 
 def _fits(stored: str, name: str, *, is_cut: bool) -> bool:
-    """A name that was cut after redaction ends in another place."""
+    """Whether `name` could be what the redacted name `stored` was. If that was also cut, only its start is compared."""
     first, *_, last = stored.split(MARK)
     return name.startswith(first) and (is_cut or name.endswith(last))
 

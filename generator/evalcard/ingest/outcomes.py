@@ -1,4 +1,4 @@
-"""Decide the outcome of every trial. Readers only report what the harness said.
+"""Decide the outcome of every trial. Readers only report what the harness reported.
 
 As each file is read, `take_verdicts` applies:
 
@@ -21,7 +21,7 @@ from typing import Any, Literal, NamedTuple
 from evalcard.formats import run_file
 from evalcard.formats.faults import is_outage
 from evalcard.formats.query import runs as sql
-from evalcard.formats.scoring import WHOLE_MARKS, Said
+from evalcard.formats.scoring import WHOLE_MARKS, Reported
 from evalcard.formats.source import Record
 from evalcard.formats.table import reader as table
 from evalcard.formats.texts import is_quotation
@@ -65,9 +65,9 @@ def take_verdicts(
     """Apply what needs only this file, and leave bare scores `measured`. `pass_at` is the file's own."""
     trials = rows_of(run) if run.trials else []
     for trial in trials:
-        if said := trial.pop("said", None):
-            _take(trial, said, pass_at)
-    origins = _uncover_bare_scores(run, format_name)
+        if reported := trial.pop("reported", None):
+            _take(trial, reported, pass_at)
+    origins = _reset_bare_scores(run, format_name)
     # A run file states its outcomes, and those that are stored must not change with evalcard's list of errors.
     finds_outages = settings.detect_outages and format_name != run_file.NAME
     if finds_outages or settings.error_patterns:
@@ -75,21 +75,21 @@ def take_verdicts(
     return origins
 
 
-def _take(trial: Record, said: Said, pass_at: float | None) -> None:
-    score, bar = trial.get("score"), said.threshold if pass_at is None else pass_at
-    if said.passed is not None and pass_at is None:
-        trial["outcome"] = "pass" if said.passed else "fail"
+def _take(trial: Record, reported: Reported, pass_at: float | None) -> None:
+    score, bar = trial.get("score"), reported.threshold if pass_at is None else pass_at
+    if reported.passed is not None and pass_at is None:
+        trial["outcome"] = "pass" if reported.passed else "fail"
     elif score is None:
         trial["outcome"] = "skip"
     elif bar is not None:
         trial["outcome"] = _held_to(score, bar)
-    if said.if_missed and (trial["outcome"] == "pass" or _may_pass(trial)):
-        trial["notes"] = [note for note in trial["notes"] if note not in said.if_missed] or None
-    if said.is_fault:
-        _blame_a_fault(trial)
+    if reported.if_missed and (trial["outcome"] == "pass" or _may_pass(trial)):
+        trial["notes"] = [note for note in trial["notes"] if note not in reported.if_missed] or None
+    if reported.is_fault:
+        _mark_as_error(trial)
 
 
-def _uncover_bare_scores(run: Run, format_name: str | None) -> tuple[Origin, ...]:
+def _reset_bare_scores(run: Run, format_name: str | None) -> tuple[Origin, ...]:
     """Take back passes and failures that only say whether a score reached 1, for the suite's scale to read."""
     read_as, run.scores_read_as = run.scores_read_as, None
     answered = _having(run, *_ANSWERED)
@@ -113,13 +113,15 @@ def _uncover_bare_scores(run: Run, format_name: str | None) -> tuple[Origin, ...
 
 
 def _mark_errors(run: Run, patterns: list[str], *, finds_outages: bool) -> None:
+    """Turn failures into errors where their notes match `error_patterns` or a provider's usual errors."""
+
     def matches(note: str) -> bool:
         # A judge that discusses a timeout has not met one.
         return not is_quotation(note) and any(re.search(pattern, note) for pattern in patterns)
 
     for trial in _having(run, "fail", "measured"):
         if any(map(matches, trial.get("notes") or ())) or (finds_outages and _met_only_outages(trial)):
-            _blame_a_fault(trial)
+            _mark_as_error(trial)
     for tally in run.tallies or ():
         # A tally does not say which trial a note is about, so only a unanimous one can be moved.
         is_matched = (notes := tally.get("notes")) and all(map(matches, notes))
@@ -128,12 +130,12 @@ def _mark_errors(run: Run, patterns: list[str], *, finds_outages: bool) -> None:
 
 
 def _met_only_outages(row: Mapping[str, Any]) -> bool:
-    """One check's outage does not excuse another's failure, and a note that repeats the answer is no error."""
+    """Whether every note is an outage, so that no check really failed. A note that repeats the answer is no outage."""
     notes = [note for note in row.get("notes") or () if not is_quotation(note)]
     return bool(notes) and all(map(is_outage, notes)) and (row.get("output") or "").strip() not in notes
 
 
-def _blame_a_fault(trial: Record) -> None:
+def _mark_as_error(trial: Record) -> None:
     """Make an error of a trial unless it passed. For a bare 1, `decide` will know whether it did."""
     if _may_pass(trial):
         trial["is_fault"] = True
@@ -154,14 +156,17 @@ class Scales:
     """
 
     def __init__(self, config: Config, *, defers: bool = False) -> None:
-        """If it `defers`, a run that would be refused is `unknown`, to be refused when it is next read."""
+        """With `defers`, scores that would be refused are stored as `unknown`, and refused when they are next read."""
         self._config, self._defers = config, defers
         self._fixed: dict[tuple[str, str | None], _Fixed] = {}
         self._with_verdicts: set[tuple[str, str | None]] = set()
         self._stated: dict[tuple[str, str, str, datetime, Scale], Scale] = {}
 
     def of(self, run: Run, origins: Sequence[Origin]) -> Scale | None:
-        """None if it has no bare scores. Raises FormatError where they cannot be read as the suite's are."""
+        """The scale of the run's bare scores, or None if it has none.
+
+        Raises FormatError if they do not fit the suite's.
+        """
         key, settings = (run.suite, run.params.get("scorer")), self._config.settings(run.suite)
         if "verdicts" in origins:
             self._with_verdicts.add(key)
@@ -178,7 +183,7 @@ class Scales:
         elif settings.graded or (fixed and fixed.scale == "grades"):
             scale = "grades"
         elif fixed:
-            doubt = _misfit(run, bare, fixed)
+            doubt = _why_not_passes(run, bare, fixed)
             scale = "grades" if doubt else "passes"
         elif leads and "table" in origins and all(map(_may_pass, bare)):
             doubt = (
@@ -203,19 +208,19 @@ def has_bare_scores(origins: Sequence[Origin]) -> bool:
 
 
 def _own_scale(bare: list[Record], origins: Sequence[Origin]) -> Scale:
-    """How a run is read when no earlier one says. What a part was stored as does not speak for the whole."""
+    """The scale that a run's own scores suggest, for when no earlier run has set one."""
     if "stated grades" in origins or tuple(origins) == ("grades",):
         return "grades"
     if "stated passes" in origins or tuple(origins) == ("passes",) or "verdicts" in origins:
         return "passes"
-    return "grades" if _odd_one(bare, _FRACTIONS_AT_FIRST) else "passes"
+    return "grades" if _graded_trial(bare, _FRACTIONS_AT_FIRST) else "passes"
 
 
-def _misfit(run: Run, bare: list[Record], fixed: _Fixed) -> str | None:
+def _why_not_passes(run: Run, bare: list[Record], fixed: _Fixed) -> str | None:
     """Why these scores cannot be read as passes."""
     # A rerun of a few failures may well hold nothing but partial credit.
     is_small = 2 * _count_scenarios(bare) <= fixed.scenarios
-    if not (odd := _odd_one(bare, 1 if is_small else _FRACTIONS_LATER)):
+    if not (odd := _graded_trial(bare, 1 if is_small else _FRACTIONS_LATER)):
         return None
     others = " and most scores are fractions" if 0 <= odd["score"] <= 1 else ""
     return (
@@ -224,7 +229,7 @@ def _misfit(run: Run, bare: list[Record], fixed: _Fixed) -> str | None:
     )
 
 
-def _odd_one(trials: list[Record], allowed: float) -> Record | None:
+def _graded_trial(trials: list[Record], allowed: float) -> Record | None:
     """A trial that shows the scores to be grades: one outside 0 to 1, or one of too large a share of fractions."""
     odd = [
         each for each in trials if (s := each["score"]) not in WHOLE_MARKS and round(s, 5) not in WHOLE_MARKS
@@ -235,7 +240,7 @@ def _odd_one(trials: list[Record], allowed: float) -> Record | None:
 
 def _look_like_passes(answered: list[Record]) -> bool:
     """Whether these outcomes are just what their scores would be read as."""
-    return all(map(_repeats_its_score, answered)) and not _odd_one(answered, _FRACTIONS_AT_FIRST)
+    return all(map(_repeats_its_score, answered)) and not _graded_trial(answered, _FRACTIONS_AT_FIRST)
 
 
 def _has_own_bar(settings: Settings) -> bool:
@@ -298,7 +303,7 @@ def decide(
 
 
 def _record_scale(run: Run, scale: Scale | None, origins: Sequence[Origin]) -> None:
-    """Let the stored run be read as its source is. Verdicts need saying only where they could be mistaken."""
+    """Record in the run how its scores were read, so that the stored copy is read the same way."""
     if scale == "unknown" or "verdicts" not in origins:
         is_stated = any(origin.startswith("stated") for origin in origins)
         run.scores_read_as = scale if origins and not is_stated else None
@@ -319,9 +324,12 @@ def _apply_bar(run: Run, bar: float, settings: Settings) -> list[str]:
 
 
 def _apply_rule(run: Run, texts: list[str], redactor: Redactor) -> list[str]:
-    """The run is redacted already, so the rule must be too, both to find its metrics and to be quoted."""
+    """Apply `pass_when` to every trial, and return any notices.
+
+    The rule is redacted first, to match the redacted run.
+    """
     if run.trials is None:
-        return ["`pass_when` decides single trials, so runs that hold only counts keep their own passes."]
+        return ["`pass_when` applies to single trials, so it has no effect on runs that hold only counts."]
     parsed = {redactor.text(text.strip()): Requirement.parse(text) for text in texts}
     rule = {text: _about(run, each._replace(name=redactor.name(each.name))) for text, each in parsed.items()}
     notices = list(_gaps(run, [requirement.name for requirement in rule.values()]))
@@ -331,7 +339,7 @@ def _apply_rule(run: Run, texts: list[str], redactor: Redactor) -> list[str]:
 
 
 def _about(run: Run, requirement: Requirement) -> Requirement:
-    """A reader files the deciding scorer's value as `score`, and its name as a param."""
+    """Point a requirement at the field or metric that holds its value. The deciding scorer's is filed as `score`."""
     name, rows = requirement.name, rows_of(run)
     if any(_value(row, name) is not None for row in rows):
         return requirement

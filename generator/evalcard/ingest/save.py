@@ -16,7 +16,11 @@ _ROW_ORDER = tuple(dict.fromkeys((*_FIRST, *Tally.__annotations__, *Trial.__anno
 
 
 def save_run(run: Run, folder: Path, redactor: Redactor, *, replacing: bool = False) -> Path:
-    """Saving the same run again changes nothing; a different one under its name is refused unless `replacing`."""
+    """Redact a run and write it into `folder`.
+
+    Saving the same run again changes nothing. A different run under the same name is refused unless
+    `replacing`.
+    """
     clean.trim_long_texts(run, None)
     clean.redact(run, redactor)
     clean.shorten_notes(run)

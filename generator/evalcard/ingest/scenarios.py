@@ -21,7 +21,7 @@ _JSON_SCALAR = re.compile(r"(?i:true|false)|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)
 def read_scenarios(
     paths: Iterable[Path], warn: Callable[[str], None] = lambda _message: None
 ) -> dict[str, Scenario]:
-    """By name, in file order. Every fault is reported at once."""
+    """Load the scenarios by name, in file order. Every fault is reported at once."""
     paths = list(paths)
     scenarios: dict[str, Scenario] = {}
     homes: dict[str, Path] = {}
@@ -83,7 +83,7 @@ def _scenario(record: Record, typed: Record, path: Path, warn: Callable[[str], N
 
 
 def _as_written(text: Any, typed: Any) -> Any:
-    """Only JSON's numbers and booleans are typed: PyYAML reads 14:05 as 845, 0123 as 83 and `no` as false."""
+    """Keep YAML scalars as text, except for JSON's numbers and booleans: PyYAML reads 14:05 as 845 and `no` as false."""
     if isinstance(text, dict) and len(text) == len(typed):
         return dict(zip(text, map(_as_written, text.values(), typed.values()), strict=True))
     if isinstance(text, list):
@@ -92,7 +92,7 @@ def _as_written(text: Any, typed: Any) -> Any:
 
 
 def _as_json(value: object) -> object:
-    """YAML also has dates, which become text, as keys too."""
+    """Convert YAML values to JSON's types. Dates become text, as keys too."""
     if isinstance(value, dict):
         return {str(key): _as_json(item) for key, item in value.items()}
     if isinstance(value, list):

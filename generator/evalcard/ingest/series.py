@@ -15,9 +15,9 @@ from evalcard.support.paths import series_of, time_in_path
 
 
 def skipped_nights(skipped: Sequence[Prepared], read: Iterable[InputFile]) -> Iterator[Problem]:
-    """Where the newest file of a series gives no run, the gate would judge the night before.
+    """Report each skipped file that is the newest of its series, or the gate would judge the night before.
 
-    So it would where a workbook or an error, whatever its name, is of a later day than the results beside it.
+    A workbook or an error file is reported under any name, if it is of a later day than the results beside it.
     """
     latest: dict[str, tuple[object, ...]] = {}
     latest_day: dict[str, date] = {}
@@ -39,7 +39,7 @@ def skipped_nights(skipped: Sequence[Prepared], read: Iterable[InputFile]) -> It
 
 
 def _stem(file: InputFile) -> str:
-    """A night may be saved as another kind of file."""
+    """The path without its extension, since one night may be saved as another kind of file."""
     return str(Path(file.path.removesuffix(".gz")).with_suffix(""))
 
 
@@ -52,14 +52,17 @@ def _folder(file: InputFile) -> str:
 
 
 def _place(file: InputFile) -> tuple[object, ...]:
-    """By its date, else by its numbers, as in run-9 and run-10. A commit's hash is in no order."""
+    """A sort key within a series: the file's date, else its numbers, as in run-9 and run-10.
+
+    Commit hashes are ignored.
+    """
     at = time_in_path(Path(file.path))
     numbers = [] if at else re.findall(r"(?<![\da-f])\d{1,6}(?![\da-f])", _stem(file))
     return (at.timestamp(),) if at else tuple(map(int, numbers))
 
 
 def mixed_series(runs: Iterable[SpooledRun]) -> Iterator[str]:
-    """Series that take turns in one history are likely two models or suites that only their paths name."""
+    """Warn where two series of files alternate as one candidate's runs: they are likely two models or suites."""
     histories: dict[tuple[str, str], list[str]] = defaultdict(list)
     for run in sorted(runs, key=lambda run: run.header.at):
         histories[run.header.suite, run.header.candidate].append(
@@ -69,6 +72,6 @@ def mixed_series(runs: Iterable[SpooledRun]) -> Iterator[str]:
         turns = Counter(series for series, _ in groupby(history))
         if len(recurring := sorted(series for series in turns if turns[series] > 1)) > 1:
             yield (
-                f"{listed(recurring)} take turns as runs of {suite} / {candidate}; if they hold different "
+                f"{listed(recurring)} alternate as runs of {suite} / {candidate}; if they hold different "
                 "things, give each its own `candidate` or `suite` under [[sources]]"
             )

@@ -1,7 +1,7 @@
-"""Tell a source with no time that is stored already from a new run that came out the same.
+"""Tell whether an undated file is stored already, or is a new run with the same content.
 
-It is stored if a run was made from the same content and its files have not been written since. Writing the
-latest run's files again within its hour, for the same commit, is no new run either.
+It is stored if a run was made from the same content and the file has not been written since. Rewriting the
+latest run's files within an hour of it, at the same commit, makes no new run either.
 """
 
 import hashlib
@@ -16,13 +16,13 @@ from typing import NamedTuple
 
 from evalcard.formats import limits
 from evalcard.ingest.enrich import enriched
-from evalcard.ingest.sittings import LONGEST_SITTING
+from evalcard.ingest.run_parts import JOIN_WINDOW
 from evalcard.model.run import Run
 from evalcard.support.times import parse_time
 
 
 class Stamp(NamedTuple):
-    """What a stored run says of its making."""
+    """The source digests and the time in a stored run's header."""
 
     digests: frozenset[str]
     """One for each file that was a part of it."""
@@ -30,13 +30,13 @@ class Stamp(NamedTuple):
 
 
 def source_digest(paths: Iterable[Path]) -> str:
-    """Of the content alone, so that a moved, gzipped or doubled copy is the same source."""
+    """A digest of the files' content alone, so that a moved, gzipped or duplicated copy has the same one."""
     digests = sorted({hashlib.sha256(limits.read_file(path)).digest() for path in paths})
     return hashlib.sha256(b"".join(digests)).hexdigest()[:20]
 
 
 def stamps(stored: Iterable[Path]) -> dict[Path, Stamp]:
-    """Of the run files that `add` dated, from the header on their first line."""
+    """Read the Stamp of each run file that `add` dated, from its first line."""
     found = {}
     for path in stored:
         with path.open("rb") as file, suppress(ValueError, KeyError):
@@ -64,7 +64,7 @@ def holders(
     latest = _latest_run(stored, load)
     start = min(each.at for each in latest.values())
     commits = {each.commit for each in latest.values()} | {run.commit}
-    is_recent = written - start <= LONGEST_SITTING and len(commits - {None}) <= 1
+    is_recent = written - start <= JOIN_WINDOW and len(commits - {None}) <= 1
 
     def is_made_from_them(path: Path, held: Run) -> bool:
         # A run's time is cut to the second.
@@ -87,7 +87,7 @@ def holders(
         has_run_again = not made[path] <= own and scenarios_of(held) <= scenarios_of(run)
         return path in found and not has_run_again and _agree(held, run)
 
-    if all(starmap(is_part_of_it, shared.items())) and run.at - start <= LONGEST_SITTING:
+    if all(starmap(is_part_of_it, shared.items())) and run.at - start <= JOIN_WINDOW:
         return shared, own.difference(*(made[path] for path in shared))
     return {}, own
 
@@ -106,7 +106,7 @@ def _latest_run(stored: Sequence[Path], load: Callable[[Path], Run]) -> dict[Pat
     seen = scenarios_of(newest)
     for path in reversed(stored[:-1]):
         own = scenarios_of(held := load(path))
-        if not (own and newest.rows) or own & seen or newest.at - held.at > LONGEST_SITTING:
+        if not (own and newest.rows) or own & seen or newest.at - held.at > JOIN_WINDOW:
             break
         parts[path], seen = held, seen | own
     return parts
@@ -117,7 +117,7 @@ def _modified(path: Path) -> datetime:
 
 
 def _is_as_checked_out(sources: Sequence[Path]) -> bool:
-    """A checkout gives committed files a new time, although nothing ran."""
+    """Whether the newest file is as git checked it out, which gives it a new time although nothing ran."""
     newest = max(sources, key=_modified)
     git = ["git", "--literal-pathspecs", "-C", str(newest.parent)]
     try:

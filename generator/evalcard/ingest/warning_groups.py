@@ -1,4 +1,4 @@
-"""Say each cause once, however many files it was met in."""
+"""Merge warnings that have one cause, however many files gave them."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ _MOST_WORDINGS = 3
 
 
 def grouped(warnings: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """Each warning is a file's path and a message."""
+    """Turn (path, message) pairs into a few lines for each cause."""
     causes: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for path, message in warnings:
         causes[_PARTICULARS.sub("", message)][message].append(path)

@@ -16,7 +16,7 @@ _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 
 
 class _TextLoader(yaml.SafeLoader):
-    """Scalars stay text until a model says otherwise: YAML would turn 1.10 into 1.1, 007 into 7, and no into false."""
+    """A YAML loader that keeps scalars as text. The usual one turns 1.10 into 1.1, 007 into 7, and no into false."""
 
     yaml_implicit_resolvers = {  # noqa: RUF012
         first: [(tag, pattern) for tag, pattern in resolvers if tag in _KEPT_TAGS]
@@ -47,7 +47,10 @@ def yaml_files(paths: Iterable[Path]) -> Iterator[Path]:
 
 
 def yaml_records(path: Path, *, typed: bool = False) -> list[Record]:
-    """One mapping, a list of them, or several documents. With `typed`, numbers and booleans are YAML's own."""
+    """Load a file of one mapping, a list of them, or several documents.
+
+    With `typed`, numbers and booleans are YAML's own.
+    """
     try:
         documents = list(yaml.load_all(read_text(path), yaml.SafeLoader if typed else _TextLoader))
     except (yaml.YAMLError, ValueError, RecursionError) as error:
@@ -72,5 +75,5 @@ def yaml_records(path: Path, *, typed: bool = False) -> list[Record]:
 
 
 def with_plain_keys(record: Record) -> Record:
-    """Lower case and underscores; a key with no value counts as absent."""
+    """Spell the keys in lower case with underscores, and drop those with no value."""
     return {plain_key(key): value for key, value in record.items() if value is not None}

@@ -25,7 +25,7 @@ class Combination(NamedTuple):
 
     @property
     def key(self) -> tuple[str, ...]:
-        """Another letter case does not make another row."""
+        """The parts in lower case, so that another spelling does not make another row."""
         return tuple(part.casefold() for part in self)
 
 

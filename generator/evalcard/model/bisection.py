@@ -29,5 +29,5 @@ class Bisection(BaseModel):
 
 
 def bisections_of(runs_folder: Path, suite: str, candidate: str, first_bad: datetime) -> Path:
-    """How the files about one first bad run begin."""
+    """The path prefix of the files that store bisections of one first bad run."""
     return runs_folder / slug(suite) / f"{first_bad:%Y-%m-%dT%H-%M-%SZ}.{slug(candidate)}"

@@ -117,7 +117,10 @@ class Check(Section):
 
 
 def _as_checks(value: object) -> object:
-    """A check with no value may be written as its bare name, and several as one mapping."""
+    """Normalise `checks` to a list.
+
+    A check with no value may be written as its bare name, and several as one mapping.
+    """
     if isinstance(value, dict):
         return [{key: item} for key, item in value.items()]
     return [
@@ -126,7 +129,10 @@ def _as_checks(value: object) -> object:
 
 
 def _is_flag(name: str) -> bool:
-    """Unknown names count, so that they get the message about the nearest known one."""
+    """Whether the check takes no value.
+
+    Unknown names count, so that they get the message about the nearest known one.
+    """
     field = Check.model_fields.get(name)
     return field is None or field.annotation == Flag | None
 

@@ -230,7 +230,7 @@ class Config(Section):
     @field_validator("prices", "suites", "metrics", mode="before")
     @classmethod
     def _check_dotted_names(cls, tables: object, info: ValidationInfo) -> object:
-        """TOML splits [prices.gpt-4.1] at the dot."""
+        """Refuse an unquoted name with a dot, as in [prices.gpt-4.1], which TOML splits in two."""
         for name, table in tables.items() if isinstance(tables, dict) else ():
             for key, value in table.items() if isinstance(table, dict) else ():
                 if (
@@ -246,7 +246,7 @@ class Config(Section):
     @field_validator("sources", "notes", mode="before")
     @classmethod
     def _one_or_many(cls, entries: object) -> object:
-        """[sources], with single brackets, can only mean one entry."""
+        """Accept [sources] with single brackets as a list of one entry."""
         return [entries] if isinstance(entries, dict) else entries
 
     @model_validator(mode="after")
@@ -308,7 +308,7 @@ class Config(Section):
         return self.defaults.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
 
     def redactor(self, suite: str | None = None, memory: Memory | None = None) -> Redactor:
-        """For a suite's results, or for those whose suite is not known."""
+        """A redactor with the suite's settings, or with the defaults if the suite is not known."""
         settings = self.defaults if suite is None else self.settings(suite)
         return Redactor(self.redact, personal=settings.redact_personal_data, memory=memory)
 
@@ -322,7 +322,10 @@ class Config(Section):
         return 1 if sides == {">"} else -1 if sides == {"<"} else int(metric == "score")
 
     def smallest_change(self, suite: str, metric: str | None, scale: float) -> float:
-        """In the unit of a metric whose values span `scale`; for None, of the pass rate."""
+        """The least change that matters, in the unit of a metric whose values span `scale`.
+
+        None stands for the pass rate.
+        """
         own = self._metric(metric).smallest_change if metric else None
         return self.settings(suite).smallest_change * scale if own is None else own
 
@@ -331,7 +334,7 @@ class Config(Section):
         return next((each for name, each in self.metrics.items() if plain_key(name) == key), MetricSettings())
 
     def prices_for(self, model: str | None, candidate: str | None) -> Prices | None:
-        """A model's own prices come before its candidate's."""
+        """The configured prices of the model, or else of the candidate."""
         return self.prices.get(model or "") or self.prices.get(candidate or "")
 
     def sources_of(self, path: Path) -> list[SourceSettings]:
@@ -353,7 +356,7 @@ class Config(Section):
         return read_text(self.resolve(settings.intro_file)) if settings.intro_file else settings.intro
 
     def page_files(self) -> dict[str, list[Path]]:
-        """For each glob under `pages`."""
+        """The files that each glob under `pages` matches."""
         found = {each: glob(each, root_dir=self._folder, recursive=True) for each in self.pages}  # noqa: PTH207
         return {each: list(map(self.resolve, sorted(names))) for each, names in found.items()}
 

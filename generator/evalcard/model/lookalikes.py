@@ -60,7 +60,7 @@ _MESSAGE = re.compile(
 
 
 def reads_as_words(value: str) -> bool:
-    """As GridSearchCV and expired-24h do, and a generated key does not."""
+    """Whether the value is made of words, as GridSearchCV and expired-24h are and a generated key is not."""
     if len(value) > _LONGEST_NAME:
         return False
     parts = _SEPARATORS.split(value)
@@ -70,7 +70,7 @@ def reads_as_words(value: str) -> bool:
 
 
 def is_stated(match: re.Match[str]) -> bool:
-    """For a place that holds nothing but secrets."""
+    """Whether the value is a literal, and not code or a placeholder. Enough where only secrets can stand."""
     value = match["secret"]
     is_called = _METHOD.fullmatch(value) and match.string.startswith("(", match.end("secret"))
     is_code = is_called or (_ATTRIBUTE.match(value) and reads_as_words(value))
@@ -78,12 +78,12 @@ def is_stated(match: re.Match[str]) -> bool:
 
 
 def is_token(match: re.Match[str]) -> bool:
-    """A provider's prefix can also begin a name, as in sk-learn."""
+    """Whether a value with a provider's prefix is a token, and not a name such as sk-learn."""
     return is_stated(match) and not reads_as_words(match["secret"])
 
 
 def is_setting(match: re.Match[str]) -> bool:
-    """After a name such as `token` or `password`."""
+    """Whether the value after a name such as `token` or `password` is a secret."""
     value, lead = match["secret"], before(match)
     if not is_stated(match) or _A_COUNT.search(lead) or _NO_CREDENTIAL.search(lead):
         return False
@@ -101,7 +101,7 @@ def is_setting(match: re.Match[str]) -> bool:
 
 
 def is_generated(match: re.Match[str]) -> bool:
-    """Near a word such as `key`, which is weak evidence, the value must be one that nobody would write."""
+    """Whether the value is random and no id. Required near a word such as `key`, which is weak evidence."""
     value, lead = match["secret"], before(match)
     is_id = _BARE_KEY.search(lead) and not _SAID_TO_BE_A_KEY.search(lead) and _DIGEST_OR_ID.fullmatch(value)
     return not is_id and is_random(match)
@@ -117,7 +117,7 @@ def is_random(match: re.Match[str]) -> bool:
 
 
 def is_chosen(match: re.Match[str]) -> bool:
-    """A password may be any word, but a form's label or complaint stands in the same place."""
+    """Whether the value could be a password, and is not a form's label or error message in the same place."""
     return is_stated(match) and not is_message(match["secret"])
 
 
@@ -126,9 +126,10 @@ def is_message(value: str) -> bool:
 
 
 def is_unnamed_key(match: re.Match[str]) -> bool:
-    """An argument or one side of a comparison has no name, so the rest of its line must say what it is.
+    """Whether an argument, or one side of a comparison, is a secret, judging by the rest of its line.
 
-    Where that says nothing, only a long run of digits and both cases counts: ids have a prefix, and digests one case.
+    Where the line says nothing, only a long run of digits and both cases counts: ids have a prefix, and digests
+    one case.
     """
     lead = before(match)
     line = lead + match.string[match.end() : match.end() + 50].partition("\n")[0]
@@ -145,7 +146,7 @@ def is_unnamed_key(match: re.Match[str]) -> bool:
 
 
 def is_opaque(match: re.Match[str]) -> bool:
-    """Long, with digits and both cases, and neither an id with its prefix nor text in Base64."""
+    """Whether the value is long, has digits and both cases, and is neither a prefixed id nor text in Base64."""
     value = match["secret"]
     if not (
         is_random(match) and re.fullmatch(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?![a-z]+[-_]).{24,128}", value)
@@ -170,7 +171,7 @@ def _letters_in_words(part: str, shortest: int = 3) -> int:
 
 
 def _is_legible(part: str) -> bool:
-    """A short tag, a number, or a few words run together with at most one number among them."""
+    """Whether it is a short tag, a number, or a few words run together with at most one number among them."""
     pieces = _PIECE.findall(part)
     if "".join(pieces) != part:
         return False
@@ -183,7 +184,7 @@ def _is_legible(part: str) -> bool:
 
 
 def _is_scrambled(part: str) -> bool:
-    """It keeps changing between digits, small letters and capitals, as one odd abbreviation does not."""
+    """Whether it keeps changing between digits, small letters and capitals, as one odd abbreviation does not."""
     pieces = _PIECE.findall(part[:_LONGEST_NAME])
     joined = "".join(pieces)
     is_mixed = len(pieces) >= 4 and len(joined) >= 12 and not joined.isdigit()

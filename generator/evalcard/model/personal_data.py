@@ -49,7 +49,7 @@ def _digits(match: re.Match[str]) -> str:
 
 
 def _is_email(match: re.Match[str]) -> bool:
-    """Not a file such as icon@2x.png, nor a login such as git@host.example:repo."""
+    """Whether it is an e-mail address, and not a file such as icon@2x.png or a login such as git@host.example:repo."""
     is_login = match["secret"].startswith("git@") or _LOGIN.search(before(match))
     return not (
         re.fullmatch(_FILE_TYPES, match["ending"])
@@ -67,7 +67,7 @@ def _is_phone(match: re.Match[str]) -> bool:
 
 
 def _is_international(match: re.Match[str]) -> bool:
-    """The right length is enough where the country's code is set apart. Otherwise the range must be in use."""
+    """Whether it is a phone number with a country code. If the code is set apart, a possible length is enough."""
     if not _is_phone(match):
         return False
     import phonenumbers
@@ -88,7 +88,7 @@ def _is_national(match: re.Match[str]) -> bool:
 
 
 def _is_dialled(match: re.Match[str]) -> bool:
-    """After `call`, an unbroken number is more often the id of a tool's call."""
+    """Whether a number after `call` is a phone number. An unbroken one is more often the id of a tool call."""
     is_grouped = not match["secret"].isdigit() and len(_digits(match)) >= 10
     return _is_phone(match) and (is_grouped or before(match).endswith((" at ", " on ")))
 

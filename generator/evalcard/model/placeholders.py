@@ -1,4 +1,4 @@
-"""Text that a person must really have written."""
+"""A field type for text that a person must write, which refuses placeholders such as TODO."""
 
 import re
 from typing import Annotated

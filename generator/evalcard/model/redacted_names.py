@@ -11,7 +11,10 @@ _Spell = Callable[[str], str]
 
 
 def respell(config: "Config") -> None:
-    """Aliases and suites keep their true names too, since they are also looked up before redaction."""
+    """Redact the names in the configuration.
+
+    Aliases and suites also keep their true names, which are used before redaction.
+    """
     usual = config.redactor().name
     defaults = _in_settings(config.defaults, usual)
     changed = {key for key, value in defaults.items() if value != getattr(config.defaults, key)}

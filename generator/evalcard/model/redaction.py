@@ -26,7 +26,7 @@ _ESCAPE = "%(?:25)*[2-7][0-9A-Fa-f]"
 _ENCODED_WORD = re.compile(rf"(?<![^\s\"'<>])(?=[^\s\"'<>]*?{_ESCAPE})[^\s\"'<>]+")
 _HASHED = re.compile(rf"(?s)(.*{re.escape(MARK)}.*) (#[0-9a-f]{{{SHORT_HASH}}}|#[0-9a-f]{{{LONG_HASH}}})")
 _NAMES_A_PASSWORD = re.compile(rf"(?i)(?:{PASSWORD_NAME})$")
-_TELLING_NAME = re.compile(
+_SENSITIVE_NAME = re.compile(
     rf"(?i)(?:key|secret|token|{PASSWORD_NAME}|authorization|cookie|{NAMES_OF_PERSONAL_DATA})$"
 )
 _LONGEST_KEYWORD, _LONGEST_NAME = 40, 200
@@ -44,12 +44,12 @@ def printable(text: str) -> str:
 
 
 def fingerprint(name: str, digits: int = SHORT_HASH) -> str:
-    """What follows a name that was redacted."""
+    """The short hash that follows a redacted name, and keeps it distinct."""
     return f"#{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:digits]}"
 
 
 def true_fingerprint(name: str) -> str:
-    """That of the name's true spelling, as far as it is known."""
+    """The fingerprint of a name's original spelling, even if the name is redacted already."""
     return hashed[2] if (hashed := _HASHED.fullmatch(name)) else fingerprint(name, LONG_HASH)
 
 
@@ -102,7 +102,7 @@ class _Redacted(NamedTuple):
     """Values to look for elsewhere."""
 
     def without(self, spans: Iterable[_Span], *, is_secret: bool, remember: bool = True) -> "_Redacted":
-        """`spans` are in order. Those that overlap become one."""
+        """Replace the spans, which must be in order, with the mark. Those that overlap become one."""
         kept, values, done = list[str](), [], 0
         for start, end in spans:
             if (value := self.text[start:end]) not in (MARK, ""):
@@ -173,7 +173,7 @@ class Redactor:
         return self._finished(self._by_rule(text)).text
 
     def setting(self, name: str, value: str) -> str:
-        """A password has no shape of its own; only its name gives it away."""
+        """Redact a named value. The name counts as evidence, since a password has no shape of its own."""
         return self._finished(self._by_name(name, value)).text
 
     def name(self, name: str) -> str:
@@ -212,7 +212,7 @@ class Redactor:
 
     def _by_name(self, name: str, value: str) -> _Redacted:
         result = self._by_rule(value)
-        if not (result.personal or _TELLING_NAME.search(name)) or not self.is_clean(label := f"{name}: "):
+        if not (result.personal or _SENSITIVE_NAME.search(name)) or not self.is_clean(label := f"{name}: "):
             return result
         is_word = len(value) >= _SHORTEST_PASSWORD and not (re.match(STAND_IN, value) or is_message(value))
         if is_word and _NAMES_A_PASSWORD.search(name):
@@ -272,7 +272,7 @@ def _accepted(shape: Shape, match: re.Match[str] | None) -> re.Match[str] | None
 
 
 def _encoded_spans(shape: Shape, text: str) -> Iterator[_Span]:
-    """Each word with escapes such as %3D is searched as it reads once decoded."""
+    """Find secrets in percent-encoded words by decoding them, and return their spans in the original text."""
     for word in _ENCODED_WORD.finditer(text):
         if spans := list(_spans(shape, _decoded(word[0]))):
             starts = list(accumulate(map(len, re.findall(f"{_ESCAPE}|.", word[0])), initial=word.start()))

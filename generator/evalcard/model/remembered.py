@@ -29,9 +29,9 @@ class Found(NamedTuple):
 
 
 class Memory:
-    """Holds what `add` is given, but searches for it only from the next `settle`.
+    """The values that were redacted so far. One that is added is searched for only after the next `settle`.
 
-    So a text comes out the same whether it stands before or after the one that gave a value away.
+    A text then comes out the same whether it stands before or after the one in which a value was found.
     """
 
     def __init__(self) -> None:
@@ -72,7 +72,7 @@ def _any_ending(group: list[Found]) -> Any:
 
 
 def places(value: str, text: str) -> Iterator[tuple[int, int]]:
-    """A short value counts only as a whole word."""
+    """The spans at which the value occurs in the text. A short value counts only as a whole word."""
     start = -1
     while (start := text.find(value, start + 1)) >= 0:
         end = start + len(value)
@@ -89,6 +89,6 @@ def _is_distinctive(value: str) -> bool:
 
 
 def _forms(value: str) -> Iterator[str]:
-    """As it is, without a sentence's full stop, and as an address or JSON would spell it."""
+    """The spellings of a value: as it is, without a closing full stop, and escaped for a URL or JSON."""
     escaped = (quote(value, safe=""), unquote(value), json.dumps(value, ensure_ascii=False)[1:-1])
     return filter(_is_distinctive, (value, value.rstrip(".:"), *escaped))

@@ -33,7 +33,7 @@ class Requirement(NamedTuple):
         return cls(name, _SPELLINGS.get(sign, sign), limit, bool(percent))
 
     def holds(self, value: float) -> bool:
-        """Floating-point dust, as in 0.1 + 0.2, decides nothing."""
+        """Whether the value meets it, ignoring floating-point error such as that of 0.1 + 0.2."""
         return bool(_OPERATORS[self.operator](round(value - self.limit, 12), 0))
 
 

@@ -15,7 +15,7 @@ Recall = Literal["fired", "short_circuit", "withdrawn", "rejected", "verify_unav
 
 
 def _as_text(value: object) -> object:
-    """A recorded output or a step may be written as YAML structure."""
+    """Convert a recorded output or step that was written as YAML structure to text."""
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "\n".join(value)
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value

@@ -310,11 +310,11 @@ SHAPES = (
 
 
 def setting_name(parent: Mapping[str, object], key: str) -> str:
-    """Variables and headers are often listed as {name: DB_PASSWORD, value: ...}."""
+    """The name that a value goes by. In {name: DB_PASSWORD, value: ...} that is the entry's `name`."""
     return str(parent.get("name", key)) if key == "value" else key
 
 
 def option_name(argument: object) -> str:
-    """In a list of arguments, such an option names the one after it."""
+    """The name of an option such as --token, whose next argument is a secret. Empty for any other argument."""
     is_option = isinstance(argument, str) and re.fullmatch(SECRET_OPTION, argument)
     return str(argument).removeprefix("--") if is_option else ""

@@ -51,7 +51,7 @@ class SourceSettings(Section):
         if self.sql and (
             others := self.model_fields_set & {"records", "fields", "labels", "ignore", "repeats"}
         ):
-            raise ValueError(f"`sql` says all that `{min(others)}` could; keep one of them")
+            raise ValueError(f"`sql` and `{min(others)}` cannot be used together; keep one of them")
         return self
 
     @property

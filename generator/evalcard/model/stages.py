@@ -52,7 +52,7 @@ class Stage(Section):
 
 
 def _in_order(stages: dict[str, Stage]) -> dict[str, Stage]:
-    """As written, except that a stage follows the one it comes `after`."""
+    """Sort the stages as written, except that each follows the one that it comes `after`."""
     ordered: dict[str, Stage] = {}
     for name in stages:
         trail = [name]

@@ -104,7 +104,7 @@ class Call(NamedTuple):
 
     @property
     def is_handoff(self) -> bool:
-        """`extra.is_handoff` marks a delegation whose sub-agent left no transcript."""
+        """Whether the call delegates to a sub-agent. `extra.is_handoff` marks one that left no transcript."""
         return bool(
             self.call.extra.get("is_handoff") or (self.result and self.result.subagent_trajectory_ref)
         )
@@ -118,7 +118,7 @@ class Call(NamedTuple):
 
 
 def count_errors(calls: Sequence[Call]) -> int | None:
-    """None where no result has a status: ATIF has no field for one, so another producer's say nothing."""
+    """Count the failed calls. None if no result has a status, which ATIF from other producers does not record."""
     results = [call.result for call in calls if call.result]
     is_known = not results or any("is_error" in result.extra for result in results)
     return sum(call.is_error for call in calls) if is_known else None
@@ -138,7 +138,7 @@ class Transcript(AtifModel):
 
     @property
     def own_steps(self) -> list[Step]:
-        """Without the history that a fork inherited."""
+        """The steps, without the history that a fork inherited."""
         return [step for step in self.steps if not step.is_copied_context]
 
     @property
@@ -154,7 +154,7 @@ class Transcript(AtifModel):
 
     @property
     def started_at(self) -> datetime | None:
-        """AgentV dates a session, and often none of its steps."""
+        """The time of the first step, else the session's own, since AgentV often dates no step."""
         times = [step.timestamp for step in self.own_steps if step.timestamp]
         with suppress(ValueError):
             times = times or [datetime.fromisoformat(str(self.extra.get("started_at")))]
@@ -166,12 +166,12 @@ class Transcript(AtifModel):
 
     @property
     def lacks_a_subagent(self) -> bool:
-        """One of its own. A hand-off that was refused started none."""
+        """Whether the transcript of one of its own sub-agents is missing. A refused hand-off started none."""
         started = (call for call in self.calls() if call.is_handoff and not call.is_error)
         return bool(self.extra.get("missing_subagents")) or not all(map(self.subagents_of, started))
 
     def calls(self) -> Iterator[Call]:
-        """This agent's own; a sub-agent's are in its transcript."""
+        """This agent's own tool calls. A sub-agent's are in its transcript."""
         for step in self.own_steps:
             results = (
                 {each.source_call_id: each for each in step.observation.results} if step.observation else {}
@@ -179,7 +179,7 @@ class Transcript(AtifModel):
             yield from (Call(step, call, results.get(call.tool_call_id)) for call in step.tool_calls)
 
     def family(self) -> Iterator["Transcript"]:
-        """This agent's, then its sub-agents' at any depth."""
+        """This transcript, then those of its sub-agents at any depth."""
         yield self
         for child in self.subagent_trajectories:
             yield from child.family()

@@ -70,7 +70,7 @@ def _prefix() -> str:
 
 
 def _first_config(found: Survey) -> Config:
-    """Folders of our own, so that nothing already in the repository is mistaken for ours."""
+    """A first configuration, with folders that hold none of the repository's own files."""
     runs = Path("data/runs")
     is_free = not runs.exists() and not runs.parent.is_file()
     is_usable = is_free or any(runs.is_relative_to(folder) for folder in found.folders)
@@ -139,7 +139,7 @@ def _default_branch() -> str:
 
 
 def _add_loose_results(paths: list[Path], config: Config, warn: Callable[[str], None]) -> list[Addition]:
-    """Together, since several files may be one run."""
+    """Add the files in one call, since several may be one run. A failure is only a warning."""
     try:
         inputs = Inputs(config=config, paths=paths, warn=warn)
         return add(inputs, config.runs_folder, keep_text=False, job=Job(), now=datetime.now(UTC)).additions

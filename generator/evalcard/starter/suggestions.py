@@ -14,14 +14,14 @@ _MOST_SLACK = 0.15
 
 
 def usual(runs: Sequence[RunSeen]) -> tuple[int, int] | None:
-    """What the newest candidate's median run of late passed and scored, so that one bad night lowers no bar."""
+    """The passed and scored counts of the newest candidate's median recent run, which one bad night cannot lower."""
     own = (run.scenarios for run in runs if run.header.candidate == runs[-1].header.candidate)
     recent = [(each["passed"], each["scored"]) for each in own if each["scored"]][-_RECENT_RUNS:]
     return sorted(recent, key=lambda counts: counts[0] / counts[1])[len(recent) // 2] if recent else None
 
 
 def fail_under(counts: tuple[int, int] | None) -> float | None:
-    """Two standard errors below the usual rate, so that chance alone seldom fails a run."""
+    """Suggest a threshold two standard errors below the usual rate, so that chance alone seldom fails a run."""
     passed, scored = counts or (0, 0)
     if not passed:
         return None
@@ -31,7 +31,7 @@ def fail_under(counts: tuple[int, int] | None) -> float | None:
 
 
 def globs_for(group: Sequence[Path], every: Sequence[Path]) -> Iterator[str]:
-    """One pattern, which later files will match too, if it catches no other file; else each path."""
+    """One glob for the group, which later files will match too, if it catches no other file; else each path."""
     root = Path.cwd()
     folder = Path(os.path.commonpath([path.parent for path in group]))
     below = "**/" * any(path.parent != folder for path in group)

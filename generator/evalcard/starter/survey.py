@@ -38,7 +38,7 @@ class Survey:
 
     @property
     def loose(self) -> list[Path]:
-        """A file with versions waits for `add --from-git`, which dates each by its commit."""
+        """The files for `init` to add now. One with versions in git waits for `add --from-git`, which dates each."""
         return [path for path in self.to_add if path not in self.in_git]
 
     @property
@@ -65,7 +65,10 @@ class Survey:
 
 
 def survey(root: Path, config: Config, *, may_map: bool) -> Survey:
-    """With `may_map`, a table that needs a mapping is read with the one that its values bear out."""
+    """Find and read the results under `root`.
+
+    With `may_map`, a table that needs a mapping is read with the suggested one.
+    """
     groups = look(Inputs(config=config, paths=[root]))
     if sources := _proposed(groups) if may_map else {}:
         groups = look(Inputs(config=config.model_copy(update={"sources": _settings(sources)}), paths=[root]))
@@ -140,7 +143,10 @@ def _place(found: Survey, root: Path, unfit: set[Path]) -> None:
 
 
 def _versions() -> Counter[Path]:
-    """By each file's present name. One log serves them all, where --follow would take one for each."""
+    """Count each file's committed versions, by its present name.
+
+    One log serves them all, where --follow takes one for each.
+    """
     options = ("--relative", "--name-status", "--find-renames", "--format=", "-z")
     log = git("log", f"--max-count={_COMMITS_SEARCHED}", *options)
     versions: Counter[Path] = Counter()

@@ -97,7 +97,7 @@ def _candidate(row: Record) -> str:
 
 
 def _without_retried(rows: list[Record]) -> list[Record]:
-    """A retry, or a resumed run's second go at an errored test, takes the place of the earlier row."""
+    """Drop each row that a retry, or a resumed run's second attempt at an errored test, replaces."""
     samples: dict[object, list[Record]] = defaultdict(list)
     for row in sorted(rows, key=lambda row: row.get("retry_index") or 0):
         kept = samples[_suite(row), _candidate(row), row["test_id"], row.get("sample_index")]

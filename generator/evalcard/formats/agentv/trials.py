@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evalcard.formats import metadata
-from evalcard.formats.scoring import Said, Scoring
+from evalcard.formats.scoring import Reported, Scoring
 from evalcard.formats.source import Record, Source
 from evalcard.formats.texts import as_text, explanations
 
@@ -72,12 +72,12 @@ def _is_fault(row: Record) -> bool:
     )
 
 
-def _outcome(row: Record, scorer: str, notes: list[str]) -> str | Said:
+def _outcome(row: Record, scorer: str, notes: list[str]) -> str | Reported:
     if _is_fault(row):
         return "error"
     if row.get("verdict") == "skip":
         return "skip"
-    return Said(
+    return Reported(
         passed=_PASSED.get(row.get("execution_status") or row.get("verdict"))
         if scorer == _HEADLINE
         else None,

@@ -38,7 +38,7 @@ def is_side_file(source: Source) -> bool:
 
 
 def _trial_folder_around(folder: Path) -> Path | None:
-    """The outermost counts: an agent may write anything below it, even another result.json."""
+    """The outermost trial folder at or above this one. An agent may write anything below it, even a result.json."""
     return next(filter(_is_trial_folder, [*reversed(folder.parents), folder]), None)
 
 
@@ -99,7 +99,7 @@ def _read_job(source: Source) -> Iterator[Run]:
 
 
 def _read_trial(source: Source) -> Run:
-    """The trials of one job meet again under its id, so each needs the number that the job would give it."""
+    """Read a lone trial as a part of its job's run, with the trial number that the job would give it."""
     result, folder = source.document, companions.folder_of(source)
     prefix = folder.name.rpartition("__")[0]
     is_in_place = source.name == _RESULT
@@ -132,7 +132,7 @@ def _results_in(source: Source, folders: Iterable[Path]) -> list[Record]:
 
 
 def _agent(result: Record) -> tuple[str, str]:
-    """With its model. Some versions split the provider off the model's name."""
+    """The agent's name and its model, rejoined where the provider was split off."""
     info = result["agent_info"].get("model_info") or {}
     model = without_folders("/".join(filter(None, (info.get("provider"), info.get("name")))))
     return result["agent_info"]["name"], model
@@ -187,7 +187,7 @@ def _is_finished(job: Record) -> bool:
 
 
 def _start(job: Record, results: list[Record]) -> datetime | None:
-    """The job's time is local and its trials' are UTC, so the first trial reveals the zone."""
+    """When the job started, in UTC. Its own time is local, so the zone is taken from its first trial."""
     first = min(
         filter(None, (harbor_trials.moment(result.get("started_at")) for result in results)), default=None
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from evalcard.formats.scoring import Said, Scoring
+from evalcard.formats.scoring import Reported, Scoring
 from evalcard.formats.source import Record
 
 _USAGE = {
@@ -23,7 +23,7 @@ _FAILED_COMMAND = re.compile(r".*?[Cc]ommand failed \(exit -?\d+\)")
 
 
 def moment(text: str | None) -> datetime | None:
-    """Unlike the times of runs, this keeps fractions of a second."""
+    """Parse a time, keeping fractions of a second."""
     if not text:
         return None
     parsed = datetime.fromisoformat(text)
@@ -36,7 +36,7 @@ def convert(results: list[Record], scoring: Scoring) -> list[Record]:
 
 
 def scorer(results: list[Record], scoring: Scoring) -> str | None:
-    """None where tasks are decided by rewards of different names."""
+    """The name of the deciding reward, or None if tasks differ in it."""
     keys = {scoring.scorer or _headline(rewards) for rewards in map(_rewards, results) if rewards}
     return keys.pop() if len(keys) == 1 else None
 
@@ -70,7 +70,7 @@ def _trial(result: Record, chosen: str | None) -> Record:
     )
     return {
         "scenario": result["task_name"],
-        "outcome": "error" if is_fault else Said(if_missed=missed),
+        "outcome": "error" if is_fault else Reported(if_missed=missed),
         "version": result.get("task_checksum"),
         "score": rewards.get(key),
         "metrics": {name: value for name, value in rewards.items() if name != key} or None,

@@ -45,7 +45,7 @@ class Archive:
         raise FormatError("a zip with no header.json or _journal/start.json is not an Inspect log; unpack it")
 
     def summaries(self) -> list[Record]:
-        """Oldest first. A finished log keeps its journal too, which would double the rows."""
+        """The samples' summaries, oldest first. The journal is used only if the log has no summaries.json."""
         if "summaries.json" in self._members:
             return list(self._load("summaries.json"))
         pages = sorted((int(page[1]), page[0]) for page in map(_JOURNAL.fullmatch, self._members) if page)
@@ -81,7 +81,7 @@ class Archive:
             raise FormatError(f"{name}: {error}") from None
 
     def _unpack(self, member: zipfile.ZipInfo) -> bytes:
-        """Stops at the declared size, so a member that lies about it fails its checksum."""
+        """Unpack a member, up to its declared size. One that lies about its size fails its checksum."""
         if member.flag_bits & 1 or member.compress_type not in (
             zipfile.ZIP_STORED,
             zipfile.ZIP_DEFLATED,
@@ -105,7 +105,7 @@ class Archive:
 
 @contextmanager
 def open_archive(source: Source) -> Iterator[Archive]:
-    """An .eval file stays on disk, since most of it is never needed."""
+    """Open an Inspect archive. An .eval file is read from disk, since most of it is never needed."""
     try:
         is_plain = source.path.suffix.lower() == ".eval"
         with source.path.open("rb") if is_plain else BytesIO(source.data) as stream:

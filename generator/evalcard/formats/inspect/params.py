@@ -39,7 +39,7 @@ def judge_models(spec: Record) -> set[str]:
 
 
 def _model_name(model: object) -> str:
-    """A name, a model's configuration, or a panel of either."""
+    """The name of a model that is given as a name, a configuration, or a list of either."""
     if isinstance(model, list):
         return ", ".join(map(_model_name, model))
     return str(model.get("model") if isinstance(model, dict) else model)

@@ -17,23 +17,26 @@ _NO_PART_OF_IT = re.compile(rf"(?s)\nA\) .*|{_MEDIA}")
 
 
 def are_positions(ids: Iterable[object], size: int) -> bool:
-    """Inspect numbers samples that have no id from 1, and its log does not say that it did."""
+    """Whether the ids could be the numbers from 1 that Inspect gives to samples with none. Its log does not say."""
     return all(isinstance(each, int) and 1 <= each <= size for each in ids)
 
 
 def is_numbered_after_shuffling(dataset: Record) -> bool:
-    """Samples that had ids of their own are listed in the shuffled order."""
+    """Whether a shuffled dataset's ids are in order, which shows that they were given after shuffling."""
     ids = dataset.get("sample_ids") or []
     return bool(dataset.get("shuffled")) and ids == sorted(ids)
 
 
 def opening_digest(text: str) -> str:
-    """Of an input's first words, less its choices, which may be shuffled too."""
+    """A digest of an input's first words, without its choices, which may be shuffled too."""
     return digest(" ".join(_NO_PART_OF_IT.sub("", text).split())[:_OPENING], length=12)
 
 
 def digests(samples: list[Record], archive: Archive | None) -> dict[int, str]:
-    """By id. Samples that open alike have a second part, `OPENING.REST`, from all else that defines them."""
+    """A digest of each sample's question, by id.
+
+    Samples that open alike get `OPENING.REST`, from all that defines them.
+    """
     asked = {sample["id"]: sample for sample in reversed(samples) if sample["asked"]["text"]}
     openings = {number: opening_digest(sample["asked"]["text"]) for number, sample in asked.items()}
     uses = Counter(openings.values())
@@ -47,7 +50,7 @@ def digests(samples: list[Record], archive: Archive | None) -> dict[int, str]:
 
 
 def _unabridged(samples: dict[int, Record], archive: Archive | None) -> dict[int, Record]:
-    """A summary cuts a long input and leaves out images, so those are read whole, if they fit the budget."""
+    """Replace summaries that cut a long input or leave out images with the full samples, if those fit the budget."""
     if archive is None:
         return samples
     sizes = {

@@ -47,7 +47,7 @@ def has_made(run: Run) -> bool:
 
 
 def with_solver(run: Run) -> str | None:
-    """Its candidate's name where the model has several solvers; None if the user named it."""
+    """The candidate's name with its solver, for a model that has several. None if the user named the candidate."""
     if "solver" in run.params and run.candidate in (run.model, DEFAULT_CANDIDATE):
         return f"{run.candidate} ({run.params['solver']})"
     return None
@@ -64,7 +64,7 @@ def _is_log(value: object) -> bool:
 
 
 def _is_index(source: Source) -> bool:
-    """logs.json, listing.json or eval-set.json."""
+    """Whether it is Inspect's logs.json, listing.json or eval-set.json."""
     if source.json == {}:
         return source.name in ("logs.json", "listing.json")
     name, entry = next(iter(source.document.items()), ("", None))
@@ -132,7 +132,10 @@ def _run(source: Source, header: Record, samples: list[Record], archive: Archive
 
 
 def _run_id(spec: Record) -> str | None:
-    """A retry keeps its task_id, and an old log gains an eval_id when converted, so neither will do alone."""
+    """Make the run's id from its time and task_id.
+
+    A retry keeps its task_id, and converting an old log changes its eval_id.
+    """
     if task_id := spec.get("task_id"):
         return f"{parse_time(spec['created']):%Y%m%dT%H%M%S}-{task_id}"
     return spec.get("eval_id")

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from evalcard.formats.inspect.archive import Archive
-from evalcard.formats.scoring import Said, Scoring
+from evalcard.formats.scoring import Reported, Scoring
 from evalcard.formats.source import Record
 from evalcard.formats.texts import explanations, target
 
@@ -38,7 +38,10 @@ def add_texts(
     scoring: Scoring,
     warn: Callable[[str], None],
 ) -> None:
-    """From an archive, as far as the budget goes: each trial that did not pass, then one pass of each scenario."""
+    """Add inputs and outputs to trials.
+
+    From an archive, those that did not pass come first, then one pass of each scenario, up to a budget.
+    """
     room, places, answered = MOST_TEXT_BYTES, MOST_TEXTS, set()
     for row, trial in sorted(pairs, key=lambda pair: scoring.seems_to_pass(pair[1])):
         has_passed = scoring.seems_to_pass(trial)
@@ -46,25 +49,28 @@ def add_texts(
             if (has_passed and row["id"] in answered) or (size := archive.sample_size(row)) is None:
                 continue
             if size > room or not places:
-                warn("it is so large that some inputs and outputs are left unread; the figures are whole")
+                warn("it is so large that some inputs and outputs are left unread; no figure is affected")
                 continue
             room, places, row = room - size, places - 1, _texts(archive.sample(row))
         if has_passed:
             answered.add(trial["scenario"])
-        if isinstance(trial["outcome"], Said):
-            trial["outcome"] = Said(if_missed=[*trial["notes"], *row["target"]])
+        if isinstance(trial["outcome"], Reported):
+            trial["outcome"] = Reported(if_missed=[*trial["notes"], *row["target"]])
         notes = [*trial["notes"], *row["reasons"], *row["target"]]
         trial.update(input=row["input"], output=row["output"], notes=notes)
 
 
 def _latest(rows: Iterable[Record]) -> list[Record]:
-    """A retried sample is logged again. Sorted, since the log's order follows the scheduler."""
+    """Keep the last entry for each retried sample, sorted, since the log's order follows the scheduler."""
     latest = {(str(row["id"]), row["epoch"]): row for row in rows}
     return [latest[key] for key in sorted(latest)]
 
 
 def figures(sample: Record) -> Record:
-    """What was `asked` is only for telling samples apart: a summary cuts it, perhaps through a secret."""
+    """Reduce a sample to its results and usage.
+
+    `asked` is only for telling samples apart, and is never stored: a summary cuts it, perhaps through a secret.
+    """
     messages = given if isinstance(given := sample.get("input"), list) else ()
     parts = (part for each in messages if isinstance(each.get("content"), list) for part in each["content"])
     media = (part.get(part["type"]) for part in parts if isinstance(part, dict) and part["type"] != "text")
@@ -103,7 +109,7 @@ def _texts(sample: Record) -> Record:
 
 
 def _text(content: Any, attachments: Record) -> str:
-    """`content` is a string, a message, a part of one, or a list of those."""
+    """Extract the text from a string, a message, a part of one, or a list of those."""
     if isinstance(content, list):
         return "\n".join(filter(None, (_text(part, attachments) for part in content)))
     if isinstance(content, dict):

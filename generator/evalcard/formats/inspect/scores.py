@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from evalcard.formats.scoring import Said, Scoring, is_whole
+from evalcard.formats.scoring import Reported, Scoring, is_whole
 from evalcard.formats.source import Record
 from evalcard.support.errors import FormatError
 
@@ -52,7 +52,7 @@ def verdict(sample: Record, deciding: str | None) -> Record:
     notes = [_note(deciding, value, score) + (f", {reason}" if _CODE.fullmatch(reason) else "")]
     if limit := sample.get("limit"):
         notes.append(f"stopped by the {limit['type'] if isinstance(limit, dict) else limit} limit")
-    outcome = "skip" if score is None else Said(if_missed=notes)
+    outcome = "skip" if score is None else Reported(if_missed=notes)
     trial: Record = {"outcome": outcome, "score": score, "metrics": metrics or None, "notes": notes}
     if confidence is not None and 0 <= confidence <= 1:
         trial["confidence"] = confidence

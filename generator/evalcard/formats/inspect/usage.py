@@ -15,7 +15,7 @@ _CACHE_IS_APART_SINCE = (0, 3, 184)
 
 class Meter:
     def __init__(self, spec: Record) -> None:
-        """`spec` is the header's `eval`."""
+        """Learn the candidate's and judges' models from `spec`, the header's `eval`."""
         self._model = spec["model"]
         roles = spec.get("model_roles") or {}
         self._roles = {role: value.get("model") for role, value in roles.items() if isinstance(value, dict)}
@@ -44,7 +44,7 @@ class Meter:
         return {key: max(0, amount) for key, amount in sums.items()}
 
     def judge_cost(self, holder: Record) -> float | None:
-        """Of the grading roles, or else of the models that the scorers name."""
+        """The cost of the grading roles, or else of the models that the scorers name."""
         roles = [used for role, used in (holder.get("role_usage") or {}).items() if metadata.is_judge(role)]
         models = [used for model, used in (holder.get("model_usage") or {}).items() if model in self._judges]
         costs = [used.get("total_cost") for used in roles or models]

@@ -61,7 +61,7 @@ def _verdict(case: Element) -> tuple[str, list[str]]:
 
 
 def note(element: Element) -> str:
-    """The message if there is one: the text beside it lists source code and arguments."""
+    """Describe a failure by its message if it has one, since the text beside that lists source code and arguments."""
     message, kind = element.get("message", "").strip(), element.get("type", "").strip()
     text = element.findtext("stackTrace") or element.text or ""
     if message == "collection failure":
@@ -73,7 +73,7 @@ def note(element: Element) -> str:
 
 
 def _measurements(values: dict[str, str], warn: Callable[[str], None]) -> Record:
-    """What is no number goes under `texts`, for `properties.add_labels`."""
+    """Sort a case's properties into fields and metrics. The rest go under `texts`, for `properties.add_labels`."""
     found: Record = {}
     for name, text in values.items():
         if not name or text.lower() in ("", "none", "null", "nan"):

@@ -1,4 +1,4 @@
-"""Tests of one name in different files, groups or projects are different tests, not repeats of one."""
+"""Give distinct names to tests that share a name across files, groups or projects, or they would count as repeats."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

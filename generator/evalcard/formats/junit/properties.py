@@ -13,7 +13,7 @@ _LABEL, _PARAM = "labels.", "params."
 
 
 def of(element: Element) -> dict[str, str]:
-    """Where a name repeats, the last value holds."""
+    """An element's properties by name. Where a name repeats, the last value wins."""
     return {
         each.get("name", "").strip(): each.get("value", each.text or "").strip()
         for group in element.findall("properties")
@@ -27,7 +27,7 @@ def drop(root: Element, ignored: Container[str]) -> None:
 
 
 def is_label(name: str) -> bool:
-    """Whether the team asked for it to be one."""
+    """Whether the property is named `labels.NAME`, which asks for it to be published as a label."""
     return name.startswith(_LABEL) and name != _LABEL
 
 
@@ -43,12 +43,12 @@ def params(suites: Sequence[Element], warn: Callable[[str], None]) -> dict[str, 
         {name.removeprefix(_PARAM): ", ".join(sorted(values[name])) for name in sorted(kept)}
     )
     left_out = {name for name in values if name.removeprefix(_PARAM) not in found and any(values[name])}
-    _tell(left_out - {"model"}, "suite", _PARAM, warn)
+    _warn_of_left_out(left_out - {"model"}, "suite", _PARAM, warn)
     return found
 
 
 def add_labels(trials: Sequence[Record], source: Source) -> None:
-    """Takes from each trial its `texts`: those properties of its case that are no measurement."""
+    """Turn each trial's `texts`, the properties that are no measurement, into labels, and warn of those left out."""
     texts: list[dict[str, str]] = [trial.pop("texts", {}) for trial in trials]
     metadata.add_labels(
         trials, ({name: each[name] for name in each if not is_label(name)} for each in texts), source
@@ -56,10 +56,10 @@ def add_labels(trials: Sequence[Record], source: Source) -> None:
     for trial, each in zip(trials, texts, strict=True):
         if chosen := {name.removeprefix(_LABEL): text for name, text in each.items() if is_label(name)}:
             trial["labels"] = trial.get("labels", {}) | chosen
-    _tell(set(source.reading.unread), "case", _LABEL, source.warn)
+    _warn_of_left_out(set(source.reading.unread), "case", _LABEL, source.warn)
 
 
-def _tell(left_out: set[str], holder: str, prefix: str, warn: Callable[[str], None]) -> None:
+def _warn_of_left_out(left_out: set[str], holder: str, prefix: str, warn: Callable[[str], None]) -> None:
     if left_out:
         # Surefire lists dozens of the machine's own, all with dots, which would crowd out the team's.
         names = sorted(left_out, key=lambda name: ("." in name, name))

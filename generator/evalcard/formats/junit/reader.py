@@ -38,7 +38,7 @@ def read(source: Source) -> Iterator[Run]:
     placed = [(place, trial) for suite, place in groups.places(root) for trial in _trials(suite, source)]
     groups.tell_apart(placed)
     trials = [trial for _, trial in placed]
-    _name_for_good(trials)
+    _make_names_stable(trials)
     properties.add_labels(trials, source)
     models = {properties.of(suite).get("model") for suite in suites} - {None, ""}
     yield source.run(
@@ -52,7 +52,7 @@ def read(source: Source) -> Iterator[Run]:
     )
 
 
-def _name_for_good(trials: list[Record]) -> None:
+def _make_names_stable(trials: list[Record]) -> None:
     """Take out of each name what differs from run to run: local folders, a repeat's number and addresses."""
     short = portable_names(trial["scenario"] for trial in trials)
     repeated = repeats.tests_of(short.values())
@@ -86,19 +86,19 @@ def _scenario(case: Element, group: str) -> str:
 
 
 def _was_cut_short(case: Element) -> bool:
-    """Interrupted, pytest leaves the running test without a name or verdict, which looks like a pass."""
+    """Whether it is the test that an interrupted pytest leaves with no name or verdict, which looks like a pass."""
     return case.attrib.keys() <= {"time"} and all(child.tag == "properties" for child in case)
 
 
 def _hides_tests(trial: Record) -> bool:
-    """A module that cannot be loaded, or a crash of pytest itself, is one error in place of many tests."""
+    """Whether it is one error in place of many tests: a module that cannot be loaded, or a crash of pytest itself."""
     return trial["outcome"] == "error" and (
         trial["scenario"] == "pytest::internal" or any(mark in trial["notes"][0] for mark in _NOT_COLLECTED)
     )
 
 
 def _suite_name(root: Element) -> str:
-    """A name taken from a class or file would change as soon as a second one ran."""
+    """The report's suite name, or the default if that comes from a class or file and would change when a second one ran."""
     suites = [root] if root.tag == "testsuite" else root.findall("testsuite") or [root]
     names = {undated(suite.get("name", "")) for suite in suites}
     if len(names) > 1 or not (name := names.pop()) or _CLASS_OR_FILE.search(name):

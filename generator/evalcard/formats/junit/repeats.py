@@ -1,4 +1,4 @@
-"""pytest-repeat gives each repeat a name of its own: test[1-3], or test[parameter-1-3]."""
+"""Recognise pytest-repeat's names, test[1-3] and test[parameter-1-3], as trials of one test."""
 
 import re
 from collections import defaultdict
@@ -17,7 +17,7 @@ def tests_of(names: Iterable[str]) -> dict[str, str]:
 
 
 def _repeats(names: list[str]) -> dict[str, str]:
-    """Two numeric parameters look the same, so every case of the function must run from 1 to one count."""
+    """Map one function's cases to their tests, if all run from 1 to one count. Two numeric parameters look the same."""
     matches = list(filter(None, map(_REPEAT.fullmatch, names)))
     counts = {int(match["count"]) for match in matches}
     if len(matches) < len(names) or len(counts) != 1 or (count := counts.pop()) < 2:

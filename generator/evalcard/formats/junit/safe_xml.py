@@ -28,7 +28,7 @@ class _Builder(TreeBuilder):
 
 
 def root_tag(data: bytes) -> str | None:
-    """None unless the data opens as XML."""
+    """The root element's tag, or None if the data does not open as XML."""
     try:
         _, root = next(iterparse(BytesIO(data), events=("start",)))
     except (ParseError, ValueError, LookupError):

@@ -53,7 +53,7 @@ def _is_results(source: Source) -> bool:
 
 
 def _task_names(document: Record) -> list[str]:
-    """A group repeats the items of its member tasks."""
+    """The names of the tasks, without groups, which repeat their members' items."""
     groups, members = document.get("groups") or {}, document.get("group_subtasks") or {}
     return [name for name in document["results"] if name not in groups and not members.get(name)]
 
@@ -83,7 +83,7 @@ def _runs(source: Source, results: Source, names: Iterable[str]) -> list[Run]:
 
 
 def _pass_over(source: Source, reasons: list[str], runs: Iterable[Run] = ()) -> list[Run]:
-    """One unusable task must not hold back the others, but a named file must give something."""
+    """Warn of the tasks that cannot be used, and return the other runs. A named file that gives none is an error."""
     runs = list(runs)
     if reasons and source.is_named and not runs:
         raise FormatError(reasons[0])

@@ -6,13 +6,13 @@ from typing import Any
 
 from evalcard.formats import metadata
 from evalcard.formats.lm_eval.task import NO_FILTER, Metric, Task, number
-from evalcard.formats.scoring import Said
+from evalcard.formats.scoring import Reported
 from evalcard.formats.source import Record, Source
 from evalcard.formats.texts import target
 
 
 def trials(task: Task, lines: list[Record], source: Source) -> tuple[list[Record], str]:
-    """With the name of the metric that decided them."""
+    """Convert the lines to trials. Also returns the name of the metric that decided them."""
     items = _by_item(task, lines)
     # Metrics that are computed over the whole task leave a pair on each line, not a score.
     scores = [
@@ -31,7 +31,7 @@ def trials(task: Task, lines: list[Record], source: Source) -> tuple[list[Record
 
 
 def _by_item(task: Task, lines: list[Record]) -> dict[object, dict[str, Record]]:
-    """An item has one line for each filter: several gradings of one answer."""
+    """Group the lines by item and filter. Each filter grades the same answer."""
     filters = list(dict.fromkeys(metric.filter for metric in task.metrics)) or [NO_FILTER]
     items: dict[object, dict[str, Record]] = defaultdict(dict)
     for line in lines:
@@ -55,7 +55,7 @@ def _trial(item: dict[str, Record], deciding: Metric, others: list[Metric]) -> R
         "scenario": line["doc_id"],
         # A doc_id is a position, so the hash tells when another item has taken it.
         "version": (line.get("doc_hash") or "")[:12] or None,
-        "outcome": Said(if_missed=notes),
+        "outcome": Reported(if_missed=notes),
         "notes": notes,
         "score": score,
         "metrics": metrics or None,
@@ -80,7 +80,7 @@ def _requests(line: Record) -> list[list[Any]]:
 
 
 def _likelihoods(line: Record) -> list[float]:
-    """One for each option; none for generated text. Files hold them as strings."""
+    """The log-likelihood of each option, or an empty list for generated text."""
     options = line.get("filtered_resps") or []
     if all(
         isinstance(each, list) and len(each) == 2 and str(each[1]) in ("True", "False") for each in options

@@ -23,7 +23,7 @@ class NoPassRateError(Exception):
 
 
 class UnknownSizeError(NoPassRateError):
-    """They could, if the number of items were known."""
+    """The task's figures could be read as passes and failures if the number of items were known."""
 
 
 class Metric(NamedTuple):
@@ -72,7 +72,7 @@ class Task:
         return cls(name, list(dict.fromkeys(found)))
 
     def deciding(self, available: Iterable[Metric], scoring: Scoring) -> Metric:
-        """`scorer` may give a metric, a filter, or both with a comma between."""
+        """Choose the metric that decides a pass. `scorer` may give a metric, a filter, or both with a comma between."""
         spellings: dict[str, Metric] = {}
         for metric in filter(self._rises_with_quality, available):
             for spelling in (str(metric), ",".join(metric), metric.name, metric.filter):
@@ -97,17 +97,20 @@ class Task:
             if is_whole(rate * size):
                 return {"passed": round(rate * size), "scored": size, "trial_pass_rate": rate}
         raise NoPassRateError(
-            f"{metric} of task {self.name} is not a share of items; run it with --log_samples and set `pass_at`"
+            f"{metric} of task {self.name} is not a pass rate; run it with --log_samples and set `pass_at`"
         )
 
     def figures(self, *, with_means: bool) -> dict[str, float]:
-        """Those of the whole task, such as perplexity or BLEU; `with_means`, also the means over its items."""
+        """The metrics of the whole task, such as perplexity or BLEU. `with_means` adds the means over its items."""
         chosen = (metric for metric in self.metrics if with_means or not self._is_mean(metric))
         values = {str(metric): number(self.results.get(",".join(metric))) for metric in chosen}
         return {name: value for name, value in values.items() if value is not None}
 
     def _implied_size(self, metric: Metric, rate: float) -> int | None:
-        """For scores of 0 and 1, stderr² = rate (1 − rate) / (size − 1)."""
+        """Work out the number of items from the standard error.
+
+        For scores of 0 and 1, stderr² = rate (1 − rate) / (size − 1).
+        """
         if not (stderr := number(self.results.get(f"{metric.name}_stderr,{metric.filter}"))):
             return None
         size = rate * (1 - rate) / stderr**2 + 1

@@ -89,12 +89,12 @@ def scenarios(rows: list[Record], table: Record, redactor: Redactor, ignored: li
 
 
 def public_name(name: str) -> str:
-    """For a test that its variables name. A stored run agrees on it, even if the name was redacted there."""
+    """A publishable name for a test that is named by its variables. It is the same if the name was redacted first."""
     return f"test {true_fingerprint(name)}"
 
 
-def fleeting_variables(rows: list[Record], at: datetime, ignored: list[str]) -> list[str]:
-    """Those that hold the run's date in every test, or that all tests share under a name such as run_id."""
+def volatile_variables(rows: list[Record], at: datetime, ignored: list[str]) -> list[str]:
+    """The variables that seem to change with every run: they hold its date, or are shared under a name such as run_id."""
     days = [at + timedelta(days=shift) for shift in (-1, 0, 1)]
     dates = [
         f"{day:{form}}" for day in days for form in ("%Y-%m-%d", "%Y%m%d", "%Y/%m/%d", f"%B {day.day}, %Y")
@@ -109,7 +109,7 @@ def fleeting_variables(rows: list[Record], at: datetime, ignored: list[str]) -> 
 
 
 def _name(description: str, variables: dict[str, str]) -> str:
-    """A description need not be unique, so the variables always count: a later test then renames nothing."""
+    """Name a test by its description and variables. The variables always count, so a later namesake renames nothing."""
     if description or not variables:
         return f"{description} #{digest(variables)}" if variables else description or "test"
     shown: list[str] = []
@@ -121,7 +121,10 @@ def _name(description: str, variables: dict[str, str]) -> str:
 
 
 def _variables(test: Record, row: Record, ignored: list[str]) -> dict[str, str]:
-    """The test's own come first: in the row's, file names have been replaced by the files' content."""
+    """A test's variables as text.
+
+    The test's own are preferred, since the row's hold files' content in place of their names.
+    """
     used = row.get("vars") or {}
     return {
         key: as_text(used.get(key, value) if isinstance(value, list) else value) or ""
@@ -138,7 +141,7 @@ def _checks(assertions: list[Record] | None) -> list[object]:
 
 
 def _tests_by_vars(table: Record) -> dict[str, list[Record]]:
-    """Version 2 keeps its tests in a table, in another order than its rows."""
+    """Index a version 2 report's tests by their variables, since its table is in another order than its rows."""
     tests = defaultdict(list)
     for line in table.get("body") or ():
         test = {"description": line.get("description")} | (line.get("test") or {})

@@ -12,7 +12,7 @@ _OF_THE_JUDGE = ("provider", "rubricPrompt")
 
 
 def params(config: Record, prompt: Record, rows: list[Record]) -> dict[str, str]:
-    """`prompt` is the column's entry in the report, and `rows` are its results."""
+    """The params of one column. `prompt` is its entry in the report, and `rows` are its results."""
     provider, listed = rows[0].get("provider") or {}, config.get("providers")
     settings = [
         each.get("config")
@@ -36,7 +36,7 @@ def params(config: Record, prompt: Record, rows: list[Record]) -> dict[str, str]
 
 
 def _judges(row: Record, defaults: Record) -> Iterator[object]:
-    """That of the test, else the default one, and any that an assertion names for itself."""
+    """Yield the test's judge, else the default one, and any that an assertion names for itself."""
     test = row.get("testCase") or {}
     holders = ((row.get("prompt") or {}).get("config"), test.get("options"), defaults)
     yield next((each["provider"] for each in holders if each and each.get("provider")), None)
@@ -47,7 +47,7 @@ def _judges(row: Record, defaults: Record) -> Iterator[object]:
 
 
 def _described(judge: object) -> str:
-    """Its model or id and, where it has settings, a digest of them all."""
+    """Name a judge by its model or id and, if it has settings, a digest of them."""
     whole = metadata.params(judge=judge)["judge"]
     if not isinstance(judge, dict):
         return whole

@@ -56,10 +56,10 @@ def read(source: Source) -> Iterator[Run]:
         source.scoring(suite),
     )
     at = parse_time(header["at"]) if header["at"] else source.given_time
-    if at and (fleeting := promptfoo_names.fleeting_variables(rows, at, ignored)):
+    if at and (volatile := promptfoo_names.volatile_variables(rows, at, ignored)):
         scoring.notice(
             "A variable that seems to change with every run is part of each scenario's name, so no scenario has "
-            f"a history. Set `ignore_vars = {json.dumps([*ignored, *fleeting])}` in the configuration."
+            f"a history. Set `ignore_vars = {json.dumps([*ignored, *volatile])}` in the configuration."
         )
     scenarios = promptfoo_names.scenarios(rows, summary.get("table") or {}, redactor, ignored)
     prompts = dict(enumerate(summary.get("prompts") or ()))
@@ -86,7 +86,7 @@ def read(source: Source) -> Iterator[Run]:
 
 
 def _derived_metrics(config: Record, prompt: Record) -> dict[str, float]:
-    """promptfoo works these out for a whole column, and files them among the sums of its other scores."""
+    """A column's `derivedMetrics`, which promptfoo files among the sums of its other scores."""
     scores = (prompt.get("metrics") or {}).get("namedScores") or {}
     names = (each["name"] for each in config.get("derivedMetrics") or ())
     return {name: scores[name] for name in names if isinstance(scores.get(name), int | float)}
@@ -116,7 +116,7 @@ def _report_beside(source: Source) -> Record:
 
 
 def _neighbours(source: Source) -> Iterator[Path]:
-    """The likeliest few, since trying every file of a long history for every other would take minutes."""
+    """The few JSON files most likely to be this file's report. Trying all of a long history would take minutes."""
     namesake = source.path.with_name(source.name).with_suffix(".json")
     yield namesake
     names = {path.name.removesuffix(".gz") for path in source.path.parent.glob("*.json*")}

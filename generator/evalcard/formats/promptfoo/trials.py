@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from evalcard.formats.scoring import Said, Scoring
+from evalcard.formats.scoring import Reported, Scoring
 from evalcard.formats.source import Record
 from evalcard.formats.texts import as_text, explanations, without_echoes
 
@@ -40,7 +40,7 @@ def trials(rows: list[Record], scoring: Scoring) -> Iterator[Record]:
 
 
 def rankings(rows: list[Record]) -> Iterator[tuple[str, float, float]]:
-    """A metric's scores that passed are better than those that failed.
+    """Yield (metric, better, worse) by comparing the scores that passed with those that failed.
 
     Thresholds are no guide: that of `latency` is in milliseconds, while its score is 0 or 1.
     """
@@ -105,7 +105,7 @@ def _verdict(row: Record, scorer: str, texts: dict[str, str | None]) -> Record:
     notes = notes or [as_text(overall or None) or f"{scorer} was {score}"]
     notes = [without_echoes(note, **texts) for note in notes]
     return {
-        "outcome": Said(passed, if_missed=notes),
+        "outcome": Reported(passed, if_missed=notes),
         "score": score,
         "metrics": named or None,
         "notes": notes,

@@ -1,4 +1,7 @@
-"""aider's benchmark leaves a hidden file in each exercise's folder. The first file speaks for the whole run."""
+"""Read the folder of aider's benchmark, which has a hidden file for each exercise.
+
+The first file yields the whole run.
+"""
 
 import os
 from collections.abc import Iterator
@@ -15,7 +18,7 @@ _PRACTICE = ("exercises", "practice")
 
 
 def is_side_file(source: Source) -> bool:
-    """A later exercise's results, or any other file of an exercise, such as its package.json."""
+    """Whether it is a later exercise's results, or any other file of an exercise, such as its package.json."""
     if source.settings.is_mapped:
         return False
     if source.name != RESULTS:
@@ -26,7 +29,7 @@ def is_side_file(source: Source) -> bool:
 
 
 def records(source: Source) -> list[Record]:
-    """One for each exercise of the run, whether it has a result or not."""
+    """One record for each exercise of the run, whether it has a result or not."""
     if source.name != RESULTS:
         return source.records
     own = companions.folder_of(source)

@@ -35,7 +35,7 @@ class Query:
     """A query with its one parameter bound. A fault in it, or in the files, is a FormatError."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, sql: str, given: Record, folder: Path) -> None:
-        """Paths in `given` are relative to `folder`."""
+        """Check and bind the query. Paths in `given` are relative to `folder`."""
         self._connection, self._folder = connection, folder
         with self._running():
             statements = connection.extract_statements(sql)
@@ -46,7 +46,7 @@ class Query:
         self.columns = [name.lower() for name in self._relation.columns]
 
     def groups(self, keys: Sequence[str]) -> Iterator[list[Record]]:
-        """The rows that agree on these SQL expressions, in the query's order, each without its nulls."""
+        """Yield the rows in groups that agree on these SQL expressions, in the query's order and without nulls."""
         key = f"to_json(({', '.join(keys)}, 0))"
         with self._running():
             result = self._connection.execute(
@@ -58,7 +58,7 @@ class Query:
             yield [{name.lower(): value for name, value in row.items() if value is not None} for row in rows]
 
     def run(self) -> None:
-        """Keep the result inside DuckDB, which moves it to disk if it is large."""
+        """Run the query into a table inside DuckDB, which spills to disk if it is large."""
         with self._running():
             self._connection.execute("drop table if exists answer")
             bounded = self._relation.limit(limits.MOST_QUERY_ROWS + 1)
@@ -86,7 +86,7 @@ class Query:
 
 @contextmanager
 def users_query(sql: str, files: Sequence[Path], folder: Path) -> Iterator[Query]:
-    """It can read those files and no other, and can write nothing."""
+    """Open a source's `sql` in a database that can read only those files, and can write nothing."""
     names = [Path(os.path.relpath(file, folder)).as_posix() for file in files]
     with (
         TemporaryDirectory(prefix="evalcard-") as spill,
@@ -99,7 +99,7 @@ def users_query(sql: str, files: Sequence[Path], folder: Path) -> Iterator[Query
 
 
 def shipped_query(name: str, records: list[Record]) -> Query:
-    """One of evalcard's own, over records that are already unpacked, decoded and within the limits."""
+    """Open one of evalcard's own queries over records that are already parsed."""
     return Query(
         _shared(os.getpid()), _shipped(name), {"records": json.dumps(records, sort_keys=True)}, Path()
     )
@@ -107,7 +107,7 @@ def shipped_query(name: str, records: list[Record]) -> Query:
 
 @cache
 def _shared(_process: int) -> duckdb.DuckDBPyConnection:
-    """Opening a database takes longer than reading a file."""
+    """This process's database for shipped queries. It is reused, since opening one takes longer than reading a file."""
     return _prepare(duckdb.connect(config=_NO_EXTRAS | {"temp_directory": ""})).execute(_shipped("macros"))
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from evalcard.formats.scoring import Said
+from evalcard.formats.scoring import Reported
 from evalcard.formats.source import DEFAULT_CANDIDATE, DEFAULT_SUITE, Record, Source
 from evalcard.model.run import Run, Tally, Totals, Trial, Usage
 from evalcard.support.errors import FormatError
@@ -32,7 +32,7 @@ _RENAMED = {"at": "run_at", "id": "run"}
 
 
 def runs_from(query: "Query", source: Source) -> Iterator[Run]:
-    """One run at a time, so that a long history is never all in memory."""
+    """Yield the query's runs one at a time, so that a long history is never all in memory."""
     _check(query.columns)
     query.run()
     suite = _first_of(query, "suite", default=DEFAULT_SUITE)
@@ -111,7 +111,7 @@ def _params(given: list[Any]) -> Record:
 
 
 def _results(rows: list[Record]) -> Record:
-    """A row with no scenario speaks of the whole run, and may stand beside the rows of its scenarios."""
+    """Sort one run's rows into trials, tallies or totals. A row with no scenario describes the whole run."""
     named = [row for row in rows if "scenario" in row]
     whole = _whole_run([row for row in rows if "scenario" not in row])
     totals, usage = (
@@ -124,12 +124,12 @@ def _results(rows: list[Record]) -> Record:
     are_tallies = any("passed" in row for row in named)
     known, what = (_OF_A_TALLY, "counts of trials") if are_tallies else (_OF_A_TRIAL, "trials")
     if strays := set().union(*named) - known | totals.keys():
-        raise FormatError(f"column {min(strays)!r} does not go with a run's {what}; leave it out")
+        raise FormatError(f"column {min(strays)!r} cannot be used where the rows are {what}; leave it out")
     return results | ({"tallies": named} if are_tallies else {"trials": list(map(_trial, named))})
 
 
 def _whole_run(rows: list[Record]) -> Record:
-    """Several rows may each give some of a run's metrics, but never two values of one."""
+    """Merge the rows that describe a whole run. Each may give some metrics, but two values for one are an error."""
     whole: Record = {}
     for row in rows:
         if strays := row.keys() - _OF_A_WHOLE_RUN:
@@ -156,12 +156,12 @@ def _trial(row: Record) -> Record:
     if "outcome" not in row:
         metrics = row.get("metrics")
         is_measured = isinstance(metrics, dict) and any(value is not None for value in metrics.values())
-        row["outcome"] = Said() if "score" in row else "measured" if is_measured else "skip"
+        row["outcome"] = Reported() if "score" in row else "measured" if is_measured else "skip"
     return row
 
 
 def _explain(error: ValidationError, fields: Record) -> str:
-    """The first fault, by the column and the scenario that the query gave."""
+    """Describe the first validation error by the query's own column and scenario."""
     steps, message = next(iter(faults(error).items()))
     place = ""
     if len(steps) > 2 and steps[0] in ("trials", "tallies") and isinstance(steps[1], int):

@@ -9,7 +9,7 @@ from evalcard.formats import metadata
 from evalcard.formats.names import portable, without_folders
 from evalcard.formats.query import aider_folder
 from evalcard.formats.query.runs import runs_from
-from evalcard.formats.scoring import Said
+from evalcard.formats.scoring import Reported
 from evalcard.formats.source import Record, Source, parse_json
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError
@@ -61,7 +61,7 @@ def _keep_private(run: Run) -> None:
 
 
 def _apply_scorer(run: Run, source: Source) -> None:
-    """A query gives each scorer as a metric. The one that is configured decides in place of the harness."""
+    """Let the configured `scorer`, which the query gives as a metric, decide in place of the harness."""
     trials = [trial for trial in cast("list[Record]", run.trials or []) if trial["outcome"] != "error"]
     names, scoring = (
         {name for trial in trials for name in trial.get("metrics") or ()},
@@ -71,18 +71,18 @@ def _apply_scorer(run: Run, source: Source) -> None:
         run.params["scorer"] = scorer
         for trial in trials:
             score = (trial.get("metrics") or {}).pop(scorer, None)
-            trial.update(score=score, outcome="measured", said=Said())
+            trial.update(score=score, outcome="measured", reported=Reported())
 
 
 def _decoded(source: Source) -> list[Record]:
-    """Some versions of ADK write their JSON inside a JSON string."""
+    """The file's records, unwrapped where ADK wrote its JSON inside a JSON string."""
     if isinstance(source.json, str) and source.json.startswith('{"eval_set_result_id"'):
         return [parse_json(source.json)]
     return source.records
 
 
 def is_adk_side_file(source: Source) -> bool:
-    """ADK keeps sessions and artifacts beside its results."""
+    """Whether it is one of the sessions and artifacts that ADK keeps beside its results."""
     steps = source.path.parts
     return ADK_FOLDER in steps and "eval_history" not in steps and not source.is_named
 

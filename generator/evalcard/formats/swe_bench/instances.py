@@ -32,7 +32,7 @@ def is_report(document: Record) -> bool:
 
 
 def is_side_file(source: Source) -> bool:
-    """The harness leaves an empty report where it broke off; its report on the whole run still counts that."""
+    """Whether a report on the whole run covers this report.json, which is empty where the harness broke off."""
     if source.name != "report.json":
         return False
     instance = companions.folder_of(source)
@@ -49,7 +49,7 @@ def is_side_file(source: Source) -> bool:
 
 
 def trials_of_folder(source: Source) -> list[Record]:
-    """Those of every report among the inputs, if this is the first of them."""
+    """The trials of all the folder's reports among the inputs if this is the first of them, else none."""
     own = companions.folder_of(source) / source.name
     reports = (
         path for path in _neighbours(source) if source.is_input(path) and _is_report_file(source, path)
@@ -68,7 +68,7 @@ def is_whole_folder(source: Source) -> bool:
 
 
 def unreported(source: Source, trials: list[Record]) -> list[Record]:
-    """An instance that errored leaves its log but no report."""
+    """Failed trials for the instances that errored, which leave a log but no report."""
     named = {each["scenario"] for each in trials}
     logged = (
         entry.name for entry in _entries(_run_folder(source)) if source.other(entry / "run_instance.log")
@@ -100,7 +100,10 @@ def _neighbours(source: Source) -> Iterator[Path]:
 
 
 def _entries(folder: Path) -> Iterator[Path]:
-    """Every report lists its folder, so paths are only built for the entries that it looks at."""
+    """List a folder lazily, without hidden entries or .gz endings.
+
+    Every report lists its folder, and most stop early.
+    """
     with os.scandir(folder) as entries:
         names = {entry.name.removesuffix(".gz") for entry in entries}
     return (folder / name for name in sorted(names) if not name.startswith("."))

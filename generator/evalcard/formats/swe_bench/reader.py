@@ -57,7 +57,7 @@ def read(source: Source) -> Iterable[Run]:
 
 
 def _runs_of_folder(source: Source) -> list[Run]:
-    """A folder's first report reads them all, and the others yield nothing."""
+    """Read all of a folder's per-instance reports as one run if this is the first. The others give none."""
     if not (trials := instances.trials_of_folder(source)):
         return []
     summaries = instances.summaries(source, trials)
@@ -110,7 +110,7 @@ def _run(source: Source, model: str | None, **results: object) -> Run:
 
 
 def _description(source: Source) -> Record:
-    """run_evaluation/<run id>/run.json, which lies above a report or under the run id in its name."""
+    """Read run_evaluation/<run id>/run.json, which lies above a report or under the run id in its name."""
     folder, pieces = companions.folder_of(source), source.name.removesuffix(".json").split(".")
     named = (
         folder / "logs" / instances.LOG_FOLDER / ".".join(pieces[start:]) for start in range(1, len(pieces))
@@ -170,7 +170,10 @@ def _cost_trials(details: Record) -> list[Record]:
 
 
 def _model_in_name(source: Source) -> str | None:
-    """From <model>.<run id>.json. Either part may hold dots; the log folder, if present, settles it."""
+    """The model in a file name <model>.<run id>.json.
+
+    Either part may hold dots, so the log folder decides if it is there.
+    """
     stem = source.name.removesuffix(".json")
     logs = companions.folder_of(source) / "logs" / instances.LOG_FOLDER
     splits = [(stem[: dot.start()], stem[dot.end() :]) for dot in re.finditer(r"\.", stem)]
@@ -179,7 +182,7 @@ def _model_in_name(source: Source) -> str | None:
 
 
 def _model_in_path(source: Source) -> str | None:
-    """From run_evaluation/<run id>/<model>/<instance>/, or a leaderboard's <date>_<name>/."""
+    """The model in the path run_evaluation/<run id>/<model>/<instance>/, or in a leaderboard's <date>_<name>/."""
     parts = companions.folder_of(source).parts
     if parts[-4:-3] == (instances.LOG_FOLDER,):
         return _model(parts[-2])
@@ -189,6 +192,6 @@ def _model_in_path(source: Source) -> str | None:
 
 
 def _model(spelling: str) -> str | None:
-    """The harness writes each / as __, so a leading one was an absolute path."""
+    """Restore a model's name, in which the harness writes each / as __. A leading one was an absolute path."""
     name = spelling.rpartition("__")[2] if spelling.startswith("__") else spelling.replace("__", "/")
     return None if _ONLY_A_TIME.fullmatch(name) else name

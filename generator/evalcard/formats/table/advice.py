@@ -1,4 +1,4 @@
-"""A mapping for a table that needs one, offered only where the values bear it out."""
+"""Suggest a mapping for a table that needs one, where its values support it."""
 
 from contextlib import suppress
 
@@ -27,7 +27,7 @@ def outcomes_in(table: Table, *, in_words: bool = False) -> list[Column]:
 
 
 def propose(table: Table, columns: Columns, records: str | None) -> tuple[Proposal, str] | None:
-    """The mapping, and what it would read."""
+    """Suggest a mapping, with a description of what it would read. None if the values support no single one."""
     field = "score" if "score" in columns and "outcome" not in columns else "outcome"
     results = (
         [columns[field]] if field in columns else outcomes_in(table, in_words=True) or outcomes_in(table)
@@ -71,7 +71,7 @@ def _columns(table: Table) -> list[Column]:
 
 
 def _may_tell_passes(flag: Column) -> bool:
-    """True is no pass under `hallucinated` or `is_wrong`, nor under `expected`."""
+    """Whether true in this column could mean a pass. It cannot under `hallucinated`, `is_wrong` or `expected`."""
     is_other = better(flag.name) == "lower" or words(flag.name) & _FAULTS or fold(flag.name) in EXPECTED
     return is_in_words(flag) or not is_other
 

@@ -53,7 +53,7 @@ class Column:
         return values
 
     def texts(self) -> list[str]:
-        """Names and prose, where "NA" and "none" are ordinary words."""
+        """The cells as text, for names and prose, where "NA" and "none" are ordinary words."""
         return [as_text(cell) for cell in self.cells]
 
 
@@ -107,13 +107,13 @@ class Table:
 
 
 def leaves(names: list[str]) -> list[str]:
-    """Without the names of objects that hold others."""
+    """The dotted names that have no others below them."""
     holders = {name[:cut] for name in names for cut, letter in enumerate(name) if letter == "."}
     return [name for name in dict.fromkeys(names) if name not in holders]
 
 
 def as_error(cell: object) -> str | bool | None:
-    """A message, or a flag."""
+    """Read a cell of an error column: its message, True for a bare flag, or None for no error."""
     text = as_text(cell)
     if is_unknown(cell) or text.lower() in ("false", "no", "n", "0", "0.0", "ok", "[]", "{}"):
         return None
@@ -127,7 +127,7 @@ def is_unknown(cell: object) -> bool:
 
 
 def is_in_words(column: Column) -> bool:
-    """It says pass or fail, and not just true or 1, as any flag does."""
+    """Whether the column says pass or fail, and not just true or 1 as any flag does."""
     return any(as_text(cell).lower() in _VERDICT_WORDS for cell in column.known)
 
 
@@ -151,7 +151,7 @@ def as_outcome(cell: object) -> OutcomeWord | None:
 
 
 def read_outcome(cell: object) -> OutcomeWord:
-    """Also as a spreadsheet formats it (1,00), or with a mark before the word (✅ Pass)."""
+    """Parse an outcome, also as a spreadsheet formats it (1,00) or with a mark before the word (✅ Pass)."""
     text = as_text(cell)
     if text[:2] in ("0.", "0,", "1.", "1,") and not text[2:].strip("0"):
         return parse_outcome(text[0])

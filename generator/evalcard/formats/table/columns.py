@@ -32,7 +32,7 @@ _TARGETS = {fold(field): field for field in (*NAMES, "latency_s", *_GROUPS)} | {
 
 
 def checked_fields(fields: dict[str, str]) -> dict[str, str]:
-    """The mapping, with its targets in our spelling."""
+    """Validate a `fields` mapping, and spell its targets as evalcard does."""
     checked = {}
     for target, path in fields.items():
         group, _, name = target.partition(".")
@@ -47,7 +47,7 @@ def checked_fields(fields: dict[str, str]) -> dict[str, str]:
 
 
 def choose_columns(table: Table, fields: dict[str, str]) -> Columns:
-    """Mapped columns, then conventional ones for the fields that are left."""
+    """Choose each field's column: the mapped ones first, then by conventional names."""
     columns = {
         field: found for field, path in fields.items() if path and (found := _mapped(table, field, path))
     }
@@ -88,14 +88,14 @@ def choose_columns(table: Table, fields: dict[str, str]) -> Columns:
 
 
 def holds_only_errors(table: Table) -> bool:
-    """On the night of an outage, a script may never get as far as writing its result columns."""
+    """Whether every row has an error. In an outage, a script may never write its result columns."""
     return any(
         each.cells and all(map(as_error, each.cells)) for each in table.named(NAMES["error"] + NAMES["crash"])
     )
 
 
 def _mapped(table: Table, field: str, path: str) -> Column | None:
-    """Older files may lack a column that was added later."""
+    """Find a mapped column. A missing one is only a warning unless it is essential, since older files may lack it."""
     if column := table.find(path):
         return column
     nearest = get_close_matches(path, table.names + table.outer_names, n=1, cutoff=0)
@@ -186,7 +186,10 @@ def _settle_scenario(table: Table, free: list[str], columns: Columns) -> None:
 
 
 def _settle_candidate(table: Table, columns: Columns) -> None:
-    """A solver or experiment joins the model's name. One named after its day is a run, not a candidate."""
+    """Name the candidate after a solver or experiment column and the model.
+
+    An experiment named by its date is a run.
+    """
     for column in table.named(("solver", "solvername", "experiment", "experimentname")):
         names, model = column.each(as_text), columns.get("model")
         distinct = set(filter(None, names))

@@ -1,4 +1,4 @@
-"""What "39 of 40" counts: a run's scenarios, a scenario's trials, or one trial's checks."""
+"""Decide what "39 of 40" counts: a run's scenarios, a scenario's trials, or one trial's checks."""
 
 import re
 from collections.abc import Container, Iterator
@@ -32,7 +32,7 @@ _PERHAPS_RUNS = ("id", "name", "title", "eval", "evalid", "evalname")
 
 
 def with_fractions_split(table: Table) -> Table:
-    """19/20 under `passed` is two counts. Under `score` it could be a grade."""
+    """Split 19/20 under `passed` into two columns of counts. Under `score` it could be a grade, and is left alone."""
     column = next(iter(table.named(PASSES)), None)
     if not column or not column.known or table.named(SIZES + TRIALS):
         return table
@@ -49,7 +49,7 @@ def with_fractions_split(table: Table) -> Table:
 
 
 def settle_counts(table: Table, columns: Columns, settled: set[str]) -> None:
-    """Leaves `passed` among the columns for tallies and totals; only tallies have a scenario."""
+    """Decide what the count columns are. Tallies and totals get a `passed` column, and only tallies keep a scenario."""
     counts: Columns = {field: columns.pop(field) for field in ("scored", "failed") if field in columns}
     outcome = columns.get("outcome")
     if outcome and counts and ("scored" in settled or (fold(outcome.name) in PASSES and _is_count(outcome))):
@@ -72,7 +72,7 @@ def settle_counts(table: Table, columns: Columns, settled: set[str]) -> None:
 
 
 def assumed_trials(columns: Columns, mapped: Container[str], tallies: list[Record]) -> Iterator[str]:
-    """The same counts could be the checks of one trial."""
+    """Warn that counts were read as repeated trials, since they could also be the checks of one trial."""
     field = "scored" if "scored" in columns else "failed"
     if (
         field not in mapped
@@ -94,7 +94,9 @@ def finish_counts(row: Record, place: str) -> None:
         if errored := min(row.pop("errored", 0), row["skipped"]):
             row.update(errored=errored, skipped=row["skipped"] - errored)
     if "passed" not in row or row.get("scored", -1) < row["passed"]:
-        raise FormatError(f"{place}: it needs a count of passes, and a total that is no smaller")
+        raise FormatError(
+            f"{place}: the count of passes is missing or larger than the total; correct the row"
+        )
     if isinstance(error := row.get("error"), str) and not is_number(error):
         row["notes"] = [error, *row.get("notes", ())]
     for field in ("trial", "input", "output", "url", "error", "crash"):
@@ -112,7 +114,10 @@ def _is_count(column: Column) -> bool:
 
 
 def _unscored(table: Table, counts: Columns, settled: set[str]) -> Columns:
-    """Only a count of failures shows that these lie outside the passes and the misses."""
+    """The columns that count errors and skips.
+
+    They are used only beside a count of failures, which shows that they are separate.
+    """
     options = {"errored": () if "error" in settled else ERRORS, "skipped": SKIPS}
     return {
         field: column
@@ -123,7 +128,7 @@ def _unscored(table: Table, counts: Columns, settled: set[str]) -> Columns:
 
 
 def _verdict(table: Table, passes: Column | None) -> Column | None:
-    """An outcome beside the counts. A column that only ever says "ok" tells that the call returned."""
+    """Find an outcome column beside the counts. One that only ever says "ok" just shows that the call returned."""
     for column in table.named(NAMES["outcome"]):
         name, said = fold(column.name), {as_text(cell).lower() for cell in column.known}
         only_ran = name in VAGUE_OUTCOMES and said <= {*_RAN, "error"}
@@ -148,7 +153,7 @@ def _add_partial_credit(table: Table, columns: Columns, counts: Columns, verdict
 
 
 def _are_runs(table: Table, columns: Columns, verdict: Column | None) -> bool:
-    """A `name` or `id` that never changes, or that changes with the day, is the run's."""
+    """Whether each row is a run: there is no scenario column, or its `name` or `id` is constant or changes with the day."""
     if not (scenario := columns.get("scenario")):
         return True
     is_judged = verdict and fold(verdict.name) not in VAGUE_OUTCOMES
@@ -187,7 +192,7 @@ def _add_totals(table: Table, columns: Columns, counts: Columns, settled: set[st
 
 
 def keep_to_runs(table: Table, columns: Columns) -> None:
-    """Where a row is a whole run, a trial's fields mean nothing, and their numbers are left to be metrics."""
+    """Drop the fields that only trials have, for a table whose rows are runs. Their numbers can then be metrics."""
     for field in list(columns):
         if field not in RUN_FIELDS + _USAGE and not field.startswith(("params.", "metrics.")):
             del columns[field]
@@ -196,7 +201,7 @@ def keep_to_runs(table: Table, columns: Columns) -> None:
 
 
 def _from_rate(table: Table, rate: Column, size: Column) -> Columns:
-    """Only if every rate, as far as it was rounded, is a whole number of scenarios."""
+    """Turn a rate and a size into counts, if every rate is a whole number of scenarios to within its rounding."""
     numbers = read_numbers(table, {"score": rate, "scored": size})
     scale = 100 if any(share and share > 1 for share in numbers["score"]) else 1
     passes = []

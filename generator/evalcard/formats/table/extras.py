@@ -44,9 +44,10 @@ def add_extras(
     settled: Collection[str],
     wanted: Collection[str],
 ) -> list[str]:
-    """Returns the names of the columns that are left unread.
+    """Add the remaining columns as metrics, params or labels, and return the names of those left unread.
 
-    `settled` holds the fields that the user mapped, and `wanted` the folded names of the metrics that they named.
+    `settled` holds the fields that the user mapped, and `wanted` the folded names of the metrics that they
+    named.
     """
     for field, column in columns.items():
         if field.startswith("params."):
@@ -72,7 +73,7 @@ def add_extras(
 
 
 def keep_as_metrics(table: Table, columns: Columns, rows: list[Record], wanted: Collection[str]) -> None:
-    """A pass rule may name a column that became the outcome, the score or the like."""
+    """Also keep as a metric each column that a pass rule names, but that became a field such as the score."""
     for field, column in columns.items():
         name = fold(column.name)
         is_renamed = name not in (fold(field), "passed") and "." not in field
@@ -133,7 +134,7 @@ def _short_texts(column: Column) -> list[str | None] | None:
 
 
 def _add_setting(name: str, texts: Sequence[str | None], runs: Runs) -> bool:
-    """Nobody asked to publish it, so a prompt or an address becomes a digest."""
+    """Add a column that the user did not map as a param. A prompt or an address becomes a digest."""
     shown = {text: metadata.params({name: text}).get(name) for text in set(texts)}
     return _add_param(name, [shown[text] for text in texts], runs)
 

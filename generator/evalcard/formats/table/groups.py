@@ -13,7 +13,10 @@ _MODEL = re.compile(
 
 
 def ungrouped(document: Record) -> Record | None:
-    """Keys could as well be dates or metrics, so the key above them, or each one's own name, must tell."""
+    """Flatten rows that are grouped by model or category, or return None.
+
+    Keys could also be dates or metrics, so the key above them, or each one's own name, must show what they are.
+    """
     holders = {key: value for key, value in document.items() if isinstance(value, list | dict)}
     around = {key: value for key, value in document.items() if key not in holders}
     field, groups = None, holders

@@ -48,7 +48,7 @@ def find_layout(source: Source) -> Layout | None:
         grouped = _layout(source, read_records(flat, "results"), None)
         # Accuracies and counts under each model are as often a summary by topic.
         score = grouped.columns.get("score")
-        is_plain = _is_plainly_judged(grouped) or (score and fold(score.name) == "score")
+        is_plain = _has_clear_verdicts(grouped) or (score and fold(score.name) == "score")
         result = grouped.columns.get("outcome") or score
         if grouped.is_sure and is_plain and result and 2 * len(result.known) > len(result.cells):
             return grouped
@@ -80,11 +80,11 @@ def find_layout(source: Source) -> Layout | None:
     if not is_document or fields or (source.is_named and own.is_sure):
         return own
     # A file for each trial is common, but so is a copy of each beside the whole run.
-    return own._replace(is_sure=False, records="") if own.is_sure and _is_plainly_judged(own) else None
+    return own._replace(is_sure=False, records="") if own.is_sure and _has_clear_verdicts(own) else None
 
 
 def _nested(source: Source, content: Any) -> Layout | None:
-    """The rows inside a document. They are sure only where one place plainly holds them."""
+    """Find the rows inside a document. The layout is sure only if exactly one place clearly holds them."""
     found = []
     is_object = isinstance(content, dict)
     holders = holders_in(content if is_object else next(iter(content), {}))
@@ -101,13 +101,13 @@ def _nested(source: Source, content: Any) -> Layout | None:
     if "passed" in best.columns:
         is_plain = "at" in best.columns and "scenario" not in best.columns
     else:
-        is_plain = _is_plainly_judged(best) or not ("outcome" in best.columns or best.table.is_keyed)
+        is_plain = _has_clear_verdicts(best) or not ("outcome" in best.columns or best.table.is_keyed)
     is_whole = len(found) == 1 and not words(best.records or "") & _ONLY_A_PART
     return best._replace(is_sure=best.is_sure and is_plain and is_whole, is_whole=is_whole)
 
 
-def _is_plainly_judged(layout: Layout) -> bool:
-    """Anything may have a status of "ok", or a value of true."""
+def _has_clear_verdicts(layout: Layout) -> bool:
+    """Whether the outcome column is clearly a verdict. A status of "ok" or a value of true could be anything."""
     outcome = layout.columns.get("outcome")
     return outcome is not None and (
         fold(outcome.name) not in (*VAGUE_OUTCOMES, "value") or bool(outcomes_in(layout.table, in_words=True))
@@ -124,7 +124,7 @@ def _holds_results(layout: Layout, is_named: bool) -> bool:
     if "outcome" not in columns:
         # Bare numbers by name are as often a summary, such as a mean and its deviation.
         return result.name != "value" and all(map(is_number, result.known))
-    return all(map(as_outcome, result.known)) and (is_named or _is_plainly_judged(layout))
+    return all(map(as_outcome, result.known)) and (is_named or _has_clear_verdicts(layout))
 
 
 def _layout(source: Source, table: Table, records: str | None) -> Layout:
@@ -152,7 +152,7 @@ def _layout(source: Source, table: Table, records: str | None) -> Layout:
 
 
 def _are_distinct_runs(table: Table, columns: Columns) -> bool:
-    """Totals of one time and candidate that another text tells apart are a breakdown, as by category."""
+    """Whether each row of totals is its own run, and not a breakdown of one run, as by category."""
     keys = [
         columns[field].texts() for field in ("suite", "candidate", "model", "id", "at") if field in columns
     ]
@@ -166,7 +166,7 @@ def _are_distinct_runs(table: Table, columns: Columns) -> bool:
 
 
 def _are_measured_runs(source: Source, table: Table, columns: Columns) -> bool:
-    """Each row is a run with metrics of its own. Rows of one day that each have a name could be its trials."""
+    """Whether each row is a run with metrics of its own. Named rows of one day could instead be one run's trials."""
     is_dated = "at" in columns or source.given_time or source.is_named
     if not (is_dated and table.places) or table.is_keyed or "outcome" in columns:
         return False
@@ -185,7 +185,7 @@ def _are_measured_runs(source: Source, table: Table, columns: Columns) -> bool:
 
 
 def _holds_scores(source: Source, table: Table, columns: Columns) -> bool:
-    """Any list of things has numbers; it takes a known score, or one that the configuration names."""
+    """Whether the table has a well-known score, or one that the configuration names. Numbers alone are not enough."""
     named = named_metrics(source)
     if any(field.startswith("metrics.") for field in columns) or named.intersection(map(fold, table.names)):
         return True
@@ -196,18 +196,21 @@ def _holds_scores(source: Source, table: Table, columns: Columns) -> bool:
 
 
 def named_metrics(source: Source) -> set[str]:
-    """Folded, from `[metrics]` and the pass rules."""
+    """The folded names of the metrics in `[metrics]` and the pass rules."""
     return {*map(fold, source.config.metrics), *named_in_rules(source)}
 
 
 def named_in_rules(source: Source) -> set[str]:
-    """Folded, from every suite's `pass_when`."""
+    """The folded names of the metrics in every suite's `pass_when`."""
     suites = (source.config.defaults, *source.config.suites.values())
     return {fold(Requirement.parse(rule).name) for each in suites for rule in each.pass_when or ()}
 
 
 def _with_scorer(fields: dict[str, str], table: Table, source: Source) -> dict[str, str]:
-    """`scorer` names the column that decides. One under [defaults] may be meant for another format."""
+    """Map the column that `scorer` names as the result.
+
+    It may be absent, since [defaults] also serves other formats.
+    """
     scorer = source.scoring(DEFAULT_SUITE).scorer
     if not scorer or "score" in fields or "outcome" in fields:
         return fields

@@ -20,12 +20,12 @@ _DURATIONS = "latency duration elapsed elapsed_time response_time runtime execut
 
 @cache
 def fold(name: str) -> str:
-    """Test ID, test_id, testId and test.id are one name."""
+    """Normalise a column's name, so that Test ID, test_id, testId and test.id are equal."""
     return _NOT_A_WORD.sub("", name.casefold().translate(_UNITS)) or name.strip()
 
 
 def _names(words: str, endings: str = "") -> tuple[str, ...]:
-    """An ending of "-" stands for the bare word."""
+    """Fold each word joined to each ending. An ending of "-" stands for the bare word."""
     return tuple(fold(word + ending) for word in words.split() for ending in endings.split() or [""])
 
 
@@ -132,7 +132,7 @@ def better(name: str) -> str | None:
 
 
 def is_numeric_setting(name: str) -> bool:
-    """Numbers under this name say how the run was made, and measure nothing."""
+    """Whether numbers under this name are a setting of the run, such as temperature, and not a measure."""
     return bool(_SETTING.search(fold(name)))
 
 

@@ -43,7 +43,7 @@ def is_number(cell: object) -> bool:
 
 
 def as_measure(cell: object) -> float | None:
-    """Near enough to judge a column by: a number under either decimal mark, or a flag as 1 or 0."""
+    """A cell's approximate value, for classifying a column: a number under either decimal mark, or a flag as 1 or 0."""
     if not is_number(cell):
         return {"pass": 1, "fail": 0}.get(as_outcome(cell) or "")
     if not (isinstance(cell, str) and (match := _WRITTEN.fullmatch(cell.strip()))):
@@ -55,7 +55,7 @@ def as_measure(cell: object) -> float | None:
 
 
 def is_duration(cell: object) -> bool:
-    """As against a date, a time of day or a Unix time."""
+    """Whether a cell is a duration, and not a date, a time of day or a Unix time."""
     if isinstance(cell, int | float):
         return cell < 1e7
     match = _WRITTEN.fullmatch(str(cell).strip())
@@ -68,7 +68,7 @@ def latency_unit(name: str) -> int | None:
 
 
 def read_numbers(table: Table, columns: Columns) -> dict[str, list[float | None]]:
-    """Together, because one column can show which mark is the decimal one in another."""
+    """Parse numeric columns. They are read together, because one can show which decimal mark another uses."""
     marks = {field: _marks(column.cells, field) for field, column in columns.items()}
     table.marks.update(*marks.values())
     numbers = {}
@@ -98,7 +98,7 @@ def _readings(digits: str) -> dict[str, Decimal]:
 
 
 def _possible(match: re.Match[str], field: str) -> dict[str, Decimal]:
-    """A count is whole and a confidence is at most 100%, which can rule a reading out."""
+    """The readings of a number that its field allows: a count is whole, and a confidence is at most 100%."""
     readings = _readings(match["digits"])
     if match["exponent"]:
         return {mark: value for mark, value in readings.items() if mark in match["digits"]} or readings
@@ -117,7 +117,7 @@ def _marks(cells: Iterable[object], field: str) -> set[str]:
 
 
 def _by_separator(field: str, column: Column, separator: str | None) -> set[str]:
-    """JSON and commas between cells suggest a decimal point, unless the column itself casts doubt on it."""
+    """Assume a decimal point in JSON and comma-separated files, unless the column's own cells cast doubt on it."""
     texts = [cell for cell in column.known if isinstance(cell, str)]
     has_comma = any("," in text for text in texts)
     if field in _COUNTS or (field == "latency_ms" and _unit(field, column) == 1):

@@ -30,7 +30,9 @@ from evalcard.support.formatting import listed
 
 NAME = "table"
 
-_ONLY_A_PART = "the rows under {!r} may be only part of its results; choose with `records` in [[sources]]"
+_ONLY_A_PART = (
+    "the rows under {!r} may be only part of its results; set `records` under [[sources]] to the list to read"
+)
 # Rows that have a name and a status but are not trials: samples, events, spans and transcripts.
 _OTHER_ROWS = (
     *({"docid", "resps"}, {"docid", "dochash"}, {"eventid", "type"}, {"spanid", "traceid", "kind"}),
@@ -129,7 +131,7 @@ def _as_query(source: Source, numbered_within: str | None = None) -> Choice:
 
 
 def _must_be_read(source: Source, layout: Layout) -> bool:
-    """Skipping results that only lack a name would leave the gate to judge an older run."""
+    """Whether an unreadable table is an error and not a skip. Skipping real results would gate on an older run."""
     if source.settings.is_mapped or (source.is_named and source.suffix not in PERHAPS_DELIMITED):
         return True
     table, columns, records, *_ = layout

@@ -14,7 +14,7 @@ _NAMED_DEPTH = 3
 
 
 def read_records(content: Any, path: str | None) -> Table:
-    """With no `path`, the rows are the file's own objects."""
+    """Make a table of the rows at `path`, or of the file's own objects if that is None."""
     if path in ("", TOP_LEVEL):
         return _table([{}], [content])
     documents = content if isinstance(content, list) else [content]
@@ -30,7 +30,7 @@ def read_records(content: Any, path: str | None) -> Table:
 
 
 def with_named_cells(content: Any) -> Any:
-    """MLflow and pandas write the header once: as `columns` beside `data`, or as the key of each column."""
+    """Convert a data frame, as MLflow and pandas save it, to a list of records. Other content is returned as it is."""
     match content:
         case {"columns": [*names], "data": [*rows]} if all(isinstance(row, list) for row in rows):
             return [dict(zip(map(str, names), row, strict=True)) for row in rows]
@@ -55,7 +55,7 @@ def holders_in(document: Any) -> list[str]:
 
 
 def dig(value: Any, path: str) -> Any:
-    """A key may itself hold dots, and a number picks from a list."""
+    """Follow a dotted path into JSON, or return None. A key may itself hold dots, and a number picks from a list."""
     if isinstance(value, list):
         step, _, rest = path.partition(".")
         if not step.removeprefix("-").isdecimal() or not -len(value) <= int(step) < len(value):

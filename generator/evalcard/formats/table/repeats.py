@@ -11,7 +11,10 @@ from evalcard.formats.table.names import NAMES, fold
 def check_repeats(
     columns: Columns, unread: Sequence[Column], run: list[int], draft: Callable[[str], Choice]
 ) -> None:
-    """`run` holds the positions of one run's rows. Pooling two models, or two questions, would read as flaky."""
+    """Refuse rows of one scenario that another column shows to be different things, which would read as flaky.
+
+    `run` holds the positions of one run's rows.
+    """
     scenario = columns["scenario"]
     names = [as_text(scenario.cells[row]) for row in run]
     if "trial" in columns or len(set(names)) == len(names):
@@ -39,13 +42,13 @@ def check_repeats(
 
 
 def _names_scenarios(column: Column, scenario: Column, values: list[str]) -> bool:
-    """Beside a plain `scenario`, an `id` is only the row's."""
+    """Whether `column` could be the real scenario name. Beside a plain `scenario`, an `id` is only the row's."""
     is_plain = fold(scenario.name).startswith(("scenario", "case", "testcase", "testid"))
     return fold(column.name) in NAMES["scenario"] and not is_plain and not is_uuid(values[0])
 
 
 def _names_candidates(column: Column, pairs: Counter[tuple[str, str]]) -> bool:
-    """Nearly every scenario meets each value once. Whole numbers count repeats and seeds."""
+    """Whether nearly every scenario meets each of the column's values once. Whole numbers are repeats or seeds."""
     scenarios, values = (set(side) for side in zip(*pairs, strict=True))
     is_name = fold(column.name) not in (*NAMES["outcome"], *NAMES["scenario"]) and not all(
         map(str.isdecimal, values)

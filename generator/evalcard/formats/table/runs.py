@@ -18,7 +18,7 @@ from evalcard.model.sources import SourceSettings
 from evalcard.support.errors import FormatError
 from evalcard.support.times import format_time
 
-_ANOTHER_SITTING, _ANOTHER_NIGHT = timedelta(hours=1), timedelta(hours=12)
+_BATCH_GAP, _RUN_GAP = timedelta(hours=1), timedelta(hours=12)
 
 Runs = list[tuple[Record, list[int]]]
 """Each run's own fields, and the positions of its rows."""
@@ -79,7 +79,7 @@ def split_runs(table: Table, columns: Columns, rows: list[Record], settings: Sou
 
 
 def _check_order(runs: Runs, columns: Columns) -> None:
-    """Runs that have no times are put in the order of their ids, so the file must list them in that order."""
+    """Refuse undated runs that the file does not list in the order of their ids, which is the order they would get."""
     undated: dict[tuple[str, str], list[str]] = defaultdict(list)
     for header, _ in runs:
         undated[header["suite"], header["candidate"]] += [header["id"] or ""] * (not header["at"])
@@ -99,7 +99,7 @@ def _check_order(runs: Runs, columns: Columns) -> None:
 
 
 def _names(table: Table, columns: Columns, field: str) -> list[str | None]:
-    """A blank among several names would start a run of its own, unless its row is older than the column."""
+    """Each row's suite, candidate or run id. A blank among several names is refused, unless it predates the column."""
     names = _optional(table, columns, field)
     distinct = set(names) - {None}
     if len(distinct) > 1 and "scenario" not in columns:
@@ -112,7 +112,7 @@ def _names(table: Table, columns: Columns, field: str) -> list[str | None]:
             )
         if first:
             table.warnings.append(
-                f"column {columns[field].name!r}: the first rows lack it, so they are runs of their own"
+                f"column {columns[field].name!r}: it is blank in the first rows, so those are read as separate runs"
             )
         return names
     if None in names and distinct:
@@ -121,7 +121,10 @@ def _names(table: Table, columns: Columns, field: str) -> list[str | None]:
 
 
 def _by_model(candidate: str | None, rows: list[_Row]) -> dict[str | None, list[_Row]]:
-    """An agent that took the suite with each of several models is several candidates; one that routes is one."""
+    """Split an agent's rows by model if it took the whole suite with each.
+
+    One that routes between models stays whole.
+    """
     if not is_crossed((row.attempt[0] for row in rows), (row.model for row in rows)):
         return {candidate: rows}
     parts: dict[str | None, list[_Row]] = defaultdict(list)
@@ -153,23 +156,23 @@ def _runs_in(
 
 
 def _by_time(dated: _Dated, table: Table, columns: Columns, settings: SourceSettings) -> list[list[_Row]]:
-    nights, name = _between_pauses(dated, _ANOTHER_NIGHT), columns["at"].name
+    nights, name = _between_pauses(dated, _RUN_GAP), columns["at"].name
     if (
         len(nights) > 1
         and "at" not in settings.fields
         and sum(len(_attempts(each)) for each in nights) == len(_attempts(dated))
     ):
         raise AmbiguityError(
-            f"no scenario comes again on another day, so {name!r} may date each scenario and not its run",
+            f"no scenario is repeated on another day, so {name!r} may date each scenario and not its run",
             {"the rows are one run": {"fields": {"at": ""}}, "each day is a run": {"fields": {"at": name}}},
         )
     # A file with one time in it is one run, whatever comes again.
     repeats = settings.repeats or ("trials" if dated[0][0] == dated[-1][0] else None)
     runs: list[_Dated] = []
     for night in nights:
-        sittings = _between_pauses(night, _ANOTHER_SITTING)
-        passes = [each for sitting in sittings for each in _passes(sitting, repeats, table)]
-        runs += _cut_where_repeated(passes)
+        batches = _between_pauses(night, _BATCH_GAP)
+        rounds = [each for batch in batches for each in _runs_in_batch(batch, repeats, table)]
+        runs += _cut_where_repeated(rounds)
     return [[row for _, row in run] for run in runs]
 
 
@@ -195,25 +198,28 @@ def _cut_where_repeated(pieces: Iterable[_Dated]) -> list[_Dated]:
     return joined
 
 
-def _passes(sitting: _Dated, repeats: str | None, table: Table) -> list[_Dated]:
+def _runs_in_batch(batch: _Dated, repeats: str | None, table: Table) -> list[_Dated]:
     """The runs among rows that follow one another with no long pause."""
-    counts = Counter(row.attempt for _, row in sitting)
-    if repeats == "trials" or len(counts) == len(sitting):
-        return [sitting]
-    passes = _cut_where_repeated([pair] for pair in sitting)
-    if repeats == "runs" or sitting[0][1].attempt[1] is not None:
-        return passes
+    counts = Counter(row.attempt for _, row in batch)
+    if repeats == "trials" or len(counts) == len(batch):
+        return [batch]
+    rounds = _cut_where_repeated([pair] for pair in batch)
+    if repeats == "runs" or batch[0][1].attempt[1] is not None:
+        return rounds
     # Each run stamps all its rows alike. A bare date is no such stamp, since a day may hold several runs.
-    stamps = [list(rows) for _, rows in groupby(sitting, key=lambda pair: pair[0])]
-    if len(_cut_where_repeated(stamps)) == len(stamps) and sitting[-1][0].time() != time():
+    stamps = [list(rows) for _, rows in groupby(batch, key=lambda pair: pair[0])]
+    if len(_cut_where_repeated(stamps)) == len(stamps) and batch[-1][0].time() != time():
         return stamps
     # Trials follow one another, or overlap; runs would each finish before the next began.
-    is_in_a_row = len(list(groupby(row.attempt for _, row in sitting))) == len(counts)
-    if is_in_a_row or (len(set(counts.values())) == 1 and len(passes[0]) < len(counts)):
-        return [sitting]
-    again = passes[1][0][1]
+    is_in_a_row = len(list(groupby(row.attempt for _, row in batch))) == len(counts)
+    if is_in_a_row or (len(set(counts.values())) == 1 and len(rounds[0]) < len(counts)):
+        return [batch]
+    again = rounds[1][0][1]
     raise AmbiguityError(
-        f"{table.places[again.position]}: scenario {again.attempt[0]!r} comes again, "
+        f"{table.places[again.position]}: scenario {again.attempt[0]!r} is repeated, "
         "and no `run_id` or `trial` column says whether a new run starts there",
-        {"it does": {"repeats": "runs"}, "they are repeated trials of one run": {"repeats": "trials"}},
+        {
+            "a new run starts there": {"repeats": "runs"},
+            "they are repeated trials of one run": {"repeats": "trials"},
+        },
     )

@@ -11,7 +11,7 @@ from evalcard.formats.table.records import read_records
 
 
 def by_trial(table: Table, columns: Columns) -> Table | None:
-    """None for a table of any other shape."""
+    """Pivot a table with a row for each score into one with a row for each trial. None for any other shape."""
     traces, values = table.named(["traceid"]), table.named(["value", "score"])
     is_langfuse = bool(traces and table.named(["value"]))
     names = table.named(SCORE_NAMES + ("name",) * is_langfuse)

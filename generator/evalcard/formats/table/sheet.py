@@ -54,7 +54,8 @@ def read_sheet(text: str, fields: dict[str, str]) -> Table:
     header, *rows = [line for line in lines if line.number >= start]
     sheet = _Sheet(header, separator)
     sheet.warn(
-        [line for line in lines if line.number < start and line.filled > 1], "left out above the header"
+        [line for line in lines if line.number < start and line.filled > 1],
+        "left out above the header",
     )
     return sheet.table(rows, *_key_positions(header.cells, fields))
 
@@ -78,7 +79,10 @@ def _lines(text: str, separator: str, *, strict: bool = False) -> Iterator[_Line
 
 
 def _rank(line: _Line, fields: dict[str, str], *, is_first: bool) -> tuple[int, ...]:
-    """How much a line is like a header. A row may well say "test" and "exact_match", but beside numbers."""
+    """Rank a line by how much it looks like the header.
+
+    A row may also say "test" and "exact_match", but beside numbers.
+    """
     is_text = is_first or not any(map(is_number, line.cells))
     if is_text and None not in _key_positions(line.cells, fields, exact=True):
         return 2, -line.number
@@ -153,7 +157,7 @@ class _Sheet:
         return own == header
 
     def _without_remarks(self, lines: list[_Line]) -> list[_Line]:
-        """Comments, and lone cells that an empty row sets off below the table."""
+        """Drop comments, and lone cells that an empty row sets off below the table."""
         end = len(lines)
         while end and lines[end - 1].filled == 1:
             end -= 1
@@ -166,11 +170,11 @@ class _Sheet:
             for index, line in enumerate(lines)
             if 0 < end <= index or (line.cells[0].startswith("#") and line.filled == 1)
         }
-        self.warn(remarks.values(), "left out as a remark")
+        self.warn(remarks.values(), "left out as a comment or footnote")
         return [line for line in lines if line.number not in remarks]
 
     def _without_totals(self, lines: list[_Line], scenario: int, result: int) -> list[_Line]:
-        """A scenario may well be called "sum", so the name alone does not decide."""
+        """Drop rows of totals. A scenario may be called "sum", so the row's result must look like a total too."""
         kept: list[_Line] = []
         totals: list[_Line] = []
         labelled = [

@@ -23,7 +23,7 @@ def is_clock(cell: object) -> bool:
 
 
 def holds_times(column: Column) -> bool:
-    """Judged by the first few cells."""
+    """Whether the column's first few cells can be read as times."""
     with suppress(FormatError):
         return any(read_times(replace(column, cells=column.known[:_SAMPLE])))
     return False

@@ -6,7 +6,7 @@ from typing import Any
 
 from evalcard.formats.asking import AmbiguityError
 from evalcard.formats.faults import is_crash
-from evalcard.formats.scoring import Said
+from evalcard.formats.scoring import Reported
 from evalcard.formats.source import Record
 from evalcard.formats.table.cells import (
     Columns,
@@ -76,7 +76,7 @@ def finish_trials(table: Table, columns: Columns, rows: list[Record], *, are_err
             if is_miss and not (is_fault or "output" in row or _CHECK.search(error)):
                 doubtful.append(place)
         if outcome is None and "score" in row:
-            outcome = Said(is_fault=is_fault)
+            outcome = Reported(is_fault=is_fault)
         elif error and (outcome is None or (is_fault and outcome == "fail")):
             outcome = "error"
         elif is_measured and "metrics" in row:
@@ -99,7 +99,7 @@ def finish_trials(table: Table, columns: Columns, rows: list[Record], *, are_err
 
 
 def _include_cached(columns: Columns, values: dict[str, Sequence[Any]]) -> None:
-    """Anthropic's input_tokens leaves out what was read from or written to the cache."""
+    """Add cached tokens to `input_tokens` where the columns are Anthropic's, which count them apart."""
     parts = [
         values[field]
         for field, ending in (

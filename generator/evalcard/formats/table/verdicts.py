@@ -31,7 +31,7 @@ _OPPOSITE = {"pass": "fail", "fail": "pass"}
 
 
 def as_verdicts(column: Column) -> Column:
-    """Initials are outcomes only where the column holds nothing else: F may be an answer, and P partial."""
+    """Read T and F, or P and F, as outcomes if the column holds nothing else. Otherwise F may be an answer."""
     seen = {as_text(cell).lower() for cell in column.known}
     if not (seen <= {"t", "f"} or seen <= {"p", "f"}):
         return column
@@ -39,15 +39,15 @@ def as_verdicts(column: Column) -> Column:
 
 
 def inverted(column: Column) -> Column:
-    """Under `failed`, true is a failure."""
+    """Swap passes and failures, for a column such as `failed` in which true is a failure."""
     return replace(column, cells=[_OPPOSITE.get(as_outcome(cell) or "", cell) for cell in column.cells])
 
 
 def choose_verdict(table: Table, columns: Columns) -> None:
-    """Settle `outcome`, which so far is the first column with one of its names."""
+    """Choose the `outcome` column, preferring one that is clearly a verdict to the first with a fitting name."""
     outcome = columns.get("outcome")
     if not (outcome and _is_plain(outcome) and not _expected_of(outcome, table)) and (
-        plain := next(filter(_is_plain, _witnesses(table)), None)
+        plain := next(filter(_is_plain, _verdict_columns(table)), None)
     ):
         outcome = columns["outcome"] = plain
     if outcome is None:
@@ -77,10 +77,10 @@ def check_verdict(table: Table, columns: Columns, comparison: Callable[[], Choic
     as_it_is = {f"{outcome.name!r} is the verdict": _mapping(outcome)}
     if expected := _expected_of(outcome, table):
         raise AmbiguityError(
-            f"column {outcome.name!r} could be a verdict, or an answer to hold against {expected.name!r}",
+            f"column {outcome.name!r} could be a verdict, or an answer to compare with {expected.name!r}",
             {"it is the answer": comparison()} | as_it_is,
         )
-    for other in _objectors(table, outcome):
+    for other in _rival_verdicts(table, outcome):
         if against := [row for row in passes if as_outcome(other.cells[row]) == "fail"]:
             raise AmbiguityError(
                 f"{table.places[against[0]]}: {outcome.name!r} passes it, but {other.name!r} does not",
@@ -100,7 +100,7 @@ def _mapping(column: Column) -> Choice:
 
 
 def _is_plain(column: Column) -> bool:
-    """Its name, or its own words, say that it judges the answer."""
+    """Whether the column's name or values show that it judges the answer."""
     says_right = any(as_text(cell).lower() in _SAYS_RIGHT for cell in column.known)
     return says_right or fold(column.name) in (*VERDICTS, *FAILURE_FLAGS, "grade")
 
@@ -114,7 +114,7 @@ def _expected_of(column: Column, table: Table) -> Column | None:
     return None
 
 
-def _witnesses(table: Table) -> Iterator[Column]:
+def _verdict_columns(table: Table) -> Iterator[Column]:
     """The columns that are named like a verdict and hold one. Numbers are a score under `grade`, and may be counts."""
     has_counts = bool(table.named(SIZES)) or any(
         all(map(is_number, each.known)) for each in table.named(PASSES)
@@ -129,12 +129,12 @@ def _witnesses(table: Table) -> Iterator[Column]:
             yield inverted(column) if name in FAILURE_FLAGS else column
 
 
-def _objectors(table: Table, outcome: Column) -> Iterator[Column]:
-    """Against a plain verdict, only another counts. Against a vague one, so does any column of passes and fails."""
+def _rival_verdicts(table: Table, outcome: Column) -> Iterator[Column]:
+    """The columns that could contradict the outcome: other verdicts or, if it is vague, any column of passes and fails."""
     if _is_plain(outcome):
-        yield from (each for each in _witnesses(table) if _is_plain(each) or is_in_words(each))
+        yield from (each for each in _verdict_columns(table) if _is_plain(each) or is_in_words(each))
     else:
-        yield from _witnesses(table)
+        yield from _verdict_columns(table)
         others = (table.column(name) for name in table.leaves if fold(name) not in EXPECTED)
         yield from (each for each in others if is_in_words(each) and all(map(as_outcome, each.known)))
 
@@ -161,7 +161,10 @@ def _are_shares(cells: Collection[object]) -> bool:
 
 
 def _low_among(passes: list[int], score: Column, columns: Columns) -> list[int]:
-    """The passes that scored under half of the best. A flag that also fails a fair answer has a bar of its own."""
+    """The passes that scored under half of the best.
+
+    If the outcome also fails some positive scores, only those that scored 0.
+    """
     values = {row: value for row, cell in enumerate(score.cells) if (value := as_measure(cell)) is not None}
     outcomes, errors = columns["outcome"].cells, columns.get("error")
     has_own_bar = any(

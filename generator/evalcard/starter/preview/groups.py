@@ -21,7 +21,7 @@ from evalcard.warehouse.database import open_warehouse
 UNDATED = datetime(1999, 1, 1, tzinfo=UTC)
 """Stands in for a time, so that a file with none can still be looked at."""
 
-_TELLING_COLUMNS = 5
+_COLUMNS_COMPARED = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,7 @@ class Group:
 
 
 def look(inputs: Inputs) -> list[Group]:
-    """Those that are read come first."""
+    """Read the inputs and group the files. The groups that can be read come first."""
     quiet = replace(inputs, at=inputs.at or UNDATED, shows="numbers", warn=lambda _message: None)
     groups: dict[Hashable, Group] = defaultdict(Group)
     group_of: dict[InputFile, Group] = {}
@@ -88,7 +88,7 @@ def _leaders(files: list[Prepared]) -> dict[InputFile, InputFile]:
         each.file: readers[each.found.real_path]
         for each in files
         if each.found.real_path in readers and _is_read(each) and not each.parts
-    } | {file: each.file for each in files for file in each.fellows}
+    } | {file: each.file for each in files for file in each.also_unread}
 
 
 def shape_of(source: Source) -> Level | None:
@@ -112,7 +112,7 @@ def _kind(prepared: Prepared, config: Config) -> Hashable:
             bool(prepared.parts or source.settings.sql),
         )
     columns = list(shape.columns) if (shape := shape_of(source)) else []
-    return entries, source.suffix, bool(prepared.fault), *columns[:_TELLING_COLUMNS]
+    return entries, source.suffix, bool(prepared.fault), *columns[:_COLUMNS_COMPARED]
 
 
 def _add(run: SpooledRun, scenarios: dict[str, int], groups: list[Group]) -> None:

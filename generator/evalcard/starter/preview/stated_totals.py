@@ -1,4 +1,4 @@
-"""Hold what was read from a file against the totals that the file itself states."""
+"""Compare what was read from a file with the totals that the file itself states."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -36,7 +36,7 @@ class Total(NamedTuple):
 
 
 def compared(source: Source, reading: Reading, runs: Sequence[RunSeen]) -> Iterator[Total]:
-    """`runs` are all that the file gave, and it alone."""
+    """Compare each total that the file states with `runs`, which must be all of its runs and come from it alone."""
     trials = sum((run.trials for run in runs), Counter[str]())
     scenarios = sum((Counter(run.scenarios) for run in runs), Counter[str]())
     counts = [

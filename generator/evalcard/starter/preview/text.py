@@ -78,7 +78,7 @@ def _group(group: Group, config: Config) -> Iterator[str]:
 
 
 def _glob(group: Group, config: Config) -> str:
-    """One that later files will match too."""
+    """A glob for the group's files, which later files of their series will match too."""
     paths = [
         PurePosixPath(Path(os.path.relpath(each.found.path, config.resolve("."))).as_posix())
         for each in group.files

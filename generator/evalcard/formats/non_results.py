@@ -1,4 +1,7 @@
-"""What is often committed in place of results. Were it skipped, the gate would judge an older run."""
+"""Recognise what is often committed in place of results, such as a traceback.
+
+Skipping it would gate on an older run.
+"""
 
 import re
 from collections.abc import Mapping
@@ -18,7 +21,7 @@ _CAUSES = {
 
 
 def refuse(text: str) -> None:
-    """For text that could not be read as results."""
+    """Raise FormatError if the text is a Git LFS pointer, a merge conflict or a traceback."""
     for pattern, cause in _CAUSES.items():
         if re.search(pattern, text):
             raise FormatError(cause)

@@ -1,4 +1,4 @@
-"""One evaluation in several files: runs of one candidate that start within an hour and share no result."""
+"""Join the parts of one run: files of one candidate that start within an hour and share no scenario."""
 
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
@@ -14,7 +14,7 @@ from evalcard.ingest.spool import Spool, SpooledRun
 from evalcard.model.config import Config
 from evalcard.model.run import Run
 
-LONGEST_SITTING = timedelta(hours=1)
+JOIN_WINDOW = timedelta(hours=1)
 
 
 @dataclass
@@ -33,7 +33,7 @@ class _Part:
 
 
 def join_runs(runs: Sequence[SpooledRun], config: Config, spool: Spool) -> list[SpooledRun]:
-    """A joined run keeps the id and time of its first part."""
+    """Join the runs that are parts of one. The result keeps the id and time of its first part."""
 
     def series(run: SpooledRun) -> Hashable:
         header = run.header
@@ -49,18 +49,18 @@ def join_runs(runs: Sequence[SpooledRun], config: Config, spool: Spool) -> list[
         return (series(run), run.header.grain) if run.first_scenario and not run.shard_parts else id(run)
 
     place = {id(run): number for number, run in enumerate(runs)}
-    sittings = sorted(_sittings(runs, kind), key=lambda parts: place[id(parts[0])])
+    grouped = sorted(_parts_by_run(runs, kind), key=lambda parts: place[id(parts[0])])
     joined = [
         parts[0] if len(parts) == 1 else replace(_as_one(parts, spool), joined_from=tuple(parts))
-        for parts in sittings
+        for parts in grouped
     ]
     return _with_summaries(joined, series)
 
 
 def _with_summaries(runs: list[SpooledRun], series: Callable[[SpooledRun], Hashable]) -> list[SpooledRun]:
-    """A run of only metrics joins the last run of the hour before it that lacks them, or else the next one.
+    """Merge each run of only metrics into the last run of the hour before it that lacks them, or else the next one.
 
-    The run that it joins keeps its id and time.
+    The run that takes them keeps its id and time.
     """
     found = dict(enumerate(runs))
     hosts: dict[Hashable, list[int]] = defaultdict(list)
@@ -76,8 +76,8 @@ def _with_summaries(runs: list[SpooledRun], series: Callable[[SpooledRun], Hasha
         (summaries if is_summary else hosts[series(run)]).append(place)
     for place in summaries:
         summary, at, others = runs[place], start(place), hosts[series(runs[place])]
-        first = bisect_left(others, at - LONGEST_SITTING, key=start)
-        now, last = (bisect_right(others, moment, key=start) for moment in (at, at + LONGEST_SITTING))
+        first = bisect_left(others, at - JOIN_WINDOW, key=start)
+        now, last = (bisect_right(others, moment, key=start) for moment in (at, at + JOIN_WINDOW))
         near = (*reversed(others[first:now]), *others[now:last])
         home = next((each for each in near if _may_summarise(summary.header, found[each].header)), None)
         if home is None:
@@ -103,7 +103,7 @@ def _may_summarise(summary: Run, run: Run) -> bool:
 
 
 def join_junit_files(runs: Sequence[SpooledRun], spool: Spool) -> Iterator[SpooledRun]:
-    """Runners write a file for each class and name its suite after it, so a folder's files join across suites."""
+    """Join a folder's JUnit files, even across suites: runners write a file for each class and name its suite after it."""
 
     def kind(run: SpooledRun) -> Hashable:
         # A suite that the user named keeps its name, or its rules would stop applying.
@@ -115,7 +115,7 @@ def join_junit_files(runs: Sequence[SpooledRun], spool: Spool) -> Iterator[Spool
     for run in runs:
         mark = kind(run), run.header.model_dump_json(), hash(run.rows.as_json())
         distinct[mark] = replace(run, files=files_of([run, distinct.get(mark, run)]))
-    for parts in _sittings(distinct.values(), kind):
+    for parts in _parts_by_run(distinct.values(), kind):
         joined = _as_one(parts, spool)
         if any(part.header.suite != joined.header.suite for part in parts):
             joined.header.suite = UNNAMED_SUITE
@@ -123,14 +123,14 @@ def join_junit_files(runs: Sequence[SpooledRun], spool: Spool) -> Iterator[Spool
 
 
 def join_undated(parts: Sequence[SpooledRun], spool: Spool) -> list[SpooledRun]:
-    """Of files that describe one run, those that only share a date in their path and no scenario become one."""
+    """Join files that are dated only by the same date in their paths, and that share no scenario."""
 
     def kind(run: SpooledRun) -> Hashable:
         return (
             run.header.grain if run.time_is_inferred and run.first_scenario and not run.header.id else id(run)
         )
 
-    return [_as_one(each, spool) for each in _sittings(parts, kind)]
+    return [_as_one(each, spool) for each in _parts_by_run(parts, kind)]
 
 
 def _as_one(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
@@ -150,20 +150,21 @@ def _as_one(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
     )
 
 
-def _sittings(
+def _parts_by_run(
     runs: Iterable[SpooledRun], kind: Callable[[SpooledRun], Hashable]
 ) -> Iterator[list[SpooledRun]]:
+    """Group runs of one `kind` that start within an hour of the first and share no scenario."""
     groups: dict[Hashable, list[SpooledRun]] = defaultdict(list)
     for run in sorted(runs, key=lambda run: (run.header.at, run.header.key, run.files)):
         groups[kind(run)].append(run)
     for group in groups.values():
-        sittings: list[list[_Part]] = []
+        pending: list[list[_Part]] = []
         for part in map(_Part, group):
-            # Closing sittings as time passes keeps only an hour's names in memory.
-            while sittings and part.run.header.at - sittings[0][0].run.header.at > LONGEST_SITTING:
-                yield [each.run for each in sittings.pop(0)]
-            if home := next((each for each in reversed(sittings) if not any(map(part.overlaps, each))), None):
+            # Yielding each run once its hour is over keeps only an hour's names in memory.
+            while pending and part.run.header.at - pending[0][0].run.header.at > JOIN_WINDOW:
+                yield [each.run for each in pending.pop(0)]
+            if home := next((each for each in reversed(pending) if not any(map(part.overlaps, each))), None):
                 home.append(part)
             else:
-                sittings.append([part])
-        yield from ([each.run for each in sitting] for sitting in sittings)
+                pending.append([part])
+        yield from ([each.run for each in parts] for parts in pending)
