@@ -226,7 +226,7 @@ def _one_per_shard(parts: Sequence[SpooledRun], key: str) -> list[Any]:
             if getattr(first.header, key) != value:
                 raise ConflictError(
                     (first, part),
-                    f"they are one run, but their `{key}` differ; {_REMEDY}",
+                    f"they describe one run, but with different {key}; {_REMEDY}",
                 )
     if None in chosen:
         return [getattr(chosen[None].header, key)]
