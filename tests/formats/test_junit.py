@@ -357,6 +357,7 @@ def test_only_known_or_chosen_properties_are_published_and_the_rest_is_said_once
     ],
 )
 def test_an_address_is_no_part_of_a_name(read, name, lasting):
+    write("evalcard.toml", "redact_personal_data = false")
     put(suite(case(name)))
     assert read()[0].trials[0]["scenario"] == f"c::{lasting}"
 

@@ -172,7 +172,8 @@ def test_history_read_back_keeps_every_metric(build, evalcard, project, deleted)
         run([{"scenario": "s", "outcome": "measured", "score": 3.5}], suite="scores"),
     )
     before = site.raw("history.jsonl")
-    assert '"metrics":{"f1":0.6667,"tone":0.3333},"own_metrics":["f1"]' in before
+    assert '"metrics":{"f1":0.6667,"tone":0.3333}' in before
+    assert '"own_metrics":["f1"]' in before
     for path in project.glob(f"data/runs/{deleted}"):
         path.unlink()
     write("data/runs/archive.jsonl", before)

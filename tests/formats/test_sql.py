@@ -68,7 +68,7 @@ def test_every_column_of_the_trials_view_can_be_given(rows):
         {'top_k': 5, 'rerank': true, 'unset': null} as params
     """)
     write("in/a.json", {})
-    assert rows("select * exclude (input, output, url) from trials") == [
+    assert rows("select * exclude (input, output, url, judge_cost_usd) from trials") == [
         (
             *(
                 "faq",
