@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from evalcard.action.repository import MOST_TRIES, GitError, Repository
+from evalcard.action.repository import MOST_TRIES, Repository
 from evalcard.action.runner import Runner
 from evalcard.model.redaction import Redactor
 from evalcard.publish.components.markdown import escape
@@ -11,6 +11,7 @@ from evalcard.publish.notify.delivery import VARIABLE, Recipients
 from evalcard.publish.notify.messages import Message
 from evalcard.publish.notify.outbox import Outbox
 from evalcard.support.errors import EvalcardError
+from evalcard.support.git import GitError
 
 
 def notify(runner: Runner) -> int:

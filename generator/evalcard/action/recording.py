@@ -10,7 +10,7 @@ from evalcard.action.confirming import confirm
 from evalcard.action.job import Job, Outcome
 from evalcard.action.judging import judge_night
 from evalcard.action.lateness import Turn
-from evalcard.action.repository import MOST_TRIES, GitError, Snapshot, spare_reference
+from evalcard.action.repository import MOST_TRIES, Snapshot, spare_reference
 from evalcard.health.project import ProjectHealth
 from evalcard.ingest.collect import Inputs
 from evalcard.publish.notify.messages import Message
@@ -19,6 +19,7 @@ from evalcard.publish.site import history_file as history
 from evalcard.publish.site.build import build_site
 from evalcard.support.errors import told
 from evalcard.support.formatting import listed
+from evalcard.support.git import GitError
 from evalcard.workflows.tabs import WORKFLOW_TABS
 
 

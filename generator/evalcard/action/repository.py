@@ -1,7 +1,6 @@
 """Read and write a remote branch without touching the job's own checkout."""
 
 import os
-import subprocess
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,18 +8,15 @@ from pathlib import Path
 
 from evalcard.action.runner import Context, Runner
 from evalcard.support.errors import EvalcardError
+from evalcard.support.git import GitError, git
 
 SITE_BRANCH = "gh-pages"
 # Each lost race means that another job won, so this is how many may finish at the same moment.
 MOST_TRIES = 30
 
 # The project's hooks would see the token, and could refuse the night's results.
-_OWN_SETTINGS = {"core.hooksPath": os.devnull, "core.fsmonitor": "false", "core.sparseCheckout": "false"}
+_OWN_SETTINGS = {"core.sparseCheckout": "false"}
 _CLOCK_SLACK_SECONDS = 24 * 3600
-
-
-class GitError(EvalcardError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -46,7 +42,7 @@ def spare_reference(branch: str) -> str:
 class Repository:
     def __init__(self, runner: Runner) -> None:
         self._runner, self._remote = runner, runner.context.remote
-        self._environment = os.environ | _variables(runner.context)
+        self._variables = _variables(runner.context)
         self.top = Path.cwd()
         try:
             top, self._git_folder, shallow = self._git(
@@ -160,18 +156,8 @@ class Repository:
                 "GIT_WORK_TREE": str(within.folder),
                 "GIT_INDEX_FILE": f"{within.folder}.index",
             }
-        done = subprocess.run(
-            ["git", *arguments],
-            cwd=within.folder if within else self.top,
-            env=self._environment | variables,
-            input=given,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-        )
-        if done.returncode:
-            raise GitError(f"git {arguments[0]} failed: {done.stderr.strip()}")
-        return done.stdout.strip()
+        folder = within.folder if within else self.top
+        return git(*arguments, folder=folder, stdin=given, variables=self._variables | variables).strip()
 
 
 def _variables(context: Context) -> dict[str, str]:

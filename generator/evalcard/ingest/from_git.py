@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -16,6 +15,7 @@ from evalcard.ingest.collect import Inputs
 from evalcard.ingest.undated import source_digest, stamps
 from evalcard.ingest.warning_groups import grouped
 from evalcard.support.errors import BadFilesError, EvalcardError, told
+from evalcard.support.git import GitError, git_bytes
 
 # The commit and its date; the blob before and after; the kind of change; the old path, if any, and the path.
 _CHANGE = re.compile(r"(\w+) (\d+)\0\n:\d+ \d+ (\w+) (\w+) (?:([RC])\d+\0[^\0]+|([A-Z]))\0([^\0]+)\0")
@@ -122,11 +122,7 @@ def _versions(file: Path, inputs: Inputs) -> list[_Version]:
 
 
 def _git(file: Path, *arguments: str) -> bytes:
-    command = ["git", "--literal-pathspecs", "-C", str(file.parent), *arguments]
     try:
-        done = subprocess.run(command, capture_output=True)
-    except FileNotFoundError:
-        raise EvalcardError("--from-git needs git; install it") from None
-    if done.returncode:
-        raise EvalcardError(f"{file}: git says: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout
+        return git_bytes("--literal-pathspecs", *arguments, folder=file.parent)
+    except GitError as error:
+        raise EvalcardError(f"{file}: {error}") from None

@@ -6,7 +6,6 @@ latest run's files within an hour of it, at the same commit, makes no new run ei
 
 import hashlib
 import json
-import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -18,6 +17,7 @@ from evalcard.formats import limits
 from evalcard.ingest.enrich import enriched
 from evalcard.ingest.run_parts import JOIN_WINDOW
 from evalcard.model.run import Run
+from evalcard.support.git import GitError, git
 from evalcard.support.times import parse_time
 
 
@@ -119,12 +119,11 @@ def _modified(path: Path) -> datetime:
 def _is_as_checked_out(sources: Sequence[Path]) -> bool:
     """Whether the newest file is as git checked it out, which gives it a new time although nothing ran."""
     newest = max(sources, key=_modified)
-    git = ["git", "--literal-pathspecs", "-C", str(newest.parent)]
     try:
         tracked, written = (
-            subprocess.run([*git, *command, "--", newest.name], capture_output=True).stdout
+            git("--literal-pathspecs", *command, "--", newest.name, folder=newest.parent)
             for command in (["ls-files"], ["diff-files", "--name-only"])
         )
-    except FileNotFoundError:
+    except GitError:
         return False
     return bool(tracked) and not written

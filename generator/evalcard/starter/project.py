@@ -15,7 +15,7 @@ from evalcard.ingest.collect import Inputs
 from evalcard.model.config import DEFAULT_FILE, Config
 from evalcard.starter.pipelines import Pipeline
 from evalcard.starter.suggestions import usual
-from evalcard.starter.survey import Survey, git, ignored_by_git, is_site, survey
+from evalcard.starter.survey import Survey, ask_git, ignored_by_git, is_site, survey
 from evalcard.support.errors import EvalcardError
 
 _INTRO = "scorecard-intro.md"
@@ -66,7 +66,7 @@ def start(pipeline: Pipeline, *, private: bool, action: str | None, warn: Callab
 
 def _prefix() -> str:
     """The way from the top of the repository to here."""
-    return next(git("rev-parse", "--show-prefix"), "")
+    return next(ask_git("rev-parse", "--show-prefix"), "")
 
 
 def _first_config(found: Survey) -> Config:
@@ -74,7 +74,7 @@ def _first_config(found: Survey) -> Config:
     runs = Path("data/runs")
     is_free = not runs.exists() and not runs.parent.is_file()
     is_usable = is_free or any(runs.is_relative_to(folder) for folder in found.folders)
-    is_ignored = any(git("check-ignore", "--", f"{runs.as_posix()}/run.json"))
+    is_ignored = any(ask_git("check-ignore", "--", f"{runs.as_posix()}/run.json"))
     runs = runs if is_usable and not is_ignored else Path("scorecard-runs")
     out = "scorecard-site" if Path("site").exists() and not is_site(Path("site")) else "site"
     data = [path.as_posix() for path in dict.fromkeys([runs, *found.folders])]
@@ -132,10 +132,10 @@ def _render(
 
 
 def _default_branch() -> str:
-    remote = next(git("symbolic-ref", "--short", "refs/remotes/origin/HEAD"), "").removeprefix("origin/")
+    remote = next(ask_git("symbolic-ref", "--short", "refs/remotes/origin/HEAD"), "").removeprefix("origin/")
     # A repository that was pushed rather than cloned does not know its remote's default.
-    usual = (name for name in ("main", "master") if any(git("branch", "--list", name)))
-    return remote or next(usual, "") or next(git("branch", "--show-current"), "main")
+    usual = (name for name in ("main", "master") if any(ask_git("branch", "--list", name)))
+    return remote or next(usual, "") or next(ask_git("branch", "--show-current"), "main")
 
 
 def _add_loose_results(paths: list[Path], config: Config, warn: Callable[[str], None]) -> list[Addition]:

@@ -1,9 +1,9 @@
 """Find the results in a repository, and decide how each gets into the scorecard."""
 
 import re
-import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from evalcard.model.config import Config
 from evalcard.model.sources import SourceSettings
 from evalcard.starter.preview.groups import UNDATED, Group, RunSeen, look
 from evalcard.starter.suggestions import fail_under, globs_for, usual
+from evalcard.support.git import GitError, git
 
 # Many files have a column of true and false; only those kept in such a place get a mapping unasked.
 _LIKE_RESULTS = re.compile(r"(?i)eval|result|bench|score|report|runs?\b")
@@ -148,7 +149,7 @@ def _versions() -> Counter[Path]:
     One log serves them all, where --follow takes one for each.
     """
     options = ("--relative", "--name-status", "--find-renames", "--format=", "-z")
-    log = git("log", f"--max-count={_COMMITS_SEARCHED}", *options)
+    log = ask_git("log", f"--max-count={_COMMITS_SEARCHED}", *options)
     versions: Counter[Path] = Counter()
     renamed: dict[str, str] = {}
     for change in log:
@@ -163,16 +164,11 @@ def is_site(folder: Path) -> bool:
     return (folder / "history.jsonl").exists()
 
 
-def git(*arguments: str, stdin: str = "") -> Iterator[str]:
-    """Nothing, outside a repository or without git."""
-    try:
-        done = subprocess.run(
-            ["git", *arguments], input=stdin, capture_output=True, encoding="utf-8", errors="replace"
-        )
-    except FileNotFoundError:
-        return
-    yield from filter(None, done.stdout.strip().split("\0"))
+def ask_git(*arguments: str, stdin: str = "") -> Iterator[str]:
+    """Yield the parts of git's answer, or nothing outside a repository or without git."""
+    with suppress(GitError):
+        yield from filter(None, git(*arguments, stdin=stdin).strip().split("\0"))
 
 
 def ignored_by_git(paths: list[Path]) -> set[Path]:
-    return set(map(Path, git("check-ignore", "--stdin", "-z", stdin="\0".join(map(str, paths)))))
+    return set(map(Path, ask_git("check-ignore", "--stdin", "-z", stdin="\0".join(map(str, paths)))))

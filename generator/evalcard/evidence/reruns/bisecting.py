@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from math import ceil, log2
 
 from evalcard.evidence.reruns.harness import Harness
-from evalcard.evidence.reruns.repository import GitError, Range, Repository
+from evalcard.evidence.reruns.repository import Range, Repository
 from evalcard.evidence.reruns.results import NoEvidenceError
 from evalcard.evidence.reruns.target import Target
 from evalcard.model.bisection import Cause
 from evalcard.stats.noisy_search import Record, Search
 from evalcard.support.formatting import listed, plural
+from evalcard.support.git import GitError
 
 # Starting a harness takes time, so a call makes several trials even where one might do.
 _TRIALS_A_CALL = 3

@@ -1,9 +1,7 @@
 """The commits between two runs, and a worktree to run them in. The user's own checkout is only read."""
 
-import os
 import re
 import shutil
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -15,15 +13,10 @@ from filelock import FileLock, Timeout
 from evalcard.evidence.reruns.harnesses.call import inject
 from evalcard.evidence.reruns.injected.sitecustomize import installed_from
 from evalcard.support.errors import EvalcardError, quoted
+from evalcard.support.git import GitError, git
 
-# A hook or `rebase --exec` sets these, and they would point the worktree's commands at the user's checkout.
-_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _SCRATCH, _WORKTREE, _LOCK = "evalcard-", "evalcard-bisect", "in-use"
 _UNSHALLOW = "this is a shallow clone; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
-
-
-class GitError(EvalcardError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -47,14 +40,14 @@ class Worktree:
 class Repository:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._prefix = _git(folder, "rev-parse", "--show-prefix")
-        self._root = Path(_git(folder, "rev-parse", "--show-toplevel")).resolve()
+        self._prefix = git("rev-parse", "--show-prefix", folder=folder)
+        self._root = Path(git("rev-parse", "--show-toplevel", folder=folder)).resolve()
         self._was_redirected = False
 
     def between(self, good: str, bad: str) -> Range:
         good, bad = self._resolve(good), self._resolve(bad)
-        listing = _git(
-            self._folder, "rev-list", "--parents", "--topo-order", "--reverse", bad, f"^{good}", "--"
+        listing = git(
+            "rev-list", "--parents", "--topo-order", "--reverse", bad, f"^{good}", "--", folder=self._folder
         )
         lines = [line.split() for line in listing.splitlines()]
         # A commit with no parent is where a shallow clone was cut.
@@ -69,7 +62,7 @@ class Repository:
         return Range(list(places), [[], *([places.get(each, 0) for each in line[1:]] for line in lines)])
 
     def subject(self, commit: str) -> str:
-        return _git(self._folder, "log", "-1", "--no-show-signature", "--format=%s", commit, "--")
+        return git("log", "-1", "--no-show-signature", "--format=%s", commit, "--", folder=self._folder)
 
     @contextmanager
     def worktree(self, commit: str) -> Iterator[Worktree]:
@@ -80,7 +73,7 @@ class Repository:
             variables = {"EVALCARD_CHECKOUT": str(self._root), "EVALCARD_WORKTREE": str(root)}
             with FileLock(scratch / _LOCK):
                 try:
-                    _git(self._folder, "worktree", "add", "--detach", str(root), commit)
+                    git("worktree", "add", "--detach", str(root), commit, folder=self._folder)
                     yield Worktree(scratch, root / self._prefix, modules, variables)
                 finally:
                     self._was_redirected |= (modules / "started").exists()
@@ -93,7 +86,7 @@ class Repository:
 
     def tidy(self) -> None:
         """Remove the worktrees of a bisect that was killed. One that is running holds its lock."""
-        for line in _git(self._folder, "worktree", "list", "--porcelain").splitlines():
+        for line in git("worktree", "list", "--porcelain", folder=self._folder).splitlines():
             root = Path(line.removeprefix("worktree "))
             if (
                 line.startswith("worktree ")
@@ -106,7 +99,7 @@ class Repository:
 
     def _remove(self, root: Path) -> bool:
         with suppress(GitError):
-            _git(self._folder, "worktree", "remove", "--force", "--force", str(root))
+            git("worktree", "remove", "--force", "--force", str(root), folder=self._folder)
             return True
         return False
 
@@ -114,24 +107,10 @@ class Repository:
         """A branch's name will not do: it has moved since the run."""
         revision = name if re.fullmatch(r"[0-9a-fA-F]{4,64}", name) else f"refs/tags/{name}"
         try:
-            return _git(self._folder, "rev-parse", "--verify", f"{revision}^{{commit}}")
+            return git("rev-parse", "--verify", f"{revision}^{{commit}}", folder=self._folder)
         except GitError:
             fix = _UNSHALLOW if self._is_shallow() else "fetch it, or run this where the commit is"
             raise EvalcardError(f"this repository has no commit or tag {quoted(name)}: {fix}") from None
 
     def _is_shallow(self) -> bool:
-        return _git(self._folder, "rev-parse", "--is-shallow-repository") == "true"
-
-
-def _git(folder: Path, *arguments: str) -> str:
-    command = ["git", "-c", f"core.hooksPath={os.devnull}", *arguments]
-    environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
-    try:
-        done = subprocess.run(
-            command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", errors="replace"
-        )
-    except FileNotFoundError:
-        raise EvalcardError("bisect needs git; install it") from None
-    if done.returncode:
-        raise GitError(f"git says: {done.stderr.strip()}")
-    return done.stdout.removesuffix("\n")
+        return git("rev-parse", "--is-shallow-repository", folder=self._folder) == "true"

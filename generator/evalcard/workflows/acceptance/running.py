@@ -12,6 +12,7 @@ from evalcard.model.config import Config
 from evalcard.model.run import Trial
 from evalcard.model.scenario import Scenario
 from evalcard.support.formatting import listed
+from evalcard.support.git import GitError, git
 from evalcard.support.processes import run_command
 from evalcard.workflows.acceptance import trial_labels as names
 from evalcard.workflows.acceptance.matrix import layer_of
@@ -88,8 +89,6 @@ def _ending(status: int | None, timeout: float) -> str:
 
 def checked_out_commit(folder: Path) -> str | None:
     """Ends in -dirty if tracked files have changed, since that commit is then not what ran."""
-    command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
-    with suppress(OSError):
-        if (finished := run_command(command, timeout=30, folder=folder)).status == 0:
-            return finished.stdout.strip()
+    with suppress(GitError):
+        return git("describe", "--always", "--dirty", "--abbrev=40", "--exclude=*", folder=folder)
     return None
