@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.random import Generator
@@ -77,7 +77,7 @@ class World:
         labels = [{f"l{n}": f"v{each[s]}" for n, each in enumerate(groups)} for s in place]
         return [
             {
-                **_header(suite, row),
+                **header(suite, row),
                 "tallies": [
                     {
                         "scenario": f"s{s}",
@@ -122,7 +122,7 @@ class MetricsWorld:
         else:
             values = levels + self.noise * _drifting(rng, levels.shape, self.drift_memory)
         return [
-            _header(suite, row) | {"metrics": {f"m{n}": value for n, value in enumerate(own)}}
+            header(suite, row) | {"metrics": {f"m{n}": value for n, value in enumerate(own)}}
             for row, own in enumerate(values.round(4).tolist())
         ]
 
@@ -135,14 +135,21 @@ def _drifting(rng: Generator, shape: tuple[int, ...], memory: float) -> Floats:
     return values
 
 
-def _header(suite: str, night: int) -> dict[str, Any]:
+def header(suite: str, night: int) -> dict[str, Any]:
     return {"suite": suite, "candidate": "model", "at": (FIRST_NIGHT + timedelta(days=night)).isoformat()}
 
 
 AnyWorld = World | MetricsWorld
 
 
-def judged(world: AnyWorld, rng: Generator, suites: int) -> Iterator[Health]:
+class Source(Protocol):
+    @property
+    def config(self) -> Config: ...
+
+    def runs(self, rng: Generator, suite: str) -> list[dict[str, Any]]: ...
+
+
+def judged(world: Source, rng: Generator, suites: int) -> Iterator[Health]:
     """Use each before taking the next. There is no `fail_under`, so that only findings colour a suite."""
     for names in _batches(f"suite{number}" for number in range(suites)):
         with tempfile.TemporaryDirectory() as folder:

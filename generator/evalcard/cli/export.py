@@ -31,11 +31,13 @@ def export(
     from evalcard.publish.reports.export import check_destination
     from evalcard.publish.reports.export import export as write_views
     from evalcard.warehouse.loading import load
+    from evalcard.warehouse.reviews import add_reviews
 
     inputs = inputs_from(paths, config, at)
     check_destination(out, inputs)
     with load(inputs) as warehouse:
         if not warehouse.rows("runs"):
             raise no_results(inputs)
+        add_reviews(warehouse, inputs)
         for path in write_views(warehouse, out, [only] if only else list(Format)):
             print(path)

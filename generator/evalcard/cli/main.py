@@ -32,6 +32,7 @@ from evalcard.cli import (
     preview,
     query,
     replay,
+    review,
     schema,
     serve,
     validate,
@@ -59,6 +60,7 @@ COMMANDS: dict[str, dict[str, Callable[..., object]]] = {
         "notify": notify.notify,
     },
     "Work with the data": {
+        "review": review.review,
         "query": query.query,
         "export": export.export,
         "validate": validate.validate,

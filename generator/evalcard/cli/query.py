@@ -36,11 +36,13 @@ def query(
     from evalcard.publish.reports.tabular import cell_text, json_value, write_csv
     from evalcard.warehouse.loading import load
     from evalcard.warehouse.query import run_query
+    from evalcard.warehouse.reviews import add_reviews
 
     inputs = inputs_from(paths, config, at)
     with load(inputs) as warehouse:
         if not warehouse.rows("runs"):
             console.warn(str(no_results(inputs)))
+        add_reviews(warehouse, inputs)
         add_views(warehouse, assess(warehouse))
         answer = run_query(warehouse, sql)
     if output is Format.JSON:

@@ -34,6 +34,8 @@ def validate(
     from evalcard.ingest.collect import Collection, collect, no_results
     from evalcard.ingest.spool import temporary_spool
     from evalcard.support.formatting import plural
+    from evalcard.warehouse.database import open_warehouse
+    from evalcard.warehouse.reviews import add_reviews
     from evalcard.workflows.audit.files import read_audit
     from evalcard.workflows.promotion.decisions.files import read_decisions
     from evalcard.workflows.watch.files import read_watchlist
@@ -51,6 +53,9 @@ def validate(
         suites = {run.header.suite for run in collection.runs}
         faults = [*_scenario_faults(inputs, suites), *(message for _, message in decisions.faults)]
         faults += [message for _, message in watchlist.faults]
+        if any(inputs.config.settings(suite).reviews for suite in suites):
+            with open_warehouse(collection.runs, inputs.config, spool.folder) as warehouse:
+                faults += map(str, add_reviews(warehouse, inputs, keep_going=True))
         if decisions.complete:
             faults += _decision_faults(inputs, decisions, collection, spool)
         faults += [message for _, message in audit_files.unreadable]

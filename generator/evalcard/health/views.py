@@ -7,6 +7,7 @@ from datetime import datetime
 from evalcard.health import wording
 from evalcard.health.findings import Finding
 from evalcard.health.project import ProjectHealth, SuiteHealth
+from evalcard.health.sensitivity import sensitivity
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
 from evalcard.stats.rates import Count, reliability
@@ -101,6 +102,11 @@ def _reliability(warehouse: Warehouse, _: ProjectHealth) -> Iterator[Row]:
         yield from ({"run_id": run_id, **row._asdict()} for row in reliability(of_run))
 
 
+def _sensitivity(_: Warehouse, project: ProjectHealth) -> Iterator[Row]:
+    for key, health in _tracks(project):
+        yield from (key | each._asdict() for each in sensitivity(health))
+
+
 def _at(run: RunSummary | None) -> datetime | None:
     return run.run_at.replace(tzinfo=None) if run else None
 
@@ -118,5 +124,9 @@ VIEWS: dict[str, Callable[[Warehouse, ProjectHealth], Iterator[Row]] | None] = {
     "calibration": None,
     "costs": None,
     "latencies": None,
+    "reviews": None,
+    "agreement": None,
+    "scenario_quality": None,
+    "sensitivity": _sensitivity,
 }
 """Each view, and what works out its rows if SQL alone does not."""

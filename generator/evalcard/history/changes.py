@@ -10,9 +10,9 @@ import numpy as np
 
 from evalcard.history.records import RunSummary, ScenarioResult, has_changed
 from evalcard.history.suite import Suite
+from evalcard.model.judge import is_about_judging
 from evalcard.stats.falls.limits import BASELINE
 
-_JUDGING_WORDS = ("judge", "grader", "scorer", "rubric", "evaluator")
 _FEWEST_FOR_USUAL = 3
 
 
@@ -24,7 +24,7 @@ class Change(NamedTuple):
     @property
     def affects_grading(self) -> bool:
         """Whether the setting belongs to the judge, so that the candidate may not have changed."""
-        return any(word in self.name.lower() for word in _JUDGING_WORDS)
+        return is_about_judging(self.name)
 
 
 @dataclass(frozen=True)

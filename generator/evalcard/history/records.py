@@ -23,6 +23,7 @@ class RunSummary:
     commit: str | None
     url: str | None
     params: dict[str, str]
+    judge: str | None
     stage: str | None
     """The promotion stage that it was made for."""
     evidence: bool

@@ -79,9 +79,11 @@ class Inputs:
         return replace(self, shows="notes")
 
     def files(self) -> list[Found]:
-        return find_files(
-            self.locations, self.config.sources, [self.site, self.config.resolve(self.config.out)]
-        )
+        """A sheet of reviews looks just like a table of results, so it is left out wherever it lies."""
+        sites = [self.site, self.config.resolve(self.config.out)]
+        reviews = {str(path.resolve()) for path in self.config.review_files()}
+        found = find_files(self.locations, self.config.sources, sites)
+        return [each for each in found if each.real_path not in reviews]
 
     def passed_over(self) -> list[str]:
         """A line for each kind of entry that the search left out."""

@@ -138,6 +138,8 @@ class Settings(Section):
     """What one run may cost. With it, a step up in cost is a regression."""
     quarantine: Texts = []
     """Scenarios that stay in the pass rate but never block a gate. `*` and `?` are wildcards."""
+    reviews: Texts = []
+    """CSV files of people's verdicts on answers, as globs. They check the judge, and change no outcome."""
     aliases: dict[str, Name] = {}
     """Old scenario name = new name, to carry history over a rename. Chains of renames are followed,
     and `must_pass` sees the new name."""
@@ -293,6 +295,12 @@ class Config(Section):
         moved._folder = folder
         return moved
 
+    def publishing_text(self) -> Self:
+        """The same settings, for a command whose job is to show answers."""
+        text = {"publish": "text"}
+        suites = {name: own.model_copy(update=text) for name, own in self.suites.items()}
+        return self.model_copy(update={"defaults": self.defaults.model_copy(update=text), "suites": suites})
+
     def resolve(self, path: str) -> Path:
         return self._folder / path
 
@@ -355,10 +363,14 @@ class Config(Section):
         settings = self.settings(suite)
         return read_text(self.resolve(settings.intro_file)) if settings.intro_file else settings.intro
 
-    def page_files(self) -> dict[str, list[Path]]:
-        """The files that each glob under `pages` matches."""
-        found = {each: glob(each, root_dir=self._folder, recursive=True) for each in self.pages}  # noqa: PTH207
+    def matching(self, globs: list[str]) -> dict[str, list[Path]]:
+        """The files that each glob matches."""
+        found = {each: glob(each, root_dir=self._folder, recursive=True) for each in globs}  # noqa: PTH207
         return {each: list(map(self.resolve, sorted(names))) for each, names in found.items()}
+
+    def review_files(self) -> list[Path]:
+        globs = [each for settings in (self.defaults, *self.suites.values()) for each in settings.reviews]
+        return list(chain(*self.matching(globs).values()))
 
     def referenced_files(self) -> list[Path]:
         """Files besides results that the site is made from."""
@@ -370,7 +382,8 @@ class Config(Section):
         places.add(self.candidates)
         roots = list(map(self.resolve, sorted(places)))
         written = [path for root in roots for path in (root, *root.rglob("*")) if path.is_file()]
-        return [*map(self.resolve, named), *templates, *written, *chain(*self.page_files().values())]
+        pages = chain(*self.matching(self.pages).values())
+        return [*map(self.resolve, named), *templates, *written, *pages, *self.review_files()]
 
 
 def _absolute(path: Path) -> Path:

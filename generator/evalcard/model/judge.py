@@ -1,8 +1,22 @@
-"""[judge]."""
+"""[judge], and the params that say who judged a run."""
+
+from collections.abc import Mapping
 
 from evalcard.model.chat import Body, Headers, HeaderVariables
 from evalcard.model.section import Section
 from evalcard.model.values import Name, Positive, WebAddress
+
+_JUDGING_WORDS = ("judge", "grader", "scorer", "rubric", "evaluator")
+
+
+def is_about_judging(param: str) -> bool:
+    return any(word in param.lower() for word in _JUDGING_WORDS)
+
+
+def judge_in(params: Mapping[str, str]) -> str | None:
+    """Every param about judging, since a new rubric makes another judge of the same model."""
+    names = sorted(filter(is_about_judging, params), key=lambda name: (name != "judge", name))
+    return ", ".join(f"{name}={params[name]}" for name in names).removeprefix("judge=") or None
 
 
 class JudgeSettings(Section):

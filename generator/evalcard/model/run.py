@@ -16,6 +16,7 @@ from evalcard.model.values import (
     Name,
     Number,
     Outcome,
+    Review,
     Texts,
 )
 from evalcard.support.times import Time, format_time
@@ -77,6 +78,8 @@ class Trial(Measurements, total=False):
     """The attempt's number; by default its position among the scenario's trials."""
     outcome: Required[Outcome]
     """`error` is a fault around the candidate, such as an outage. `measured` has scores, but no pass rule."""
+    review: Review
+    """A person's verdict on the answer. It checks the judge, and changes no outcome."""
     input: str | None
     """What the candidate was asked."""
     output: str | None

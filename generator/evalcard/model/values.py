@@ -28,6 +28,10 @@ def parse_outcome(value: object) -> OutcomeWord:
     return _OUTCOMES[word]
 
 
+def _as_review(value: object) -> OutcomeWord | None:
+    return None if value in (None, "") else parse_outcome(value)
+
+
 def _unknown(value: object) -> None:
     if not (value == "" or (isinstance(value, float) and math.isnan(value))):
         raise ValueError("not blank")
@@ -66,6 +70,7 @@ Outcome = Annotated[
     _IN_ORDER,
     WithJsonSchema({"enum": list(_SPELLINGS)}),
 ]
+Review = Annotated[Literal["pass", "fail"] | None, BeforeValidator(_as_review)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Label = Annotated[str | Annotated[str, BeforeValidator(_as_label)], _IN_ORDER]
 Texts = Annotated[

@@ -33,6 +33,7 @@ class InputFile:
 class Problem:
     files: tuple[InputFile, ...]
     message: str
+    is_about_results: bool = True
 
     def __str__(self) -> str:
         return f"{listed([file.path for file in self.files])}: {self.message}"
@@ -63,5 +64,6 @@ class BadFilesError(EvalcardError):
         self.problems = list(problems)
         *self.messages, last = told(self.problems)
         command = shlex.join(["evalcard", "preview", self.problems[-1].files[0].path])
-        self.messages.append(f"{last}\nSee: {command}" if "\n" in last else f"{last}. See: {command}")
+        hinted = f"{last}\nSee: {command}" if "\n" in last else f"{last}. See: {command}"
+        self.messages.append(hinted if self.problems[-1].is_about_results else last)
         super().__init__("\n".join(self.messages))

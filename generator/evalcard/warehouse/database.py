@@ -29,6 +29,7 @@ _RULES = (
     "metrics",
     "places",
     "judge_costs",
+    "filed_reviews",
 )
 # The views that pages display. The rest are added when somebody asks for them.
 _SHOWN = ("calibration", "costs", "latencies")
@@ -56,6 +57,10 @@ class Warehouse:
                 _sql(f"computed/{name}"), {"file": _write(self.scratch / f"{name}.json", rows)}
             )
         self.connection.execute(_sql(f"views/{name}"))
+
+    def fill(self, table: str, rows: Iterable[object]) -> None:
+        """`table` names a file in sql/staging."""
+        self.connection.execute(_sql(f"staging/{table}"), {"file": _write(self.scratch / f"{table}.json", rows)})
 
     def _ask(self, query: str, parameters: dict[str, object]) -> duckdb.DuckDBPyConnection:
         if os.getpid() != self._owner:

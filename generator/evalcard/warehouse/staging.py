@@ -10,6 +10,7 @@ from typing import Any
 
 from evalcard.ingest.spool import SpooledRun
 from evalcard.model.config import Config, Settings
+from evalcard.model.judge import judge_in
 from evalcard.model.notes import COVERAGE, refers_to, runs_from
 from evalcard.model.run import CostBasis, Prices, Run
 from evalcard.support.matching import wildcard_regex
@@ -59,6 +60,7 @@ def run_rows(runs: Sequence[SpooledRun], config: Config) -> Iterator[Row]:
             "run": run.key,
             "run_at": run.at.replace(tzinfo=None).isoformat(),
             "grain": run.grain,
+            "judge": judge_in(run.params),
             "known_metrics": run.known_metrics,
             "rows_file": files.index(spooled.rows.file),
             "rows_start": spooled.rows.start if spooled.rows.size else None,

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from evalcard.formats.table.names import fold
 from evalcard.model.values import OutcomeWord, parse_outcome
-from evalcard.support.errors import FormatError
+from evalcard.support.errors import FormatError, quoted
 
 T = TypeVar("T")
 
@@ -148,6 +148,13 @@ def as_outcome(cell: object) -> OutcomeWord | None:
         return read_outcome(cell)
     except ValueError:
         return None
+
+
+def read_review(cell: object) -> OutcomeWord:
+    """A person's verdict."""
+    if (outcome := as_outcome(cell)) in ("pass", "fail"):
+        return outcome
+    raise ValueError(f"{quoted(cell)} is not a review; write pass or fail, or leave the cell blank")
 
 
 def read_outcome(cell: object) -> OutcomeWord:

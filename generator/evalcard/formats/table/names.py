@@ -102,6 +102,7 @@ NAMES: dict[str, tuple[str, ...]] = {
         "output response completion actual actual_output prediction model_output answer outputs"
     ),
     "trial": _names("trial attempt repeat repetition epoch", "- number no index"),
+    "review": (),
     "gated": _names("gated"),
     "version": _names("scenario_version"),
     "url": _names("url trace_url"),

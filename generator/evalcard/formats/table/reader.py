@@ -1,6 +1,7 @@
 """Home-made tables: CSV, TSV, JSON Lines and JSON, with a row for each trial, score or run."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from evalcard.formats.asking import AmbiguityError, Choice
@@ -120,7 +121,9 @@ def _finish_trials(source: Source, layout: Layout, rows: list[Record], runs: Run
     is_chosen = fields.keys() & {"outcome", "failed"} or source.settings.scorer
     # `pass_when` overrules the verdict, and `scorer` has chosen it.
     if "outcome" in columns and not is_chosen and not all(each.pass_when or each.scorer for each in rules):
-        check_verdict(table, columns, lambda: _as_query(source))
+        # People are expected to contradict the judge.
+        others = [name for name in table.names if "review" not in columns or name != columns["review"].name]
+        check_verdict(replace(table, names=others), columns, lambda: _as_query(source))
     is_settled = "error" in fields or all(each.error_patterns for each in rules)
     finish_trials(table, columns, rows, are_errors_settled=is_settled)
     keep_as_metrics(table, columns, rows, named_in_rules(source))

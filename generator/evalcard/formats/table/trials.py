@@ -16,6 +16,7 @@ from evalcard.formats.table.cells import (
     as_text,
     is_unknown,
     read_outcome,
+    read_review,
 )
 from evalcard.formats.table.names import fold
 from evalcard.formats.table.numbers import NUMERIC_FIELDS, read_numbers
@@ -35,6 +36,7 @@ def read_rows(table: Table, columns: Columns) -> list[Record]:
     values: dict[str, Sequence[Any]] = {**read_numbers(table, numeric)}
     parsers: dict[str, Callable[[Any], object]] = {
         "outcome": read_outcome,
+        "review": read_review,
         "gated": _flag,
         "notes": _notes,
         "error": as_error,

@@ -27,7 +27,7 @@ _MOST_LISTED, _LONGEST_CELL = 500, 2000
 def own_tabs(warehouse: Warehouse, project: ProjectHealth, warn: Callable[[str], None]) -> list[SiteTab]:
     """Build the team's pages. Their queries see only the warehouse, which holds only what `publish` allows."""
     config, files = warehouse.config, dict[str, Path]()
-    for pattern, matches in config.page_files().items():
+    for pattern, matches in config.matching(config.pages).items():
         if not matches:
             warn(f"`pages`: {pattern!r} matches no file")
         for file in matches:

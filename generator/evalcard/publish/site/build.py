@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evalcard.health.idle_notes import warn_of_idle_notes
 from evalcard.health.project import ProjectHealth, assess
+from evalcard.health.views import add_views
 from evalcard.ingest import clean
 from evalcard.ingest.collect import Collection, Inputs, collect, no_results, run_key
 from evalcard.ingest.spool import Spool, temporary_spool
@@ -21,6 +22,7 @@ from evalcard.support.errors import InputFile, Problem
 from evalcard.support.files import locked
 from evalcard.support.formatting import plural
 from evalcard.warehouse.database import open_warehouse
+from evalcard.warehouse.reviews import add_reviews
 
 LARGE_SITE = 800_000_000
 
@@ -67,6 +69,7 @@ def build_site(
         # Once a site has had runs, to find none is a fault.
         _require_content(collection, inputs, () if old.lines else extensions)
         warehouse = held.enter_context(open_warehouse(collection.runs, inputs.config, spool.folder))
+        bad_reviews = add_reviews(warehouse, inputs, keep_going=keep_going)
         project = assess(warehouse, unread_files=len(collection.unread))
         lines = history.current_lines(warehouse, project)
         if collection.problems:
@@ -77,6 +80,7 @@ def build_site(
                 )
             lines |= old.lines
         warn_of_idle_notes(project, inputs)
+        add_views(warehouse, project, ["reviews", "agreement", "scenario_quality"])
         own = own_tabs(warehouse, project, inputs.warn)
         site = Site(project, collection, inputs.config, theming, [*extensions, lambda _suites, _config: own])
         # A worker's traceback does not reach this process, so each file names its own template.
@@ -96,7 +100,7 @@ def build_site(
         runs=len(lines),
         history=HistoryChange.between(old, lines),
         redacted=collection.redacted,
-        problems=collection.problems,
+        problems=[*bad_reviews, *collection.problems],
     )
 
 

@@ -64,7 +64,7 @@ checked as (
 select
     run_id, suite, candidate, run, run_at, grain, model, commit, url, params, evidence, is_probe, void_reason,
     is_misdated, is_accepted, is_configured, missing_shards,
-    all_must_pass, stage, prices, price_basis,
+    all_must_pass, judge, stage, prices, price_basis,
     case
         when scored + measured = 0 and not has_only_figures then 'error'
         when totals.recorded.status is not null then totals.recorded.status

@@ -3,7 +3,7 @@ create table internal.staged_rows as
 select runs.run_id, spooled.* exclude (start)
 from read_json($files, format = 'newline_delimited', hive_partitioning = false, maximum_object_size = $longest, columns = {
     start: 'bigint',
-    scenario: 'varchar', trial: 'bigint', outcome: 'varchar',
+    scenario: 'varchar', trial: 'bigint', outcome: 'varchar', review: 'varchar',
     passed: 'bigint', scored: 'bigint', errored: 'bigint', skipped: 'bigint',
     score: 'double', confidence: 'double', latency_ms: 'double',
     input_tokens: 'bigint', cached_tokens: 'bigint', cache_write_tokens: 'bigint',

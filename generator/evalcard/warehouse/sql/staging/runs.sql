@@ -4,7 +4,7 @@ from read_json($file, format = 'array', hive_partitioning = false, columns = {
     run_id: 'integer', suite: 'varchar', candidate: 'varchar', run: 'varchar', run_at: 'timestamp',
     rows_file: 'ubigint', rows_start: 'bigint',
     grain: 'varchar', model: 'varchar', commit: 'varchar', url: 'varchar', stage: 'varchar',
-    params: 'map(varchar, varchar)', known_metrics: 'map(varchar, double)',
+    params: 'map(varchar, varchar)', judge: 'varchar', known_metrics: 'map(varchar, double)',
     confirms: 'varchar', checked_run_id: 'integer',
     is_misdated: 'boolean', is_accepted: 'boolean', accepted_coverage: 'double',
     archived: 'struct(verdict varchar, state varchar, summary varchar, changed varchar[])',

@@ -1,0 +1,2 @@
+-- One row per suite, candidate and judge that has reviews.
+from agreement;
