@@ -57,6 +57,7 @@ bench: .venv/.installed
 example: .venv/.installed
 	$(BIN)/python data/write_scenarios.py
 	$(BIN)/python data/generate.py
+	$(BIN)/python data/write_reviews.py
 	$(BIN)/evalcard build
 
 # The target is pip because a venv that failed half way has a python but no pip.

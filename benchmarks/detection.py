@@ -32,7 +32,9 @@ class Figure(NamedTuple):
         return self.at_least <= self.hits / self.total <= self.at_most
 
     def __str__(self) -> str:
-        bounds = [f"≥ {self.at_least:.0%}"] * bool(self.at_least) + [f"≤ {self.at_most:.1%}"] * (self.at_most < 1)
+        bounds = [f"≥ {self.at_least:.0%}"] * bool(self.at_least) + [f"≤ {self.at_most:.1%}"] * (
+            self.at_most < 1
+        )
         target = ", ".join(bounds)
         mark = target and f"  [{target}: {'met' if self.is_met else 'MISSED'}]"
         return f"{self.label:<72}{self.hits / self.total:7.1%} of {self.total:,}{mark}"

@@ -55,7 +55,9 @@ def coverage(judge: Judge, rng: Generator, suites: int) -> Iterator[Figure]:
         runs = []
         for number in range(suites):
             is_right = rng.random(judge.scenarios) < judge.true_rate
-            passes = rng.random(judge.scenarios) < np.where(is_right, judge.passes_right, 1 - judge.fails_wrong)
+            passes = rng.random(judge.scenarios) < np.where(
+                is_right, judge.passes_right, 1 - judge.fails_wrong
+            )
             trials = [
                 {"scenario": f"s{s}", "outcome": passed, "review": right if s < judge.reviews else None}
                 for s, (passed, right) in enumerate(zip(passes.tolist(), is_right.tolist(), strict=True))
@@ -74,7 +76,9 @@ def coverage(judge: Judge, rng: Generator, suites: int) -> Iterator[Figure]:
         covered = sum(row["low"] <= judge.true_rate <= row["high"] for row in given)
         yield Figure(f"{label}: covered", covered, len(given), at_least=0.93)
         own = (wilson(row["judge_rate"], row["scenarios"]) for row in rows)
-        yield Figure(f"{label}: uncorrected", sum(low <= judge.true_rate <= high for low, high in own), suites)
+        yield Figure(
+            f"{label}: uncorrected", sum(low <= judge.true_rate <= high for low, high in own), suites
+        )
 
 
 class Planted:
@@ -90,7 +94,9 @@ class Planted:
         chances, _ = world.chances(rng)
         passes = rng.binomial(world.trials, chances)
         noise = noise_of(passes[:HISTORY] / world.trials, np.full(world.scenarios, float(world.trials)))
-        fall = smallest_found(noise.with_more(**self._more), self._within, self.config.defaults.smallest_change)
+        fall = smallest_found(
+            noise.with_more(**self._more), self._within, self.config.defaults.smallest_change
+        )
         assert fall is not None
         self.stated.append(fall)
         if self._more:
@@ -101,7 +107,11 @@ class Planted:
         passes[HISTORY:] = rng.binomial(world.trials, after)
         return [
             header(suite, night)
-            | {"tallies": [{"scenario": f"s{s}", "passed": n, "scored": world.trials} for s, n in enumerate(row)]}
+            | {
+                "tallies": [
+                    {"scenario": f"s{s}", "passed": n, "scored": world.trials} for s, n in enumerate(row)
+                ]
+            }
             for night, row in enumerate(passes.tolist())
         ]
 

@@ -43,5 +43,7 @@ def sensitivity(health: Health) -> list[Sensitivity]:
     for plan, more in PLANS.items():
         own = noise.with_more(**more)
         falls = (smallest_found(own, within, suite.settings.smallest_change) for within in (1, WEEK))
-        found.append(Sensitivity(plan, len(nights), int(own.copies.sum()), int(own.copies @ own.trials), *falls))
+        found.append(
+            Sensitivity(plan, len(nights), int(own.copies.sum()), int(own.copies @ own.trials), *falls)
+        )
     return found

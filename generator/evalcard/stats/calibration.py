@@ -7,7 +7,10 @@ from typing import Literal, NamedTuple
 
 from evalcard.stats.rates import Count, Z
 
-Bias = Literal["overconfident", "underconfident", "none", "unknown"]
+Bias = Literal["overconfident", "underconfident", "none", "unsure", "unknown"]
+
+LARGE_BIAS = 0.15
+"""Unless the scenarios rule out a bias of this size, they are too few to say that there is none."""
 
 
 class Claim(NamedTuple):
@@ -24,6 +27,8 @@ class Calibration(NamedTuple):
     mean_confidence: float
     z: float | None
     """The z-score of passes against stated confidence; None where every confidence is 0 or 1."""
+    error: float
+    """The standard error of the gap between confidence and passes."""
     curve: list[tuple[float, float]]
     """The share that passes at each confidence, made to rise (CORP)."""
 
@@ -31,7 +36,9 @@ class Calibration(NamedTuple):
     def bias(self) -> Bias:
         if self.z is None:
             return "unknown"
-        return "overconfident" if self.z < -Z else "underconfident" if self.z > Z else "none"
+        if abs(self.z) > Z:
+            return "overconfident" if self.z < 0 else "underconfident"
+        return "none" if (abs(self.z) + Z) * self.error < LARGE_BIAS else "unsure"
 
 
 def calibrate(claims: Sequence[Claim]) -> Calibration:
@@ -45,6 +52,7 @@ def calibrate(claims: Sequence[Claim]) -> Calibration:
         brier=brier(claims),
         mean_confidence=fsum(stated.values()) / len(counts),
         z=surplus / sqrt(variance) if variance > 1e-9 else None,
+        error=sqrt(variance) / len(counts),
         curve=_rising_curve(claims, counts),
     )
 

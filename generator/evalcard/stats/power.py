@@ -8,19 +8,22 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from evalcard.stats.exact_tests import Floats
+from evalcard.stats.falls.alarm import DUST
 from evalcard.stats.falls.groups import drift_in
-from evalcard.stats.falls.limits import BASELINE, BUDGET, DRIFTING, OPENS, SPANS, STEADY
+from evalcard.stats.falls.limits import BUDGET, DRIFTING, OPENS, SPANS, STEADY
 from evalcard.stats.group_test import centred
 
 POWER = 0.8
 WEEK = 7
 
-_GROUPS = 3
-"""The whole suite, its steady scenarios and its labels share a night's budget."""
-_LOSSES = np.geomspace(0.002, 1, 120)[:, None]
-_quantile = NormalDist().inv_cdf
+_GROUPS = (0, STEADY)
+"""The least pass rate in each group that is tested: the whole suite, and its steady scenarios."""
+_LOSSES = np.geomspace(0.002, 1, 80)[:, None]
+_LUCK = np.random.RandomState(0).standard_normal((1 + WEEK, 600))
+"""Of the baseline and of each later night, in many made-up weeks. NumPy never changes this generator."""
 
 
 class Noise(NamedTuple):
@@ -61,19 +64,16 @@ def noise_of(shares: Floats, trials: Floats) -> Noise:
 
 def smallest_found(noise: Noise, within: int, smallest: float) -> float | None:
     """The fall in the pass rate that is confirmed within so many nights, POWER of the time. None if none is."""
-    losses = [
-        _loss_found(noise, span, smallest, least)
-        for span in SPANS
-        if span <= within
-        for least in (0, STEADY)
-    ]
-    rate = float(noise.mean @ noise.copies / noise.copies.sum())
-    return round(min(losses) * rate, 3) if min(losses) <= 1 else None
+    chances = np.max([_chances(noise, within, smallest, least) for least in _GROUPS], axis=0)
+    if chances.max() < POWER:
+        return None
+    loss = np.interp(POWER, np.maximum.accumulate(chances), _LOSSES[:, 0])
+    return round(float(loss * np.average(noise.mean, weights=noise.copies)), 3)
 
 
-def _loss_found(noise: Noise, span: int, smallest: float, least: float) -> float:
-    """The share of passes to lose, for the test of `span` nights of the scenarios that pass `least` or more."""
-    mean, trials, nights = noise.mean, noise.trials, min(noise.nights, BASELINE)
+def _chances(noise: Noise, within: int, smallest: float, least: float) -> Floats:
+    """For each of the losses, the chance that some span of one group's nights is confirmed."""
+    mean, trials, nights = noise.mean, noise.trials, noise.nights
     # The moments about zero, before the fall and after it, with a row for each loss.
     old = mean, noise.variance + mean**2, noise.third + 3 * mean * noise.variance + mean**3
     kept, step = 1 - _LOSSES, _LOSSES / trials
@@ -82,31 +82,40 @@ def _loss_found(noise: Noise, span: int, smallest: float, least: float) -> float
         kept * (kept * old[1] + step * old[0]),
         kept * (kept**2 * old[2] + 3 * kept * step * old[1] + step * (1 - 2 * kept) * old[0] / trials),
     )
-    # The test pools both sides, so the fall itself adds to the noise that it is held against.
-    earlier = nights / (nights + span)
-    first, second, third = (earlier * a + (1 - earlier) * b for a, b in zip(old, new, strict=True))
-    members = (first >= least) * noise.copies
-
-    def total(values: Floats) -> Floats:
-        summed: Floats = np.maximum((members * values).sum(axis=1), 1e-12)
-        return summed
-
-    depth, usual, pooled = total(_LOSSES * mean), total(noise.variance), total(second - first**2)
-    lean = (members * (3 * first * second - 2 * first**3 - third)).sum(axis=1) / pooled
-    z = -_quantile(BUDGET * SPANS[span] / _GROUPS)
-    beyond_luck = (z * np.sqrt(pooled / span) + ((z * z - 1) * lean / 6 + 0.5 / trials.mean()) / span) / earlier
-    shared = (noise.drift - 1) * usual
-    beyond_drift = (z + (z**3 + z) / (4 * nights)) * np.sqrt(usual / span + shared + (usual + shared) / nights)
-    needed = np.maximum.reduce(
-        [
-            beyond_luck,
-            beyond_drift * (noise.drift > DRIFTING),
+    is_found = np.zeros((len(_LOSSES), _LUCK.shape[1]), dtype=bool)
+    for span in (span for span in SPANS if span <= within):
+        # The test pools both sides, so the fall itself adds to the noise that it is held against.
+        earlier = nights / (nights + span)
+        first, second, third = (earlier * a + (1 - earlier) * b for a, b in zip(old, new, strict=True))
+        size, depth, usual, after, pooled, skew = (
+            (values * (first >= least) * noise.copies).sum(axis=1)
+            for values in (
+                1,
+                _LOSSES * mean,
+                noise.variance,
+                np.maximum(new[1] - new[0] ** 2, 0),
+                np.maximum(second - first**2, 0),
+                3 * first * second - 2 * first**3 - third,
+            )
+        )
+        z, shared = -NormalDist().inv_cdf(BUDGET * SPANS[span] / len(_GROUPS)), (noise.drift - 1) * usual
+        # The normal curve, corrected for skew and for whole trials; and Student's t.
+        correction = (z * z - 1) * skew / np.maximum(6 * pooled, DUST) + 0.5 / trials.mean()
+        t = (z + (z**3 + z) / (4 * nights)) * (noise.drift > DRIFTING)
+        bars = (
+            (z * np.sqrt(pooled / span) + correction / span) / earlier,
+            t * np.sqrt(usual / span + shared + (usual + shared) / nights),
             OPENS * np.sqrt(usual + shared),
-            smallest * total(np.ones(1)),
-        ]
-    )
-    if not (is_found := depth >= needed)[-1]:
-        return np.inf
-    scatter = np.sqrt((total(new[1] - new[0] ** 2) + shared) / span + (usual + shared) / nights)
-    spare = (depth - needed[np.argmax(is_found)]) / scatter
-    return float(np.interp(_quantile(POWER), np.maximum.accumulate(spare), _LOSSES[:, 0], right=np.inf))
+            smallest * size,
+        )
+        if not (is_enough := depth >= (needed := np.max(bars, axis=0))).any():
+            continue
+        worst = sliding_window_view(_LUCK[1 : 1 + within], span, axis=0).mean(axis=2).max(axis=0)
+        luck = np.outer(np.sqrt(after + shared), worst) + np.outer(
+            np.sqrt((usual + shared) / nights), _LUCK[0]
+        )
+        # The first bad nights join the baseline of the later ones.
+        seen = depth * (1 - (within - span) / 2 / nights)
+        is_found |= seen[:, None] + luck >= needed[is_enough.argmax()]
+    chances: Floats = is_found.mean(axis=1)
+    return chances

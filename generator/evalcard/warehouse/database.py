@@ -60,7 +60,9 @@ class Warehouse:
 
     def fill(self, table: str, rows: Iterable[object]) -> None:
         """`table` names a file in sql/staging."""
-        self.connection.execute(_sql(f"staging/{table}"), {"file": _write(self.scratch / f"{table}.json", rows)})
+        self.connection.execute(
+            _sql(f"staging/{table}"), {"file": _write(self.scratch / f"{table}.json", rows)}
+        )
 
     def _ask(self, query: str, parameters: dict[str, object]) -> duckdb.DuckDBPyConnection:
         if os.getpid() != self._owner:

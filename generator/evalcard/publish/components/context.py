@@ -18,6 +18,7 @@ from evalcard.history.pools import Pool
 from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.history.roster import roster
 from evalcard.history.spending import spend_by_month
+from evalcard.history.trust import trust
 from evalcard.ingest.collect import Collection
 from evalcard.model.config import Config
 from evalcard.model.conversation import Conversation
@@ -58,6 +59,7 @@ class SuiteContext:
         self.calibration = cache(calibration)
         self.spend_by_month = cache(partial(spend_by_month, suite))
         self.slowest = cache(partial(slowest, suite))
+        self.trust = cache(partial(trust, suite))
         self.standings = cache(partial(standings, health))
         self._conversations = cache(partial(conversations, suite, collection))
         self._labels = cache(

@@ -1,6 +1,7 @@
-"""Can the candidate's confidence be trusted?"""
+"""Can the judge be trusted, and the candidate's confidence?"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from evalcard.health.state import Health
@@ -21,34 +22,48 @@ from evalcard.publish.components.blocks import (
 )
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.scenarios import scenario_table
+from evalcard.publish.pages import judge
 from evalcard.support import formatting as show
 
-_TITLE = "Calibration"
 _MOST_SCENARIOS = 100
-_NO_CONFIDENCE = (
-    "Give each trial a `confidence` from 0 to 1 to see whether the candidate knows when it is wrong."
+_NOTHING = (
+    "Give each trial a `confidence` from 0 to 1 to see whether the candidate knows when it is wrong. "
+    "To check the judge against people, start with `evalcard review --sample 60`."
 )
 _APPROXIMATE = "Approximate: tallies give only each scenario's median confidence."
 _HEADINGS = {
     "overconfident": "Overconfident: it is right less often than it claims",
     "underconfident": "Underconfident: it is right more often than it claims",
     "none": "No overall bias detected in its confidence",
+    "unsure": "Too few scenarios to tell: it states {stated} confidence and passes {passed}",
     "unknown": "No verdict: it states only 0% or 100% confidence",
 }
 
 
 def page(context: SuiteContext, health: Health | None) -> Page:
-    path = context.track_file(health, "calibration.html")
-    if health is None or (found := context.calibration(health.track)) is None:
-        heading = "No confidence is recorded"
-        return Page(
-            kind="calibration",
-            path=path,
-            title=_TITLE,
-            heading=heading,
-            summary=hint(_NO_CONFIDENCE),
-            is_listed=False,
-        )
+    blank = Page(
+        kind="calibration",
+        path=context.track_file(health, "calibration.html"),
+        title="Calibration",
+        heading="No confidence is recorded",
+        summary=hint(_NOTHING),
+        is_listed=False,
+    )
+    if health is None:
+        return blank
+    judged, stated = judge.page(context, health, blank), _confidence(context, health, blank.path)
+    if not (judged and stated):
+        return judged or stated or blank
+    facts = [(each.label, [f"{each.value} ({each.note})"]) for each in stated.figures]
+    opening = Section(
+        title=stated.heading, lead=stated.summary, facts=facts, items=[each.text for each in stated.notices]
+    )
+    return replace(judged, sections=[*judged.sections, opening, *stated.sections])
+
+
+def _confidence(context: SuiteContext, health: Health, path: str) -> Page | None:
+    if (found := context.calibration(health.track)) is None:
+        return None
     run, (stated, passed) = found.runs[-1], _rates(found)
     results = context.suite.results[run.run_id].values()
     wrong = [result for result in results if result.is_confidently_wrong]
@@ -65,8 +80,8 @@ def page(context: SuiteContext, health: Health | None) -> Page:
     return Page(
         kind="calibration",
         path=path,
-        title=_TITLE,
-        heading=_HEADINGS[found.scores.bias],
+        title="Calibration",
+        heading=_HEADINGS[found.scores.bias].format(stated=stated, passed=passed),
         eyebrow=[
             f"{show.plural(len(found.runs), 'run')} up to ",
             context.run_links[run.run_id],

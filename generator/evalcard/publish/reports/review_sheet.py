@@ -51,7 +51,9 @@ def draw(inputs: Inputs, size: int, seed: int, suite: str | None, candidate: str
     if len(answers) < size:
         inputs.warn(f"the last runs hold only {plural(len(answers), 'answer')} without a review")
     if blank := sum(not (each["output"] or each["url"]) for each in answers):
-        inputs.warn(f"{blank:,} of the trials have no `output` or `url` to grade; name results that hold them")
+        inputs.warn(
+            f"{blank:,} of the trials have no `output` or `url` to grade; name results that hold them"
+        )
     return answers
 
 

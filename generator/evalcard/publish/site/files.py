@@ -22,6 +22,7 @@ from evalcard.publish.pages import (
     incident,
     overview,
     picker,
+    questions,
     root,
     run,
     scenario,
@@ -117,6 +118,7 @@ class Site:
                 history.page(context, health),
                 compare.page(context),
                 calibration.page(context, health),
+                questions.page(context, health),
                 cost.page(context, health),
                 about.page(context),
             ]
@@ -176,7 +178,7 @@ class Site:
         )
 
 
-_OF_A_TRACK = ("overview", "scenarios", "history", "calibration", "cost")
+_OF_A_TRACK = ("overview", "scenarios", "history", "calibration", "questions", "cost")
 
 
 def _details(whole: SuiteContext, frames: dict[Health | None, Frame]) -> Iterator[Detail]:

@@ -10,7 +10,7 @@ with recent_runs as (
 graded as (
     select
         suite, scenario, candidate, run_id, is_recent, s.trials_passed as passed, s.trials_graded as graded,
-        passed / graded as share
+        s.trials_passed / s.trials_graded as share
     from internal.scenario_runs as s
     inner join recent_runs using (run_id)
     inner join internal.runs using (run_id)
