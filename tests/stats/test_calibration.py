@@ -24,7 +24,7 @@ def test_reference_values():
     assert result.brier - fitted_brier == approx(0.083889, abs=1e-6)
     assert 0.25 - fitted_brier == approx(0.055556, abs=1e-6)
     assert (result.z, 2 * norm.cdf(result.z)) == approx((-0.689730, 0.490364), abs=1e-6)
-    assert result.bias == "none"
+    assert result.bias == "unsure"
 
 
 def test_the_curve_matches_scipy(rng):
@@ -52,7 +52,8 @@ def biases(rng, shift):
 
 
 def test_a_calibrated_candidate_seldom_gets_a_verdict(rng):
-    assert biases(rng, 0)["none"] >= 275
+    found = biases(rng, 0)
+    assert found["none"] + found["unsure"] >= 275
 
 
 def test_planted_bias_is_found_in_its_direction(rng):

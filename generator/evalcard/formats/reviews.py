@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evalcard.formats import workbook
 from evalcard.formats.source import Source
-from evalcard.formats.table.cells import Column, read_review
+from evalcard.formats.table.cells import Column, as_text, read_review
 from evalcard.formats.table.names import NAMES
 from evalcard.formats.table.sheet import read_sheet
 from evalcard.formats.table.times import read_times
@@ -50,6 +50,7 @@ def read_reviews(source: Source, is_run_id: Callable[[str], bool]) -> list[Revie
     outcomes = columns["outcome"].each(read_review)
     blank = Column("", [""] * len(outcomes), table.places)
     cells = {field: columns.get(field, blank).texts() for field in _COLUMNS}
+    cells["trial"] = [text or "" for text in columns.get("trial", blank).each(as_text)]
     dates = [
         run.removeprefix("'") if outcome and not is_run_id(run) else None
         for run, outcome in zip(cells["run"], outcomes, strict=True)

@@ -59,7 +59,7 @@ def noise_of(shares: Floats, trials: Floats) -> Noise:
     moments = np.stack((found.mean, found.variance, (moves**3).sum(axis=0) / found.known, trials))
     kinds, copies = np.unique(moments.round(12), axis=1, return_counts=True)
     mean, variance, third, each = kinds
-    return Noise(mean, variance, third, each, copies, drift.ratio if drift else 1, len(shares))
+    return Noise(mean, variance, third, each, copies.astype(float), drift.ratio if drift else 1, len(shares))
 
 
 def smallest_found(noise: Noise, within: int, smallest: float) -> float | None:

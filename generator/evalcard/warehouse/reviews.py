@@ -28,7 +28,7 @@ def add_reviews(warehouse: Warehouse, inputs: Inputs, *, keep_going: bool = Fals
                 inputs.warn(f"`reviews` of {suite}: {pattern!r} matches no file")
             for path in paths:
                 files[path].add(suite)
-    found, problems, redactor = list[Row](), [], Redactor(inputs.config.redact)
+    found, problems, redactor = list[Row](), list[Problem](), Redactor(inputs.config.redact)
     for path, suites in sorted(files.items()):
         sheet = _Sheet(warehouse, inputs, redactor, [run for run in runs if run["suite"] in suites])
         faults = list(sheet.read(path, found))

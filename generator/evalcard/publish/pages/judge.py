@@ -33,7 +33,7 @@ _DRAW = hint(" `evalcard review --sample 60` draws answers to grade.")
 def page(context: SuiteContext, health: Health, blank: Page) -> Page | None:
     """Fill in `blank`. None if nobody has reviewed this candidate's answers."""
     track = health.track
-    if not (own := [each for each in context.trust.agreements if each.candidate == track.candidate]):
+    if not (own := [each for each in context.trust().agreements if each.candidate == track.candidate]):
         return None
     judge = (track.comparable or track.runs)[-1].judge
     found = next((each for each in own if each.judge == judge), None)
@@ -121,8 +121,8 @@ def _counts(found: Agreement) -> Iterator[Section]:
         Column("People failed", "number"),
     ]
     rows = [
-        [Cell("Passed"), Cell(f"{found.both_pass:,}"), Cell(f"{found.judge_only_pass:,}", is_loud=True)],
-        [Cell("Failed"), Cell(f"{found.reviewer_only_pass:,}", is_loud=True), Cell(f"{found.both_fail:,}")],
+        [Cell("Passed"), Cell(f"{found.both_pass:,}"), _mistakes(found.judge_only_pass)],
+        [Cell("Failed"), _mistakes(found.reviewer_only_pass), Cell(f"{found.both_fail:,}")],
     ]
     if found.reviewed:
         yield Section(
@@ -135,6 +135,10 @@ def _counts(found: Agreement) -> Iterator[Section]:
         )
 
 
+def _mistakes(count: int) -> Cell:
+    return Cell(f"{count:,}", is_loud=bool(count))
+
+
 def _threshold(found: Agreement) -> Iterator[Section]:
     if not (found.best_rule and found.best_agreed and found.best_scored):
         return
@@ -145,7 +149,7 @@ def _threshold(found: Agreement) -> Iterator[Section]:
         return
     against = f", against {now:,} of {found.reviewed:,} now" * bool(found.reviewed)
     yield Section(
-        title=f"The threshold {found.best_rule} would agree best",
+        title=f"Best threshold: {found.best_rule}",
         lead=[
             f"It agrees with people on {best}{against}. It was chosen on these, so expect a little less on others."
         ],
@@ -156,7 +160,7 @@ def _threshold(found: Agreement) -> Iterator[Section]:
 
 def _disagreements(context: SuiteContext, found: Agreement, runs: dict[str, RunSummary]) -> Iterator[Section]:
     whose = found.candidate, found.judge
-    own = [each for each in context.trust.disagreements if (each.candidate, each.judge) == whose]
+    own = [each for each in context.trust().disagreements if (each.candidate, each.judge) == whose]
     rows = []
     for each in own[:_MOST_DISAGREEMENTS]:
         scores = {"score": each.score, **(each.metrics or {})}.items()

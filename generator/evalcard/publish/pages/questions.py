@@ -24,7 +24,7 @@ _KINDS: dict[Quality, tuple[str, str]] = {
     "flaky": ("Flaky", "The result keeps changing for the same candidate, which hides real falls."),
     "always_passes": (
         "Always passed",
-        "These tell no candidates apart, but they are the first to show a break.",
+        "These tell no candidates apart. Dropping them saves their share, but they show a break most clearly.",
     ),
 }
 _DOUBTFUL: tuple[Quality, ...] = ("never_passes", "inverted", "flaky")
@@ -37,7 +37,7 @@ _PLANS = {
 
 def page(context: SuiteContext, health: Health | None) -> Page:
     retired = context.roster(health.track).retired if health else {}
-    scenarios = [each for each in context.trust.scenarios if each.scenario not in retired]
+    scenarios = [each for each in context.trust().scenarios if each.scenario not in retired]
     by_kind: dict[Quality, list[ScenarioQuality]] = defaultdict(list)
     for each in scenarios:
         by_kind[each.verdict].append(each)
@@ -59,6 +59,11 @@ def page(context: SuiteContext, health: Health | None) -> Page:
         summary.append("With one candidate, a hard question cannot be told from a wrong one.")
     if new := len(by_kind["too_new"]):
         summary.append(f"{show.plural(new, 'more scenario is', 'more scenarios are')} too new to judge.")
+    figures = [
+        Figure(title, f"{len(own):,}", _share(own), f"{blank.path}#{kind}")
+        for kind, (title, _) in _KINDS.items()
+        if (own := by_kind[kind])
+    ]
     return replace(
         blank,
         heading=f"{len(doubtful):,} of {total} {'deserves' if len(doubtful) == 1 else 'deserve'} a look"
@@ -66,11 +71,7 @@ def page(context: SuiteContext, health: Health | None) -> Page:
         else f"Nothing looks wrong with {total}",
         eyebrow=[f"From the runs of {show.plural(len(candidates), 'candidate')}"],
         summary=[" ".join(summary)],
-        figures=[
-            Figure(title, f"{len(own):,}", _share(own), f"{blank.path}#{kind}")
-            for kind, (title, _) in _KINDS.items()
-            if (own := by_kind[kind])
-        ],
+        figures=figures if len(figures) > 1 else (),
         sections=[
             *(_listing(context, kind, by_kind[kind]) for kind in _DOUBTFUL if by_kind[kind]),
             *_dropping(context, doubtful, len(scenarios)),
