@@ -7,6 +7,7 @@ import argparse
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,26 +50,27 @@ WORLDS = {
 }
 
 
-def coverage(judge: Judge, rng: Generator, suites: int) -> Iterator[Figure]:
-    """Through the `agreement` view. The reviewed answers are among those of the run that is corrected."""
+def coverage(judge: Judge, nights: int, rng: Generator, suites: int) -> Iterator[Figure]:
+    """Through the `agreement` view. The first night is reviewed, and the last is corrected."""
     with tempfile.TemporaryDirectory() as folder:
         runs = []
-        for number in range(suites):
+        for number, night in product(range(suites), range(nights)):
+            reviews = 0 if night else judge.reviews
             is_right = rng.random(judge.scenarios) < judge.true_rate
             passes = rng.random(judge.scenarios) < np.where(
                 is_right, judge.passes_right, 1 - judge.fails_wrong
             )
             trials = [
-                {"scenario": f"s{s}", "outcome": passed, "review": right if s < judge.reviews else None}
+                {"scenario": f"s{s}", "outcome": passed, "review": right if s < reviews else None}
                 for s, (passed, right) in enumerate(zip(passes.tolist(), is_right.tolist(), strict=True))
             ]
-            runs.append(header(f"suite{number}", 0) | {"trials": trials})
+            runs.append(header(f"suite{number}", night) | {"trials": trials})
         Path(folder, "runs.json").write_bytes(to_json(runs))
         with load(Inputs(config=Config(), paths=[Path(folder)])) as warehouse:
             warehouse.add_view("reviews")
             warehouse.add_view("agreement")
             rows = warehouse.records("agreement")
-    label = "true {:.0%}, judge {:.0%}/{:.0%}, {} scenarios, {} reviews".format(*judge)
+    label = "true {:.0%}, judge {:.0%}/{:.0%}, {} scenarios, {} reviews, night {}".format(*judge, nights)
     given = [row for row in rows if row["low"] is not None]
     is_coin = judge.passes_right + judge.fails_wrong <= 1
     yield Figure(f"{label}: given", len(given), suites, at_most=0.05 if is_coin else 1)
@@ -135,7 +137,7 @@ def main() -> int:
     options, is_met = parser.parse_args(), True
     rng = np.random.default_rng(options.seed)
     if options.what == "coverage":
-        figures = (figure for judge in JUDGES for figure in coverage(judge, rng, options.suites))
+        figures = (each for case in product(JUDGES, (1, 2)) for each in coverage(*case, rng, options.suites))
     else:
         cases = ((name, within) for name in options.worlds or WORLDS for within in (1, WEEK))
         figures = (power(name, options.what, within, rng, options.suites) for name, within in cases)

@@ -80,7 +80,7 @@ def test_the_quarantine_lines_are_safe_to_paste(pages):
 
 
 def test_a_scenario_that_broke_is_not_offered_for_quarantine(build):
-    site = build(*history(**{name: "p" * 50 for name in STEADY}, broke="p" * 30 + "pfff" * 5))
+    site = build(*history(**dict.fromkeys(STEADY, "p" * 50), broke="p" * 30 + "pfff" * 5))
     words = site.words("suites/demo/questions.html")
     assert "Flaky: 1 scenario" in words
     assert "quarantine =" not in words

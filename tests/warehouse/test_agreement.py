@@ -66,7 +66,7 @@ def test_each_judge_corrects_its_own_last_whole_run(rows):
 
 def test_the_best_threshold_in_either_direction_even_with_no_pass_rule(rows):
     def graded(suite, field):
-        said = enumerate("fail fail pass fail pass pass pass".split())
+        said = enumerate(["fail", "fail", "pass", "fail", "pass", "pass", "pass"])
         own = [
             {"scenario": f"s{n}", "outcome": "measured", "review": review} | field(n) for n, review in said
         ]
