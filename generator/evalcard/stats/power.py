@@ -98,24 +98,26 @@ def _chances(noise: Noise, within: int, smallest: float, least: float) -> Floats
                 3 * first * second - 2 * first**3 - third,
             )
         )
-        z, shared = -NormalDist().inv_cdf(BUDGET * SPANS[span] / len(_GROUPS)), (noise.drift - 1) * usual
+        # The first bad nights join the baseline of the later ones, which lowers it and adds to its noise.
+        joined = (within - span) / 2 / nights
+        seen, past = depth * (1 - joined), usual + joined * (after - usual)
         # The normal curve, corrected for skew and for whole trials; and Student's t.
+        z = -NormalDist().inv_cdf(BUDGET * SPANS[span] / len(_GROUPS))
         correction = (z * z - 1) * skew / np.maximum(6 * pooled, DUST) + 0.5 / trials.mean()
         t = (z + (z**3 + z) / (4 * nights)) * (noise.drift > DRIFTING)
         bars = (
             (z * np.sqrt(pooled / span) + correction / span) / earlier,
-            t * np.sqrt(usual / span + shared + (usual + shared) / nights),
-            OPENS * np.sqrt(usual + shared),
+            t * np.sqrt(past * (1 / span + noise.drift / nights + noise.drift - 1)),
+            OPENS * np.sqrt(past * noise.drift),
             smallest * size,
         )
         if not (is_enough := depth >= (needed := np.max(bars, axis=0))).any():
             continue
+        # Drift moves each scenario in step with its variance, so it hardly moves the steady ones.
+        shared = (noise.drift - 1) * usual**2 / max(noise.variance @ noise.copies, DUST)
         worst = sliding_window_view(_LUCK[1 : 1 + within], span, axis=0).mean(axis=2).max(axis=0)
-        luck = np.outer(np.sqrt(after + shared), worst) + np.outer(
-            np.sqrt((usual + shared) / nights), _LUCK[0]
-        )
-        # The first bad nights join the baseline of the later ones.
-        seen = depth * (1 - (within - span) / 2 / nights)
+        luck = np.outer(np.sqrt(after + shared), worst)
+        luck += np.outer(np.sqrt((usual + shared) / nights), _LUCK[0])
         is_found |= seen[:, None] + luck >= needed[is_enough.argmax()]
     chances: Floats = is_found.mean(axis=1)
     return chances
