@@ -113,8 +113,7 @@ def _chances(noise: Noise, within: int, smallest: float, least: float) -> Floats
         )
         if not (is_enough := depth >= (needed := np.max(bars, axis=0))).any():
             continue
-        # Drift moves each scenario in step with its variance, so it hardly moves the steady ones.
-        shared = (noise.drift - 1) * usual**2 / max(noise.variance @ noise.copies, DUST)
+        shared = (noise.drift - 1) * usual
         worst = sliding_window_view(_LUCK[1 : 1 + within], span, axis=0).mean(axis=2).max(axis=0)
         luck = np.outer(np.sqrt(after + shared), worst)
         luck += np.outer(np.sqrt((usual + shared) / nights), _LUCK[0])
