@@ -16,7 +16,8 @@ from evalcard.stats.falls.groups import drift_in
 from evalcard.stats.falls.limits import BUDGET, DRIFTING, OPENS, SPANS, STEADY
 from evalcard.stats.group_test import centred
 
-POWER = 0.8
+POWER = 0.77
+"""Of the best group's tests. The other tests add a little, which makes it 4 times in 5."""
 WEEK = 7
 
 _GROUPS = (0, STEADY)
@@ -63,7 +64,7 @@ def noise_of(shares: Floats, trials: Floats) -> Noise:
 
 
 def smallest_found(noise: Noise, within: int, smallest: float) -> float | None:
-    """The fall in the pass rate that is confirmed within so many nights, POWER of the time. None if none is."""
+    """The fall in the pass rate that is confirmed within so many nights, 4 times in 5. None if none is."""
     chances = np.max([_chances(noise, within, smallest, least) for least in _GROUPS], axis=0)
     if chances.max() < POWER:
         return None
