@@ -25,7 +25,10 @@ def test_parquet_read_back_equals_the_views(evalcard, given):
         run(rich, params={"judge": "j-1"}),
         run(scenarios("f p", notes=["é"], gated=False), night=2),
         run(night=3, totals={"passed": 1, "scored": 2}),
-        *(run(scenarios("p p", review="pass", latency_ms=5), night=night, suite="week") for night in range(1, 8)),
+        *(
+            run(scenarios("p p", review="pass", latency_ms=5), night=night, suite="week")
+            for night in range(1, 8)
+        ),
     )
     result = evalcard("export")
     assert result.stdout.split() == [f"export/{view}.{kind}" for view in VIEWS for kind in ("parquet", "csv")]

@@ -56,7 +56,10 @@ def page(context: SuiteContext, health: Health | None) -> Page:
         return judged or stated or blank
     facts = [(each.label, [f"{each.value} ({each.note})"]) for each in stated.figures]
     opening = Section(
-        title=stated.heading, lead=stated.summary, facts=facts, items=[each.text for each in stated.notices]
+        title="The candidate's own confidence",
+        lead=[f"{stated.heading}. ", *stated.summary],
+        facts=facts,
+        items=[each.text for each in stated.notices],
     )
     return replace(judged, sections=[*judged.sections, opening, *stated.sections])
 
