@@ -19,7 +19,7 @@ _KINDS: dict[Quality, tuple[str, str]] = {
     "never_passes": ("Never passed", "Check the expected answer: it may be wrong, or the question too hard."),
     "inverted": (
         "Only the weaker pass",
-        "Weaker candidates pass these, and one that is clearly better on the rest fails them. The expected answer may reward a mistake.",
+        "A candidate that is clearly better on the rest fails these. The expected answer may reward a mistake.",
     ),
     "flaky": ("Flaky", "The result keeps changing for the same candidate, which hides real falls."),
     "always_passes": (
