@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from evalcard.stats.exact_tests import Floats
-from evalcard.stats.falls.alarm import DUST
+from evalcard.stats.falls.alarm import EPSILON
 from evalcard.stats.falls.groups import drift_in
 from evalcard.stats.falls.limits import BUDGET, DRIFTING, OPENS, SPANS, STEADY
 from evalcard.stats.group_test import centred
@@ -104,7 +104,7 @@ def _chances(noise: Noise, within: int, smallest: float, least: float) -> Floats
         seen, past = depth * (1 - joined), usual + joined * (after - usual)
         # The normal curve, corrected for skew and for whole trials; and Student's t.
         z = -NormalDist().inv_cdf(BUDGET * SPANS[span] / len(_GROUPS))
-        correction = (z * z - 1) * skew / np.maximum(6 * pooled, DUST) + 0.5 / trials.mean()
+        correction = (z * z - 1) * skew / np.maximum(6 * pooled, EPSILON) + 0.5 / trials.mean()
         t = (z + (z**3 + z) / (4 * nights)) * (noise.drift > DRIFTING)
         bars = (
             (z * np.sqrt(pooled / span) + correction / span) / earlier,
