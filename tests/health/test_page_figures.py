@@ -1,50 +1,31 @@
 """Calibration and shared reasons, as pages receive them."""
 
-from contextlib import ExitStack
-
 import pytest
 
-from evalcard.history.calibration import brier_by_run, calibration
 from evalcard.history.reasons import shared_reasons
-from evalcard.history.suite import load_suites
-from evalcard.ingest.collect import Inputs
-from evalcard.model.config import Config
-from evalcard.warehouse.loading import load
 from tests.support import run, tally, trials
 
 
-@pytest.fixture
-def suite_of(given):
-    with ExitStack() as stack:
-
-        def call(*runs):
-            given(*runs)
-            [suite] = load_suites(stack.enter_context(load(Inputs(config=Config()))))
-            return suite
-
-        yield call
-
-
-def test_the_brier_score_in_sql_is_the_pure_one(suite_of):
+def test_the_brier_score_in_sql_is_the_pure_one(loaded):
     stated = (
         trials("x", "ppfe", confidence=0.9),
         trials("x", "p", confidence=0.5),
         trials("y", "f", confidence=0.2),
     )
-    suite = suite_of(run(*stated, trials("z", "p")))
-    found = calibration(suite.headline)
+    _, details = loaded(run(*stated, trials("z", "p")))
+    found = details.calibrations["a"]
     # x: (0.01 + 0.01 + 0.81 + 0.25) / 4 = 0.27, and y: 0.04.
-    assert [found.scores.brier, brier_by_run(suite, suite.runs)[0]] == pytest.approx([0.155, 0.155])
+    assert [found.scores.brier, details.briers[0]] == pytest.approx([0.155, 0.155])
     kept = {group.confidence: (group.trials, group.rate) for group in found.accepted}
     assert (kept[0], kept[0.5], kept[0.9]) == ((5, 0.6), (4, 0.75), (3, pytest.approx(2 / 3)))
     assert (found.scores.mean_confidence, found.passed) == pytest.approx((0.5, 0.375))
     assert not found.is_approximate
 
 
-def test_tallies_give_an_approximate_calibration(suite_of):
-    suite = suite_of(run(tallies=[tally("x", 3, 5, confidence=0.8)]))
-    found = calibration(suite.headline)
-    assert [found.scores.brier, brier_by_run(suite, suite.runs)[0]] == pytest.approx([0.28, 0.28])
+def test_tallies_give_an_approximate_calibration(loaded):
+    _, details = loaded(run(tallies=[tally("x", 3, 5, confidence=0.8)]))
+    found = details.calibrations["a"]
+    assert [found.scores.brier, details.briers[0]] == pytest.approx([0.28, 0.28])
     assert found.is_approximate
 
 

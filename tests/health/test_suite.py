@@ -1,24 +1,7 @@
-from contextlib import ExitStack
-
 import pytest
 
-from evalcard.history.suite import RECENT_RUNS, load_suites
-from evalcard.ingest.collect import Inputs
-from evalcard.model.config import Config
-from evalcard.warehouse.loading import load
+from evalcard.history.suite import RECENT_RUNS
 from tests.support import run, scenarios, trials
-
-
-@pytest.fixture
-def suite_of(given):
-    with ExitStack() as stack:
-
-        def call(*runs, config=None):
-            given(*runs, config=config)
-            [suite] = load_suites(stack.enter_context(load(Inputs(config=Config.load()))))
-            return suite
-
-        yield call
 
 
 @pytest.mark.parametrize(
@@ -52,7 +35,7 @@ def test_notes_are_those_of_misses_commonest_first(suite_of):
     assert suite_of(run(*noted, trials("x", "p", notes=["fine"]))).notes == {(0, "x"): ["twice", "once"]}
 
 
-def test_only_recent_runs_bring_their_trials(suite_of):
-    suite = suite_of(*(run(trials("x", "pf"), night=night) for night in range(RECENT_RUNS + 1)))
-    assert [run_id for run_id, _ in suite.recent_trials] == list(range(1, RECENT_RUNS + 1))
-    assert [trial.outcome for trial in suite.recent_trials[1, "x"]] == ["pass", "fail"]
+def test_only_recent_runs_bring_their_trials(loaded):
+    suite, details = loaded(*(run(trials("x", "pf"), night=night) for night in range(RECENT_RUNS + 1)))
+    assert [run_id for run_id, _ in details.recent_trials] == list(range(1, RECENT_RUNS + 1))
+    assert [trial.outcome for trial in details.recent_trials[1, "x"]] == ["pass", "fail"]

@@ -46,7 +46,7 @@ def judge_pull_request(
     """
     changes, has_outage = [], False
     for proposal in proposals(proposed, history, job.now):
-        suite, run = proposal.health.track.suite, proposal.health.track.latest
+        suite, run = proposal.health.suite, proposal.health.track.latest
         changes.append(diff.proposed_change(proposal))
         has_outage |= run.is_outage
         if job.gate == "none":

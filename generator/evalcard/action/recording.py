@@ -11,7 +11,6 @@ from evalcard.action.job import Job, Outcome
 from evalcard.action.judging import judge_night
 from evalcard.action.lateness import Turn
 from evalcard.action.repository import MOST_TRIES, Snapshot, spare_reference
-from evalcard.health.project import ProjectHealth
 from evalcard.ingest.collect import Inputs
 from evalcard.publish.notify.messages import Message
 from evalcard.publish.notify.outbox import Outbox
@@ -88,18 +87,15 @@ def _build(job: Job, inputs: Inputs, snapshot: Snapshot, outcome: Outcome, *, is
         return inputs.site
     # Messages are queued in the commit that records their runs, so that no other job queues them too.
     outbox = snapshot.folder / job.outbox_file if job.outbox_file and not is_late else None
-
-    def judge(project: ProjectHealth) -> None:
-        with outcome.surviving("The runs were not judged"):
-            judge_night(job, project.as_of(job.now), outcome, outbox)
-
-    build = partial(build_site, extensions=WORKFLOW_TABS, keep_going=True, then=judge)
+    build = partial(build_site, extensions=WORKFLOW_TABS, keep_going=True)
     try:
         report = build(inputs, prune=job.runner.flag("prune"))
     except history.LostRunsError as error:
         prune = job.runner.setting("prune", "true")
         outcome.failures.append(f"{error.summary} They are kept as totals; set {prune} to drop them.")
         report = build(replace(inputs, paths=[*inputs.paths, committed]))
+    with outcome.surviving("The runs were not judged"):
+        judge_night(job, report.project.as_of(job.now), outcome, outbox)
     outcome.failures += told(report.problems)
     if not is_late:
         committed.parent.mkdir(parents=True, exist_ok=True)

@@ -114,10 +114,12 @@ def _decision_faults(
     from evalcard.warehouse.database import open_warehouse
     from evalcard.workflows.promotion.assessment import Promotion
     from evalcard.workflows.promotion.decisions.judging import judge_decisions
+    from evalcard.workflows.promotion.queried_suite import queried
 
     faults = []
     with open_warehouse(collection.runs, inputs.config, spool.folder) as warehouse:
-        for each in judge_decisions(Promotion(load_suites(warehouse), inputs.config), decisions):
+        promotion = Promotion(queried(load_suites(warehouse), warehouse), inputs.config)
+        for each in judge_decisions(promotion, decisions):
             # Named paths may well lack the run, and a true record outlives the policy that it met.
             may_be_true = each.assessment or (inputs.paths and each.decision.stage in inputs.config.stages)
             if each.objection and may_be_true:

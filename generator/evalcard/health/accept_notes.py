@@ -44,7 +44,7 @@ def note_for_trimmed(run: RunSummary) -> str | None:
 
 def _note_for_proposal(health: Health, findings: Sequence[Finding], at: datetime) -> str:
     """Write a note that describes the fall itself, since main's run will have another id and time."""
-    run, suite = health.track.latest, health.track.suite
+    run, suite = health.track.latest, health.suite
     # What is only watched tonight may be confirmed on the main branch.
     fallen = [*findings, *(each for each in health.watched if each.noticed_by is run)]
     levels = {name: f"{level:.4g}" for name, level in health.timeline.tracker.levels(fallen).items()}

@@ -141,7 +141,7 @@ def _gate_changes(health: Health) -> Iterator[Event]:
                 "gate",
                 run,
                 title,
-                f"Since {wording.day(runs[0])}. {_reasons(run, health.track.suite)}",
+                f"Since {wording.day(runs[0])}. {_reasons(run, health.suite)}",
                 began=runs[0],
             )
 

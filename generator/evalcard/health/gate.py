@@ -66,7 +66,7 @@ def judge_proposals(
     judgements = [
         judge_proposal(each, policy)
         for each in proposals
-        if suite in (None, each.health.track.suite.name) and candidate in (None, each.candidate)
+        if suite in (None, each.health.suite.name) and candidate in (None, each.candidate)
     ]
     return judgements or [no_evidence(suite, candidate, "There is no new run to compare with the baseline.")]
 
@@ -128,7 +128,7 @@ def _unjudged(found: SuiteHealth, health: Health) -> Iterator[str]:
 def _judge_track(
     health: Health, policy: Policy, name: str, proposed_at: datetime | None, remarks: list[str]
 ) -> Judgement:
-    suite, run = health.track.suite, health.track.latest
+    suite, run = health.suite, health.track.latest
     failures = status_failures(run, suite.settings)
     if (larger := health.deciding_run) is not run and not proposed_at:
         opening = f"In the last larger run, of {wording.day(larger)}: "
@@ -153,7 +153,7 @@ def _judge_track(
 
 
 def _in_the_future(health: Health, now: datetime) -> Iterator[Check]:
-    for run in health.track.suite.by_candidate[health.track.candidate]:
+    for run in health.suite.by_candidate[health.track.candidate]:
         if (run.evidence or run.is_misdated) and run.run_at > now + _CLOCK_SLACK:
             message = (
                 f"A run is dated {day(run.run_at)}, which is in the future and would hide every later run. "
@@ -196,7 +196,7 @@ def _still(group: Sequence[Finding], health: Health) -> str:
     if (name := first.scenario) is None:
         return f"Since {since}: {wording.sentence(group)}{_lost(group)}."
     word = f"worse in {first.measure}" if first.measure else health.trends[name].word
-    is_left_out = name not in health.track.suite.results[health.track.latest.run_id]
+    is_left_out = name not in health.suite.results[health.track.latest.run_id]
     absence = " This run leaves it out; if it was renamed, add it to `aliases`." * is_left_out
     return f"{name} has been {word} since {since}, and no current note acknowledges it.{absence}"
 

@@ -128,9 +128,7 @@ class SuiteHealth:
         any_health = next(iter(self.tracks.values()))
         lines = self.suite.succession.lines
         current = {each.track.line: each for each in self.tracks.values()}
-        return {
-            line: current.get(line) or replace(any_health, track=Track(self.suite, line)) for line in lines
-        }
+        return {line: current.get(line) or replace(any_health, track=Track(line)) for line in lines}
 
 
 @dataclass(frozen=True)
@@ -161,9 +159,12 @@ def assess(
     `now` is the clock, for a gate. With `is_proposal`, each suite's last run is a pull request's.
     """
     suites = load_suites(warehouse, is_proposal=is_proposal)
-    tracks = [track for suite in suites for track in suite.tracks.values()]
+    tracks = [(suite, track) for suite in suites for track in suite.tracks.values()]
     # One mistyped year must not make every other track look abandoned.
-    times = (track.runs[-2 if doubtful_date(track) is track.latest else -1].run_at for track in tracks)
+    times = (
+        track.runs[-2 if doubtful_date(suite, track) is track.latest else -1].run_at
+        for suite, track in tracks
+    )
     newest = max(times, default=datetime.min.replace(tzinfo=UTC))
 
     def of_suite(suite: Suite) -> SuiteHealth:
@@ -178,7 +179,9 @@ def assess(
             return followed[line]
 
         def health(track: Track) -> Health:
-            return Health(track, follow, newest, now or newest, track.latest is suite.proposed, unread_files)
+            return Health(
+                suite, track, follow, newest, now or newest, track.latest is suite.proposed, unread_files
+            )
 
         return SuiteHealth(suite, {name: health(track) for name, track in suite.tracks.items()})
 

@@ -24,7 +24,7 @@ class Sensitivity(NamedTuple):
 
 def sensitivity(health: Health) -> list[Sensitivity]:
     """A row for each plan, or none until the noise is known. A fall is no noise, so red runs are left out."""
-    suite, nights = health.track.suite, []
+    suite, nights = health.suite, []
     for run in reversed(health.track.comparable):
         if run.scored and run.status != "partial" and health.news[run.run_id].state != "regressed":
             nights.append(suite.results[run.run_id])

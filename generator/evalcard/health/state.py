@@ -19,6 +19,7 @@ from evalcard.health.untested import Untested, untested
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import RETIRED_AFTER_RUNS, STALE_AFTER_RUNS
 from evalcard.history.succession import Line
+from evalcard.history.suite import Suite
 from evalcard.history.track import Track
 from evalcard.model.run import State
 from evalcard.support import formatting as show
@@ -38,6 +39,7 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Health:
+    suite: Suite
     track: Track
     follow: Callable[[Line], Timeline]
     newest: datetime
@@ -71,11 +73,11 @@ class Health:
 
     @cached_property
     def trends(self) -> dict[str, Trend]:
-        return trends(self.track, self.standing, self.timeline.tracker.records())
+        return trends(self.suite, self.track, self.standing, self.timeline.tracker.records())
 
     @cached_property
     def acknowledgements(self) -> dict[Finding, Acknowledgement]:
-        latest, notes = self.track.latest, self.track.suite.annotations
+        latest, notes = self.track.latest, self.suite.annotations
         return acknowledgements(
             self.timeline.known, notes, max(self.now, latest.run_at), latest if self.is_proposed else None
         )
@@ -104,7 +106,7 @@ class Health:
 
     @cached_property
     def untested(self) -> Untested | None:
-        return untested(self.track)
+        return untested(self.suite, self.track)
 
     @property
     def deciding_run(self) -> RunSummary:
@@ -117,7 +119,7 @@ class Health:
 
     @cached_property
     def stale_after(self) -> timedelta | None:
-        if hours := self.track.suite.settings.max_age_hours:
+        if hours := self.suite.settings.max_age_hours:
             return timedelta(hours=hours)
         return self.track.rhythm and self.track.rhythm.after_missing(STALE_AFTER_RUNS)
 
@@ -142,7 +144,7 @@ class Health:
         state = state_without_regression(latest, is_failing=bool(self.timeline.failed), is_watched=False)
         if state != "healthy":
             failing = self.timeline.failing if self.timeline.failed else None
-            reason = why_no_pass(track.suite, latest, failing) or ""
+            reason = why_no_pass(self.suite, latest, failing) or ""
             gaps = takewhile(lambda run: run.status in ("partial", "error"), reversed(track.runs))
             return Reading(state, reason, (self.timeline.failed or list(gaps)[-1:])[0])
         if self._has_stopped():
@@ -155,7 +157,7 @@ class Health:
             return Reading("stale", f"No run since {wording.day(latest)}")
         if self.watched:
             return Reading("watch", wording.title(self.watched), self._since(self.watched))
-        if doubted := doubtful_date(track):
+        if doubted := doubtful_date(self.suite, track):
             return Reading(
                 "watch", f"A run is dated {wording.day(doubted)}, long after the others; check its time"
             )
@@ -190,7 +192,7 @@ class Health:
 
     def _why_replaced(self) -> str | None:
         """Say which note or successor retired the candidate, if any. A successor inherits its open findings."""
-        track, suite = self.track, self.track.suite
+        track, suite = self.track, self.suite
         if self.is_proposed:
             return None
         if suite.is_retired_by_note(track.candidate):
@@ -202,7 +204,7 @@ class Health:
 
     def _has_stopped(self) -> bool:
         """Whether it missed many runs, with no confirmed finding, while other candidates kept running."""
-        track, suite = self.track, self.track.suite
+        track, suite = self.track, self.suite
         if self.is_proposed or track in suite.running or any(each.confirmed_by for each in self.watched):
             return False
         limit = track.rhythm.after_missing(RETIRED_AFTER_RUNS) if track.rhythm else None
@@ -212,9 +214,9 @@ class Health:
         return bool(limit and others[0] - track.latest.run_at > max(limit, self.stale_after or limit))
 
 
-def doubtful_date(track: Track) -> RunSummary | None:
+def doubtful_date(suite: Suite, track: Track) -> RunSummary | None:
     """A run dated far beyond a regular series, which may be a mistyped year."""
-    if misdated := [run for run in track.suite.by_candidate[track.candidate] if run.is_misdated]:
+    if misdated := [run for run in suite.by_candidate[track.candidate] if run.is_misdated]:
         return misdated[0]
     is_lone = track.rhythm and track.latest.run_at - track.runs[-2].run_at > max(
         LONE_AFTER, 10 * track.rhythm.usual

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from evalcard.health.findings import Finding, broken_scenarios
 from evalcard.history.records import ScenarioResult
+from evalcard.history.suite import Suite
 from evalcard.history.track import Track
 from evalcard.stats.falls.singles import Counts
 
@@ -19,12 +20,14 @@ class Trend(NamedTuple):
     """Its open break, unconfirmed break or loss of coverage, which outputs must show beside the word."""
 
 
-def trends(track: Track, standing: Sequence[Finding], records: Mapping[str, Counts]) -> dict[str, Trend]:
+def trends(
+    suite: Suite, track: Track, standing: Sequence[Finding], records: Mapping[str, Counts]
+) -> dict[str, Trend]:
     """Classify each scenario by its record since its last change. One with only scores is listed if it has a finding."""
     last_two: dict[str, list[ScenarioResult]] = {}
     for run in reversed(track.comparable):
-        errors_hide_results = run.has_widespread_errors and track.suite.settings.errors == "fail"
-        for name, result in track.suite.results[run.run_id].items():
+        errors_hide_results = run.has_widespread_errors and suite.settings.errors == "fail"
+        for name, result in suite.results[run.run_id].items():
             if (
                 result.trials_scored
                 and not (errors_hide_results and result.trials_errored)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from evalcard.health.check import Check
 from evalcard.history.records import has_changed
+from evalcard.history.suite import Suite
 from evalcard.history.track import Track
 from evalcard.ingest.scenarios import as_in_results, read_scenarios
 from evalcard.support.errors import EvalcardError
@@ -20,13 +21,13 @@ class Untested(NamedTuple):
     failure: Check
 
 
-def untested(track: Track) -> Untested | None:
-    suite, run = track.suite, track.latest
+def untested(suite: Suite, track: Track) -> Untested | None:
+    run = track.latest
     if not run.all_must_pass or run.grain == "totals":
         return None
-    config = suite.warehouse.config
+    config = suite.config
     try:
-        places = list(map(config.resolve, suite.settings.scenarios)) or _recorded_places(track)
+        places = list(map(config.resolve, suite.settings.scenarios)) or _recorded_places(suite, track)
         found = read_scenarios(places).values() if places else ()
     except (EvalcardError, ValueError, OSError):
         message = "The matrix's files cannot be read; `evalcard accept` says why."
@@ -41,8 +42,8 @@ def untested(track: Track) -> Untested | None:
     return Untested(names, Check("untested", len(names), "<= 0", message)) if names else None
 
 
-def _recorded_places(track: Track) -> list[Path]:
+def _recorded_places(suite: Suite, track: Track) -> list[Path]:
     """A run file may come from anywhere, so it can name only what is in this project."""
-    home = track.suite.warehouse.config.resolve(".").resolve()
+    home = suite.config.resolve(".").resolve()
     named = ((home / each).resolve() for each in shlex.split(track.latest.params.get(MATRIX_PARAM, "")))
     return [each for each in named if each.is_relative_to(home) and each.exists()]

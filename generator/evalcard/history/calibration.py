@@ -1,18 +1,17 @@
 """Stated confidence against what happened."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
 from evalcard.history.records import RunSummary
-from evalcard.history.suite import Suite
 from evalcard.history.track import Track
 from evalcard.stats import calibration as statistics
 from evalcard.stats.calibration import Claim
 from evalcard.stats.rates import Interval, effective_size, wilson
+from evalcard.warehouse.database import Warehouse
 
 WINDOW = 7
 
@@ -43,17 +42,11 @@ class Calibration:
     """Some confidences are medians from tallies."""
 
 
-def calibration(track: Track) -> Calibration | None:
-    """Measure calibration over the candidate's last runs that state a confidence; None if there are none."""
-    suite = track.suite
-    own = (run for run in reversed(track.detailed) if run.candidate == track.candidate)
-    stating = (
-        run for run in own if any(r.confidence is not None for r in suite.results[run.run_id].values())
-    )
-    runs = list(islice(stating, WINDOW))[::-1]
-    claims = list(
-        map(Claim._make, suite.warehouse.rows("confidence_claims", runs=[run.run_id for run in runs]))
-    )
+def calibration(warehouse: Warehouse, track: Track, stating: Container[int]) -> Calibration | None:
+    """Over the candidate's last runs among `stating`, which state a confidence; None if there are none."""
+    runs = [run for run in track.runs if run.candidate == track.candidate and run.run_id in stating][-WINDOW:]
+    rows = warehouse.rows("confidence_claims", runs=[run.run_id for run in runs]) if runs else []
+    claims = list(map(Claim._make, rows))
     if not claims:
         return None
     bands: dict[int, list[Claim]] = defaultdict(list)
@@ -70,10 +63,6 @@ def calibration(track: Track) -> Calibration | None:
         accepted=[_group(cut_off, kept) for cut_off, kept in above.items() if kept],
         is_approximate=any(run.grain == "tallies" for run in runs),
     )
-
-
-def brier_by_run(suite: Suite, runs: Sequence[RunSummary]) -> dict[int, float]:
-    return {run.run_id: suite.briers[run.run_id] for run in runs if run.run_id in suite.briers}
 
 
 def _group(confidence: float, claims: Sequence[Claim]) -> Group:

@@ -82,7 +82,7 @@ def scenario_changes(suite: Suite, before: RunSummary, after: RunSummary) -> Sce
     return ScenarioChanges(
         added=(len(new.ids) - len(now)) * before.is_whole,
         removed=(len(old.ids) - len(was)) * after.is_whole,
-        redefined=int(np.count_nonzero((was != now) & (was * now > 0))),
+        redefined=int(np.count_nonzero((was != now) & (was > 0) & (now > 0))),
     )
 
 

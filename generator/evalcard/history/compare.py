@@ -156,7 +156,7 @@ def measured(before: Pool, after: Pool, quantity: Quantity) -> Measured | None:
     if not len(old.values):
         return None
     suite, theirs, ours = before.suite, before.means(quantity, old), after.means(quantity, new)
-    directions = {"passes": 1, "metric": suite.warehouse.config.direction(suite.name, quantity.name)}
+    directions = {"passes": 1, "metric": suite.config.direction(suite.name, quantity.name)}
     values = {name: (theirs[name], value) for name, value in ours.items()}
     shift = Shift(quantity.name, directions.get(quantity.kind, -1), values)
     by_runs = drift(old.cells, new.cells).p(shift.after - shift.before)
@@ -171,7 +171,7 @@ def _shared(before: Pool, after: Pool, quantity: Quantity) -> tuple[Sample, Samp
         versions[old.scenarios] = old.versions
         old, new = (
             each.where(
-                (each.versions == (wanted := versions[each.scenarios])) | (each.versions * wanted == 0)
+                (each.versions == (wanted := versions[each.scenarios])) | (each.versions == 0) | (wanted == 0)
             )
             for each in (old, new)
         )
@@ -200,7 +200,7 @@ def _left_out(before: Pool, after: Pool, quantities: Sequence[Quantity]) -> Left
 
 
 def _gaps(first: Pool, second: Pool) -> Iterator[MetricGap]:
-    suite, config = first.suite.name, first.suite.warehouse.config
+    suite, config = first.suite.name, first.suite.config
     for name in sorted(first.own_metrics.keys() & second.own_metrics.keys()):
         before, after = first.own_metrics[name], second.own_metrics[name]
         smallest = Smallest(config.smallest_change(suite, name, max(1, abs(before)))).at(before)
@@ -229,9 +229,9 @@ def newest_scored(suite: Suite) -> dict[str, RunSummary]:
     )
 
 
-def against_reference(track: Track, pinned: RunSummary) -> Comparison | None:
+def against_reference(suite: Suite, track: Track, pinned: RunSummary) -> Comparison | None:
     """Compare the pinned run with the track's last run whose misses are not an outage's errors."""
-    suite, errors_count = track.suite, track.suite.settings.errors == "fail"
+    errors_count = suite.settings.errors == "fail"
     usable = (
         run
         for run in reversed(track.detailed)

@@ -1,5 +1,6 @@
 """The transcripts that a site publishes. They stay out of the warehouse, which has no use for them."""
 
+from evalcard.history.records import Trials
 from evalcard.history.suite import Suite
 from evalcard.ingest.collect import Collection, run_key
 from evalcard.model.conversation import Conversation
@@ -10,13 +11,13 @@ TrialKey = tuple[int, str, int]
 """A run's id, a scenario and a trial's number."""
 
 
-def conversations(suite: Suite, collection: Collection) -> dict[TrialKey, Conversation]:
+def conversations(suite: Suite, recent: Trials, collection: Collection) -> dict[TrialKey, Conversation]:
     """Collect the transcripts of the trials that pages list: newest runs first, and misses first in each."""
     if suite.settings.publish != "text":
         return {}
     spooled = {run_key(run.header): run for run in collection.runs}
     found: dict[TrialKey, Conversation] = {}
-    for run_id in sorted({run_id for run_id, _ in suite.recent_trials}, reverse=True):
+    for run_id in sorted({run_id for run_id, _ in recent}, reverse=True):
         run = suite.by_id[run_id]
         for trial in sorted(
             spooled[run.suite, run.candidate, run.run].whole().trials or (),
@@ -25,7 +26,7 @@ def conversations(suite: Suite, collection: Collection) -> dict[TrialKey, Conver
             if (conversation := trial.get("transcript")) and (
                 run_id,
                 trial["scenario"],
-            ) in suite.recent_trials:
+            ) in recent:
                 found[run_id, trial["scenario"], trial.get("trial") or 0] = conversation
             if len(found) == MOST_PER_SUITE:
                 return found

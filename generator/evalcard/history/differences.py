@@ -86,7 +86,7 @@ def shifts(suite: Suite, before: RunSummary, after: RunSummary) -> list[Shift]:
             if scenario in theirs and not has_changed(old[scenario].version, new[scenario].version)
         }
         if not (_repeats_passes(theirs, old, values) and _repeats_passes(ours, new, values)):
-            found.append(Shift(name, suite.warehouse.config.direction(suite.name, name), values))
+            found.append(Shift(name, suite.config.direction(suite.name, name), values))
     return sorted(found, key=lambda shift: (shift.name != "score", not shift.direction, shift.name))
 
 

@@ -28,14 +28,6 @@ class Slowdown(NamedTuple):
     after_ms: float
 
 
-def slowest(suite: Suite) -> dict[str, list[MonthLatency]]:
-    """List each candidate's scenarios in its last month, slowest first."""
-    found: dict[str, list[MonthLatency]] = defaultdict(list)
-    for _, candidate, *row in suite.details.take("slowest", suite.name):
-        found[candidate].append(MonthLatency._make(row))
-    return found
-
-
 def slowdowns(suite: Suite, before: Sequence[RunSummary], after: Sequence[RunSummary]) -> list[Slowdown]:
     """Each scenario's median latency in two stretches of runs, the most time lost first."""
     old, new = _medians(suite, before), _medians(suite, after)

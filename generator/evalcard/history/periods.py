@@ -53,13 +53,13 @@ def quarters(suite: Suite, runs: Sequence[RunSummary]) -> Iterator[Pool]:
         yield pooled(suite, list(group), name)
 
 
-def lookback(track: Track) -> Lookback:
+def lookback(suite: Suite, track: Track) -> Lookback:
     """Split a track into 30-day periods, counted back from the day of its latest run."""
     ages = [(track.latest.run_at.date() - run.run_at.date()).days for run in track.runs]
 
     def aged(least: int) -> Pool | None:
         runs = [run for run, age in zip(track.runs, ages, strict=True) if least <= age < least + RECENT_DAYS]
-        return pooled(track.suite, runs) if runs else None
+        return pooled(suite, runs) if runs else None
 
     recent, is_long = aged(0), ages[0] >= 4 * RECENT_DAYS
     assert recent is not None

@@ -1,8 +1,9 @@
 """Typed rows of the warehouse. Field names are its column names."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from evalcard.model.run import CostBasis, Grain, RunStatus, State, Verdict
 from evalcard.model.values import OutcomeWord
@@ -50,6 +51,8 @@ class RunSummary:
     """Scenarios that have scores, but no rule that makes a pass of them."""
     pass_rate: float | None
     trial_pass_rate: float | None
+    judge_cost_usd: float | None
+    is_probe: bool
     own_metrics: dict[str, float]
     """Figures of the whole run, such as F1. An outage has none."""
     recorded_means: dict[str, float]
@@ -99,6 +102,11 @@ class RunSummary:
     def is_whole(self) -> bool:
         """Whether it finished with every shard, so that a scenario which it lacks has really been removed."""
         return self.status != "error" and not {"complete", "shards"} & set(self.gaps)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it is neither partial nor an outage."""
+        return self.status in ("pass", "fail") and not self.is_outage
 
     @property
     def size(self) -> int:
@@ -160,3 +168,14 @@ class TrialResult(NamedTuple):
     input: str | None
     output: str | None
     url: str | None
+
+
+Trials = Mapping[tuple[int, str], list[TrialResult]]
+"""By run's id and scenario."""
+
+
+def trials_by_scenario(rows: Iterable[tuple[Any, ...]]) -> Trials:
+    found: dict[tuple[int, str], list[TrialResult]] = {}
+    for trial in map(TrialResult._make, rows):
+        found.setdefault((trial.run_id, trial.scenario), []).append(trial)
+    return found

@@ -23,8 +23,8 @@ class Roster:
     newly_retired: list[str] = field(default_factory=list)
 
 
-def roster(track: Track) -> Roster:
-    suite, runs = track.suite, track.detailed
+def roster(suite: Suite, track: Track) -> Roster:
+    runs = track.detailed
     first: dict[str, int] = {}
     last: dict[str, int] = {}
     for place, run in reversed(list(enumerate(runs))):

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
-from functools import cached_property
 from math import fsum
 from typing import Any, NamedTuple
 
@@ -58,53 +57,35 @@ class Night(NamedTuple):
     """By measure, with None for passes, then by scenario."""
 
 
-_ARRAYS = ("place", "passed", "scored", "is_answered", "presence", "cost", "latency")
+_ARRAYS = ("scenario", "passed", "scored", "is_answered", "presence", "cost", "latency")
 
 
 class Signals:
-    """Loads the arrays of the whole project at once, since a query for each track would cost more than the tests."""
+    """The arrays of the whole project, since a query for each track would cost more than the tests."""
 
     def __init__(self, warehouse: Warehouse) -> None:
-        self._warehouse = warehouse
-
-    @cached_property
-    def names(self) -> list[str]:
+        self.names: list[str] = [name for (name,) in warehouse.rows("places")]
         """Every scenario of the project, in order."""
-        return [name for (name,) in self._warehouse.rows("places")]
-
-    @cached_property
-    def _counts(self) -> dict[str, Any]:
-        columns = self._warehouse.columns("signal_counts")
-        return columns | {"place": columns["place"].astype(np.intp)}
-
-    @cached_property
-    def _cells(self) -> dict[int, slice]:
-        run_ids, starts, counts = np.unique(self._counts["run_id"], return_index=True, return_counts=True)
-        return dict(
-            zip(run_ids.tolist(), map(slice, starts.tolist(), (starts + counts).tolist()), strict=True)
-        )
-
-    @cached_property
-    def _measures(self) -> dict[int, dict[str, Values]]:
-        found: dict[int, dict[str, Values]] = defaultdict(dict)
-        for run_id, metric, places, means in self._warehouse.rows("signal_measures"):
+        self.versions_by_id: list[str | None] = [None, *(name for (name,) in warehouse.rows("versions"))]
+        self._counts = warehouse.columns("signal_counts")
+        self._counts["scenario"] = self._counts["scenario"].astype(np.intp)
+        run_ids, starts, counts = np.unique(self._counts.pop("run_id"), return_index=True, return_counts=True)
+        cells = map(slice, starts.tolist(), (starts + counts).tolist())
+        self._cells = dict(zip(run_ids.tolist(), cells, strict=True))
+        self._measures: dict[int, dict[str, Values]] = defaultdict(dict)
+        for run_id, metric, places, means in warehouse.rows("signal_measures"):
             order = np.argsort(ids := np.array(places, dtype=np.intp))
-            found[run_id][metric] = Values(ids[order], np.array(means)[order])
-        return found
+            self._measures[run_id][metric] = Values(ids[order], np.array(means)[order])
+        self._labels: dict[int, dict[str, list[int]]] = defaultdict(dict)
+        for run_id, name, places in warehouse.rows("signal_labels"):
+            self._labels[run_id][name] = sorted(places)
+        self._reruns: dict[int, dict[str | None, dict[int, RerunStats]]] = defaultdict(dict)
+        for run_id, metric, place, *figures in warehouse.rows("signal_reruns"):
+            self._reruns[run_id].setdefault(metric, {})[place] = RerunStats(*figures)
 
-    @cached_property
-    def _labels(self) -> dict[int, dict[str, list[int]]]:
-        found: dict[int, dict[str, list[int]]] = defaultdict(dict)
-        for run_id, name, places in self._warehouse.rows("signal_labels"):
-            found[run_id][name] = sorted(places)
-        return found
-
-    @cached_property
-    def _reruns(self) -> dict[int, dict[str | None, dict[int, RerunStats]]]:
-        found: dict[int, dict[str | None, dict[int, RerunStats]]] = defaultdict(dict)
-        for run_id, metric, place, *figures in self._warehouse.rows("signal_reruns"):
-            found[run_id].setdefault(metric, {})[place] = RerunStats(*figures)
-        return found
+    def column(self, name: str, run_id: int) -> Any:
+        """One run's part of a column of queries/signal_counts.sql."""
+        return self._counts[name][self._cells.get(run_id, slice(0))]
 
     def night(self, run: RunSummary) -> Night:
         cells, key = self._cells.get(run.run_id, slice(0)), run.run_id
@@ -113,12 +94,11 @@ class Signals:
 
     def versions(self, run: RunSummary) -> Values:
         """A number for each scenario's version, with 0 where it has none."""
-        cells = self._cells.get(run.run_id, slice(0))
-        return Values(self._counts["place"][cells], self._counts["version"][cells])
+        return Values(self.column("scenario", run.run_id), self.column("version", run.run_id))
 
     def recurring(self, runs: Iterable[RunSummary]) -> Indexes:
         """The scenarios that more than one of these runs holds."""
-        held = (self._counts["place"][self._cells.get(run.run_id, slice(0))] for run in runs)
+        held = (self.column("scenario", run.run_id) for run in runs)
         return np.flatnonzero(np.bincount(np.concatenate(list(held))) > 1)
 
     def means(self, run: RunSummary) -> dict[str, tuple[float, int]]:

@@ -1,15 +1,17 @@
 """Where the money goes, and what made a cost move."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from evalcard.history.records import RunSummary
-from evalcard.history.suite import Suite
+from evalcard.history.track import Track
+from evalcard.warehouse.database import Warehouse
 
 # Less than this is the ordinary scatter of token counts.
 _LEAST_MOVE = 1.1
+_RECENT = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,14 @@ class Move(NamedTuple):
     after: float
 
 
-def spend_by_month(suite: Suite) -> list[MonthSpend]:
-    return [MonthSpend._make(row[1:]) for row in suite.details.take("spend_by_month", suite.name)]
+def recent_runs(track: Track) -> list[RunSummary]:
+    return [run for run in track.runs if track.latest.run_at - run.run_at < _RECENT]
 
 
-def spend_by_scenario(suite: Suite, runs: Sequence[RunSummary]) -> list[ScenarioSpend]:
-    rows = suite.warehouse.rows("spend_by_scenario", runs=[run.run_id for run in runs])
-    return list(map(ScenarioSpend._make, rows))
+def spend_by_scenario(warehouse: Warehouse, track: Track) -> list[ScenarioSpend]:
+    """Over its recent runs, the dearest first."""
+    runs = [run.run_id for run in recent_runs(track) if run.trials_costed]
+    return list(map(ScenarioSpend._make, warehouse.rows("spend_by_scenario", runs=runs))) if runs else []
 
 
 def moves(before: RunSummary, after: RunSummary) -> Iterator[Move]:
@@ -95,8 +98,10 @@ def moves(before: RunSummary, after: RunSummary) -> Iterator[Move]:
         yield Move("price", 0, 0)
 
 
-def cost_by_path(suite: Suite, run: RunSummary) -> list[PathCost]:
-    return [PathCost(*row) for row in suite.warehouse.rows("cost_by_path", run=run.run_id)]
+def cost_by_path(warehouse: Warehouse, track: Track) -> list[PathCost]:
+    """In its last complete run."""
+    run = track.last_complete
+    return [PathCost(*row) for row in warehouse.rows("cost_by_path", run=run.run_id)] if run else []
 
 
 def known_cost(run: RunSummary) -> float | None:

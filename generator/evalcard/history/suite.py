@@ -1,18 +1,18 @@
 """One suite's runs and results, as every page and gate sees them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from datetime import UTC
 from functools import cached_property
 
-from evalcard.history.details import Details
-from evalcard.history.records import RunSummary, ScenarioResult, TrialResult
+from evalcard.history.records import RunSummary, ScenarioResult
+from evalcard.history.results import Results
 from evalcard.history.rhythm import SAME_NIGHT
 from evalcard.history.signals import Signals
 from evalcard.history.succession import Succession, succession
 from evalcard.history.track import Track
-from evalcard.model.config import Settings
+from evalcard.model.config import Config, Settings
 from evalcard.model.notes import Note, refers_to
 from evalcard.support.matching import wildcard_matcher
 from evalcard.warehouse.database import Warehouse
@@ -20,21 +20,22 @@ from evalcard.warehouse.database import Warehouse
 RECENT_RUNS = 7
 """How many of a candidate's runs show each of their trials."""
 
-_MOST_NOTES = 5
 _RUN_FIELDS = [field.name for field in fields(RunSummary)]
 
 
 @dataclass(frozen=True, eq=False)
 class Suite:
-    """A suite's runs and results. Detail is fetched on first use, so a gate never pays for what only pages need."""
+    """A suite's runs and results. It is loaded once, and outlives the warehouse."""
 
     name: str
     settings: Settings
     runs: list[RunSummary]
     """Every candidate's runs, oldest first."""
-    warehouse: Warehouse
+    config: Config
     signals: Signals
-    details: Details
+    results: Results
+    notes: Mapping[tuple[int, str], list[str]]
+    """Why trials did not pass, commonest first, by run and scenario."""
     proposed: RunSummary | None = None
     """A pull request's run, which comes last."""
 
@@ -44,7 +45,7 @@ class Suite:
 
     @cached_property
     def annotations(self) -> list[Note]:
-        return [note for note in self.warehouse.config.notes if note.covers(self.name)]
+        return [note for note in self.config.notes if note.covers(self.name)]
 
     def previous(self, run: RunSummary) -> RunSummary | None:
         """The run that this one is compared with."""
@@ -76,7 +77,7 @@ class Suite:
     @cached_property
     def tracks(self) -> dict[str, Track]:
         """The track of each candidate that has a run other than probes and void ones."""
-        return {name: Track(self, line) for name, line in sorted(self.succession.current.items())}
+        return {name: Track(line) for name, line in sorted(self.succession.current.items())}
 
     @cached_property
     def _previous(self) -> dict[RunSummary, RunSummary]:
@@ -134,14 +135,6 @@ class Suite:
         return dict(sorted(runs.items()))
 
     @cached_property
-    def results(self) -> dict[int, dict[str, ScenarioResult]]:
-        """Every scenario's result, by run and then by scenario."""
-        results: dict[int, dict[str, ScenarioResult]] = {run.run_id: {} for run in self.runs}
-        for result in map(ScenarioResult._make, self.details.take("scenario_results", self.name)):
-            results[result.run_id][result.scenario] = result
-        return results
-
-    @cached_property
     def by_scenario(self) -> dict[str, list[ScenarioResult]]:
         """Each scenario's results from every candidate, oldest first."""
         histories: dict[str, list[ScenarioResult]] = defaultdict(list)
@@ -150,28 +143,6 @@ class Suite:
                 histories[scenario].append(result)
         return dict(sorted(histories.items()))
 
-    @cached_property
-    def notes(self) -> dict[tuple[int, str], list[str]]:
-        """Why trials did not pass, commonest first, by run and scenario."""
-        notes: dict[tuple[int, str], list[str]] = {}
-        for run_id, scenario, note in self.details.take("notes", self.name):
-            if len(known := notes.setdefault((run_id, scenario), [])) < _MOST_NOTES:
-                known.append(note)
-        return notes
-
-    @cached_property
-    def briers(self) -> dict[int, float]:
-        """Each run's Brier score. This is stats.calibration.brier in SQL, since fetching every trial would be slow."""
-        return dict(self.details.take("brier_by_run", self.name))
-
-    @cached_property
-    def recent_trials(self) -> dict[tuple[int, str], list[TrialResult]]:
-        """By run and scenario: the trials of each scenario's last runs with each candidate."""
-        trials: dict[tuple[int, str], list[TrialResult]] = {}
-        for trial in map(TrialResult._make, self.details.take("recent_trials", self.name, runs=RECENT_RUNS)):
-            trials.setdefault((trial.run_id, trial.scenario), []).append(trial)
-        return trials
-
 
 def load_suites(warehouse: Warehouse, *, is_proposal: bool = False) -> list[Suite]:
     runs: dict[str, list[RunSummary]] = defaultdict(list)
@@ -179,14 +150,18 @@ def load_suites(warehouse: Warehouse, *, is_proposal: bool = False) -> list[Suit
         record["run_at"] = record["run_at"].replace(tzinfo=UTC)
         record["params"] = record["params"] or {}
         runs[record["suite"]].append(RunSummary(**{name: record[name] for name in _RUN_FIELDS}))
-    shared = warehouse, Signals(warehouse), Details(warehouse, runs)
+    signals, config = Signals(warehouse), warehouse.config
+    notes = {(run_id, scenario): own for run_id, scenario, own in warehouse.rows("notes")}
     return [
         Suite(
             name,
-            warehouse.config.settings(name),
-            runs[name],
-            *shared,
-            runs[name][-1] if is_proposal else None,
+            config.settings(name),
+            own,
+            config,
+            signals,
+            Results(signals, own),
+            notes,
+            own[-1] if is_proposal else None,
         )
-        for name in sorted(runs)
+        for name, own in sorted(runs.items())
     ]

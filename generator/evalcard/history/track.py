@@ -2,19 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import Rhythm, rhythm
 from evalcard.history.succession import Line
 
-if TYPE_CHECKING:
-    from evalcard.history.suite import Suite
-
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    suite: "Suite"
     line: Line
 
     @property
@@ -43,6 +38,12 @@ class Track:
     def last_answered(self) -> RunSummary | None:
         """The last run that is not an outage."""
         return next((run for run in reversed(self.runs) if not run.is_outage), None)
+
+    @cached_property
+    def last_complete(self) -> RunSummary | None:
+        """The last run that is not partial or, failing that, the last that was answered."""
+        complete = (run for run in reversed(self.runs) if run.is_complete)
+        return next(complete, self.last_answered)
 
     @cached_property
     def rhythm(self) -> Rhythm | None:

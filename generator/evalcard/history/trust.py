@@ -3,8 +3,6 @@
 from datetime import datetime
 from typing import Literal, NamedTuple, TypedDict
 
-from evalcard.history.suite import Suite
-
 Quality = Literal["never_passes", "inverted", "flaky", "always_passes", "useful", "too_new"]
 
 
@@ -67,17 +65,3 @@ class ScenarioQuality(NamedTuple):
     by_candidate: list[Record]
     cost_usd: float | None
     cost_share: float | None
-
-
-class Trust(NamedTuple):
-    agreements: list[Agreement]
-    disagreements: list[Disagreement]
-    scenarios: list[ScenarioQuality]
-
-
-def trust(suite: Suite) -> Trust:
-    return Trust(
-        list(map(Agreement._make, suite.details.take("agreement", suite.name))),
-        list(map(Disagreement._make, suite.details.take("disagreements", suite.name))),
-        list(map(ScenarioQuality._make, suite.details.take("scenario_quality", suite.name))),
-    )

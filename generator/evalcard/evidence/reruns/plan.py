@@ -66,7 +66,7 @@ def latest_runs(
 
 
 def subject_of(health: Health, candidate: str | None = None) -> Subject:
-    suite, run = health.track.suite, health.track.latest
+    suite, run = health.suite, health.track.latest
     name = candidate or run.candidate
     return Subject(
         suite=suite.name,
@@ -102,7 +102,7 @@ def plans_within(
 
 def plan_for(subject: Subject, health: Health) -> Plan:
     """An unconfirmed fall of a mean takes one more trial of each of its scenarios, unless it lies in the suspects."""
-    run, signals = health.track.latest, health.track.suite.signals
+    run, signals = health.track.latest, health.suite.signals
     trials = dict(health.timeline.outcome.reruns_wanted)
     reruns = signals.night(run).reruns
     suspects = {*trials, *(signals.names[place] for fresh in reruns.values() for place in fresh)}
@@ -119,7 +119,7 @@ def plan_for(subject: Subject, health: Health) -> Plan:
 def trial_costs(health: Health) -> dict[str, float]:
     if not (runs := health.track.comparable):
         return {}
-    signals = health.track.suite.signals
+    signals = health.suite.signals
     night = signals.night(runs[-1])
     costs = zip(night.ids.tolist(), night.cost.tolist(), strict=True)
     return {signals.names[place]: cost for place, cost in costs if not isnan(cost)}

@@ -87,7 +87,7 @@ def _in_track(health: Health, scenario: str | None) -> Target | None:
     if not (scenario and _is_suspect(health, scenario)):
         return None
     shares = (
-        (run, scenario_values(health.track.suite, run, None).get(scenario))
+        (run, scenario_values(health.suite, run, None).get(scenario))
         for run in reversed(health.track.comparable)
     )
     *_, (first, _) = takewhile(
@@ -98,7 +98,7 @@ def _in_track(health: Health, scenario: str | None) -> Target | None:
 
 def _is_suspect(health: Health, scenario: str) -> bool:
     """It nearly always passes, and missed in the latest run."""
-    share = scenario_values(health.track.suite, health.track.latest, None).get(scenario, 1)
+    share = scenario_values(health.suite, health.track.latest, None).get(scenario, 1)
     return scenario in health.timeline.outcome.reruns_wanted and share <= 0.5
 
 
@@ -125,7 +125,7 @@ def _falls(health: Health, scenario: str | None) -> Iterator[Sequence[Finding]]:
 def _target(
     health: Health, names: Sequence[str], title: str, bad: RunSummary, finding: Finding | None = None
 ) -> Target:
-    suite, runs, measure = health.track.suite, health.track.comparable, finding.measure if finding else None
+    suite, runs, measure = health.suite, health.track.comparable, finding.measure if finding else None
     names = [name for name in dict.fromkeys(names) if can_be_listed(name)][:_MOST_SCENARIOS]
     if not names:
         raise EvalcardError("a scenario with a line break in its name cannot be listed")

@@ -144,7 +144,7 @@ class Sources:
                 self._reference = self._suite.signals.night(pinned), number
 
     def _of_answers(self, night: Night, turnover: Swap | None, *, wants_suspects: bool) -> Iterator[Signal]:
-        config, suite = self._suite.warehouse.config, self._suite.name
+        config, suite = self._suite.config, self._suite.name
         directions: dict[str | None, int] = {None: 1} if night.scored.any() else {}
         directions |= {name: config.direction(suite, name) for name in night.measures}
         # Once a metric has differed from the passes, a night on which it matches them is chance.
@@ -200,7 +200,7 @@ class Sources:
     def _budgets(self, night: Night) -> _Budgets:
         """Split the false-alert budget: half to passes, and the rest among the measures of known direction."""
         names = [*(name for name in night.measures if name in self._informative), *night.run.own_metrics]
-        directed = sum(bool(self._suite.warehouse.config.direction(self._suite.name, name)) for name in names)
+        directed = sum(bool(self._suite.config.direction(self._suite.name, name)) for name in names)
         share = BUDGET / (2 if directed and night.scored.any() else 1)
         return _Budgets(share, share / max(directed, 1), SIDE_BUDGET / max(len(names) - directed, 1))
 
@@ -246,7 +246,7 @@ class Sources:
 
     def _of_own_metrics(self, night: Night, budgets: _Budgets) -> Iterator[Signal]:
         """Each metric of the whole run, and whether those of known direction are still recorded."""
-        run, config = night.run, self._suite.warehouse.config
+        run, config = night.run, self._suite.config
         for name, value in run.own_metrics.items():
             if direction := config.direction(run.suite, name):
                 self._directed_own[name] = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from evalcard.health.affected import Affected
 from evalcard.history.records import TrialResult
 from evalcard.publish.components.blocks import Answer, AnswerPair, Link, Text
 from evalcard.publish.components.context import SCENARIO_PILLS, SuiteContext
@@ -59,12 +60,23 @@ def side_by_side(
     return AnswerPair(title, question(trials[::-1]), answers, remark)
 
 
+def before_and_after(context: SuiteContext, each: Affected, title: Text = ()) -> AnswerPair | None:
+    """A scenario's last good answer beside its first bad one."""
+    kept, fall = context.details.incident_trials, each.finding
+    good = each.good and kept.get((each.good.run_id, each.scenario))
+    if not (good and (bad := kept.get((each.bad.run_id, each.scenario)))):
+        return None
+    trials = best_and_worst(good, bad, fall.measure, 1 if fall.after <= fall.before else -1)
+    names = ("Before", "After") if fall.kind.is_slow else ("Last good", "First bad")
+    return side_by_side(context, names, trials, fall.measure, title)
+
+
 def of_candidates(
     context: SuiteContext, runs: tuple[int, int], scenario: str, measure: str | None, title: Text
 ) -> AnswerPair | None:
     """Pair a scenario's answers in two recent runs, given by their ids."""
     suite = context.suite
-    first, second = (suite.recent_trials.get((run, scenario)) for run in runs)
+    first, second = (context.details.recent_trials.get((run, scenario)) for run in runs)
     if not (first and second):
         return None
 

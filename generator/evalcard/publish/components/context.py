@@ -7,21 +7,15 @@ from collections.abc import Sequence
 from copy import copy
 from functools import cache, partial
 
+from evalcard.health.details import Details
 from evalcard.health.incidents import Incident
 from evalcard.health.project import SuiteHealth
 from evalcard.health.standings import standings
 from evalcard.health.state import Health
-from evalcard.history.calibration import calibration
-from evalcard.history.conversations import TrialKey, conversations
-from evalcard.history.latency import slowest
 from evalcard.history.pools import Pool
 from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.history.roster import roster
-from evalcard.history.spending import spend_by_month
-from evalcard.history.trust import trust
 from evalcard.ingest.collect import Collection
-from evalcard.model.config import Config
-from evalcard.model.conversation import Conversation
 from evalcard.publish.components.blocks import Code, Link, Mark, Pill, Strip, Text, Tone, and_more, joined
 from evalcard.publish.site import addresses
 from evalcard.support.formatting import day, day_and_time, plural, shorten
@@ -44,27 +38,20 @@ class SuiteContext:
     """A suite's data and links as seen from one track. `of` gives the context of another."""
 
     def __init__(
-        self, health: SuiteHealth, config: Config, collection: Collection, idle_notes: Sequence[str]
+        self, health: SuiteHealth, details: Details, collection: Collection, idle_notes: Sequence[str]
     ) -> None:
         self.idle_notes = idle_notes
         self.health = health
         self.suite = suite = health.suite
         self.settings = suite.settings
-        self.config = config
+        self.config = suite.config
+        self.details = details
         self.collection = collection
         self.run_links = {
             run.run_id: Link(day_and_time(run.run_at), addresses.run_page(run)) for run in suite.runs
         }
-        self.roster = cache(roster)
-        self.calibration = cache(calibration)
-        self.spend_by_month = cache(partial(spend_by_month, suite))
-        self.slowest = cache(partial(slowest, suite))
-        self.trust = cache(partial(trust, suite))
+        self.roster = cache(partial(roster, suite))
         self.standings = cache(partial(standings, health))
-        self._conversations = cache(partial(conversations, suite, collection))
-        self._labels = cache(
-            lambda: {name: own for _, name, own in suite.details.take("scenario_labels", suite.name)}
-        )
         self.shared = cache(lambda make, *arguments: list(make(*arguments)))
         """Sections that are the same for every candidate are made, and their charts drawn, only once."""
         self.shown = health.home
@@ -97,11 +84,6 @@ class SuiteContext:
             return set()
         return set().union(*(self.suite.results[run.run_id] for run in self.shown.track.runs))
 
-    def fetch_details(self) -> None:
-        """Ask the warehouse now for all that detail pages need, since a forked process cannot."""
-        _ = self.suite.notes, self.suite.recent_trials, self.conversations, self.labels
-        _ = self.suite.results, self.suite.signals.means(self.suite.runs[0])
-
     @property
     def front(self) -> Health | None:
         """The track that decides the suite's state."""
@@ -132,15 +114,6 @@ class SuiteContext:
             for each in chosen
         )
         return self.own_file("two-runs.html") + ("?a={}&b={}".format(*keys) if chosen else "")
-
-    @property
-    def conversations(self) -> dict[TrialKey, Conversation]:
-        return self._conversations()
-
-    @property
-    def labels(self) -> dict[str, list[str]]:
-        """Each scenario's labels, as KEY=VALUE."""
-        return self._labels()
 
     def day(self, run: RunSummary) -> str:
         """Format a run's day, always with the year, since a page may be read much later."""

@@ -15,7 +15,7 @@ _CLEARLY_SLOWER = 1.25
 
 
 def slowest(context: SuiteContext, health: Health) -> Iterator[Section]:
-    if not (found := context.slowest()[health.track.candidate]):
+    if not (found := context.details.slowest[health.track.candidate]):
         return
     first, shown = found[0], found[:_MOST_SLOWEST]
     earlier = max((each.earlier_month for each in shown if each.earlier_month), default=None)

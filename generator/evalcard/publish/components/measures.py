@@ -24,7 +24,7 @@ def in_order(suite: Suite, measures: Iterable[Measure], health: Health | None) -
     """Sort measures: any that has fallen, then the score, then those of known direction."""
 
     def rank(measure: Measure) -> tuple[object, ...]:
-        is_directed = suite.warehouse.config.direction(suite.name, measure.name)
+        is_directed = suite.config.direction(suite.name, measure.name)
         return not _has_fallen(measure, health), measure.name != "score", not is_directed, measure
 
     return sorted(measures, key=rank)
@@ -38,9 +38,7 @@ def leading(suite: Suite, run: RunSummary, health: Health | None) -> list[Measur
     """The run's measures that say how good it was, the most important first."""
     every = in_order(suite, informative(suite, run), health)
     chosen = [
-        each
-        for each in every
-        if _has_fallen(each, health) or suite.warehouse.config.direction(suite.name, each.name)
+        each for each in every if _has_fallen(each, health) or suite.config.direction(suite.name, each.name)
     ]
     # With no passes and no direction, any measure is better than none.
     return [each for each in every if each in chosen or each.is_own or not (chosen or run.scored)]

@@ -19,7 +19,7 @@ _PILLS = {1: Pill("pass", "Better"), -1: Pill("fail", "Worse")}
 
 
 def in_a_sentence(context: SuiteContext, health: Health) -> Iterator[Notice]:
-    recent, before, start = lookback(health.track)
+    recent, before, start = lookback(health.suite, health.track)
     quantity, write = _main(context, health)
     earlier = [(before, f"the {RECENT_DAYS} before")]
     earlier += [(start, f"the first {RECENT_DAYS}, from {show.month(start.runs[0].run_at)}")] if start else []

@@ -10,7 +10,10 @@ from evalcard.publish.components.context import SuiteContext
 
 
 def sections(context: SuiteContext, track: Track) -> Iterator[Section]:
-    if not ((pinned := context.suite.reference(track)) and (found := against_reference(track, pinned))):
+    if not (
+        (pinned := context.suite.reference(track))
+        and (found := against_reference(context.suite, track, pinned))
+    ):
         return
     facts: list[tuple[str, Text]] = [
         (label, [context.day_link(run), f", {run.candidate}: {run.passed:,} of {run.scored:,} passed"])

@@ -137,7 +137,7 @@ def trial_table(
 
 
 def _trace_cell(context: SuiteContext, trial: TrialResult) -> Cell:
-    if (trial.run_id, trial.scenario, trial.trial) in context.conversations:
+    if (trial.run_id, trial.scenario, trial.trial) in context.details.conversations:
         return Cell(
             "transcript", transcript_page(context.suite.by_id[trial.run_id], trial.scenario, trial.trial)
         )

@@ -1,19 +1,17 @@
 """Where the money went: by month, candidate, scenario and path."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 from math import fsum
 
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
-from evalcard.history.spending import MonthSpend, Move, cost_by_path, moves, spend_by_scenario
+from evalcard.history.spending import MonthSpend, Move, moves, recent_runs
 from evalcard.publish.components.blocks import Cell, Column, Section, Table, first_of
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.latency import duration_cell
 from evalcard.publish.components.scenarios import cost_cell
 from evalcard.support import formatting as show
 
-_RECENT = timedelta(days=30)
 _MOST_SCENARIOS, _MOST_PATHS = 20, 50
 _PURPOSES = {"run": "Answers", "judge": "Judge", "rerun": "Reruns"}
 # Unless some trial costs this many times the mean, a table of shares says nothing.
@@ -41,7 +39,7 @@ def _move(move: Move) -> str:
 
 
 def by_month(context: SuiteContext, health: Health) -> Iterator[Section]:
-    spent = context.spend_by_month()
+    spent = context.details.spend_by_month
     candidates = {run.candidate for run in health.track.runs}
     own = [each for each in spent if each.candidate in candidates]
     if all(each.usd is None for each in own):
@@ -76,7 +74,7 @@ def of_the_judge(spent: Sequence[MonthSpend]) -> str:
 
 
 def by_candidate(context: SuiteContext) -> Iterator[Section]:
-    spent = context.spend_by_month()
+    spent = context.details.spend_by_month
     groups: dict[str, list[MonthSpend]] = {}
     for each in spent:
         groups.setdefault(each.candidate, []).append(each)
@@ -108,11 +106,11 @@ def by_candidate(context: SuiteContext) -> Iterator[Section]:
 
 def of_project(contexts: Sequence[SuiteContext]) -> Iterator[Section]:
     """Yield the spend of each suite, over all its candidates."""
-    spent = [each for context in contexts for each in context.spend_by_month()]
+    spent = [each for context in contexts for each in context.details.spend_by_month]
     if all(each.usd is None for each in spent):
         return
     latest = max(each.month for each in spent)
-    groups = [(context, context.spend_by_month()) for context in contexts]
+    groups = [(context, context.details.spend_by_month) for context in contexts]
     rows = [
         [
             Cell(context.suite.title, context.file("cost.html")),
@@ -145,9 +143,7 @@ def total(group: Sequence[MonthSpend]) -> Cell:
 
 def by_scenario(context: SuiteContext, health: Health) -> Iterator[Section]:
     """Yield each scenario's recent spend. It uses totals, since a median would hide a runaway trial."""
-    track = health.track
-    recent = [each for each in track.runs if track.latest.run_at - each.run_at < _RECENT]
-    spent = spend_by_scenario(context.suite, recent)
+    recent, spent = recent_runs(health.track), context.details.spend_by_scenario[health.track.candidate]
     if not (whole := fsum(each.usd for each in spent)):
         return
     mean_trial = whole / sum(each.trials for each in spent)
@@ -199,9 +195,8 @@ def typical_trials(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
         )
 
 
-def by_path(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
-    has_paths = any(label.startswith("path=") for own in context.labels.values() for label in own)
-    paths = cost_by_path(context.suite, run) if has_paths else []
+def by_path(context: SuiteContext, health: Health, run: RunSummary) -> Iterator[Section]:
+    paths = context.details.cost_by_path[health.track.candidate]
     if not any(path.input_tokens or path.cost_usd or path.latency_ms for path in paths):
         return
     titles = ("Scenarios", "Trials", "Tokens in", "Tokens out", "Cost per trial", "Latency")

@@ -23,9 +23,7 @@ def track_pill(health: Health, run: RunSummary | None = None) -> Pill:
     state = health.state_at(run) if run else health.state
     run = run or health.track.latest
     return (
-        NO_GATE
-        if state == "healthy" and run.scored and not health.track.suite.gate_applies(run)
-        else PILLS[state]
+        NO_GATE if state == "healthy" and run.scored and not health.suite.gate_applies(run) else PILLS[state]
     )
 
 

@@ -65,7 +65,7 @@ def setup_changes(runs: Sequence[RunSummary]) -> list[tuple[RunSummary, str]]:
 
 def rates_around(health: Health, incident: Incident) -> tuple[float, float] | None:
     """The share of trials passed before a fall and in its first runs, on the same scenarios; None unless it is lower."""
-    runs, suite = health.track.comparable, health.track.suite
+    runs, suite = health.track.comparable, health.suite
     start = bisect_left(runs, incident.first_bad.run_id, key=lambda run: run.run_id)
     later = (each.first_bad for each in health.incidents if each.first_bad.run_id > incident.first_bad.run_id)
     ends = [*later, *filter(None, [incident.ended_on] * (incident.ending == "recovered"))]

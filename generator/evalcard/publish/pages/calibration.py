@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from evalcard.health.state import Health
-from evalcard.history.calibration import Calibration, brier_by_run
+from evalcard.history.calibration import Calibration
 from evalcard.history.records import ScenarioResult
 from evalcard.publish.charts.model import Dot, DotChart, Key, TimeChart
 from evalcard.publish.components import timeline, wording
@@ -65,7 +65,7 @@ def page(context: SuiteContext, health: Health | None) -> Page:
 
 
 def _confidence(context: SuiteContext, health: Health, path: str) -> Page | None:
-    if (found := context.calibration(health.track)) is None:
+    if (found := context.details.calibrations[health.track.candidate]) is None:
         return None
     run, (stated, passed) = found.runs[-1], _rates(found)
     results = context.suite.results[run.run_id].values()
@@ -162,7 +162,7 @@ def _confidence_chart(found: Calibration) -> Section:
 
 def _trend(context: SuiteContext, health: Health) -> Iterator[Section]:
     runs = health.track.runs
-    scores = brier_by_run(context.suite, runs)
+    scores = context.details.briers
     if len(known := [run for run in runs if run.run_id in scores]) < 2:
         return
     whole = [run for run in known if run.status != "partial"] or known

@@ -28,12 +28,10 @@ _KEY = "≈ is estimated from tokens and prices. ≥ lacks the cost of some tria
 def page(context: SuiteContext, health: Health | None) -> Page:
     path, runs = context.track_file(health, "cost.html"), health.track.runs if health else []
     is_known = any((run.cost_usd, run.p95_ms, run.input_tokens) != (None, None, None) for run in runs)
-    if not (health and is_known and (answered := health.track.last_answered)):
+    if not (health and is_known and (run := health.track.last_complete)):
         return Page(
             kind="cost", path=path, title=_TITLE, heading=_TITLE, summary=hint(_NOTHING), is_listed=False
         )
-    # A partial run would pass for a saving.
-    run = next((each for each in reversed(runs) if _is_complete(each)), answered)
     of_trials = [*latency.slowest(context, health), *spending.by_scenario(context, health)]
     return Page(
         kind="cost",
@@ -51,14 +49,10 @@ def page(context: SuiteContext, health: Health | None) -> Page:
             *spending.by_month(context, health),
             *spending.by_candidate(context),
             *(of_trials or spending.typical_trials(context, run)),
-            *spending.by_path(context, run),
+            *spending.by_path(context, health, run),
             *_by_run(context, runs[-_LISTED_RUNS:]),
         ],
     )
-
-
-def _is_complete(run: RunSummary) -> bool:
-    return run.status in ("pass", "fail") and not run.is_outage
 
 
 def _prices(run: RunSummary) -> str:
@@ -77,7 +71,7 @@ def _notices(context: SuiteContext, health: Health, run: RunSummary) -> Iterator
             doubt = "" if step.confirmed_by else wording.certainty(step)
             tone: Tone = "fail" if step in health.blocking else "flaky"
             yield Notice([" ".join(filter(None, (rise, moved, doubt)))], tone)
-    if not _is_complete(run):
+    if not run.is_complete:
         yield Notice(["These figures are of a partial run, so a whole one would differ."], "flaky")
     elif run is not health.track.latest:
         yield Notice(
@@ -98,7 +92,7 @@ def _cost_chart(context: SuiteContext, health: Health, runs: Sequence[RunSummary
     costed = [run for run in runs if known_cost(run) is not None]
     if len(costed) < 2:
         return
-    whole = [run for run in costed if _is_complete(run) and not run.cost_is_partial] or costed
+    whole = [run for run in costed if run.is_complete and not run.cost_is_partial] or costed
     first, last = whole[0], whole[-1]
     then = f", against {run_parts.cost_text(first)} on {context.day(first)}" * (first is not last)
     resized = [
@@ -145,7 +139,7 @@ def _latency_chart(context: SuiteContext, health: Health, runs: Sequence[RunSumm
             "p50", runs, lambda run: _seconds(run, run.p50_ms), lambda run: f"p50 {show.duration(run.p50_ms)}"
         ),
     ]
-    latest = next((p95 for run, p95 in reversed(known) if _is_complete(run)), known[-1][1])
+    latest = next((p95 for run, p95 in reversed(known) if run.is_complete), known[-1][1])
     title, limit = f"95% of trials finish within {show.duration(latest)}", None
     if budget := context.settings.latency_budget_ms:
         limit = Limit(budget / 1000, f"{show.duration(budget)} budget")
@@ -168,7 +162,7 @@ def _by_run(context: SuiteContext, runs: Sequence[RunSummary]) -> Iterator[Secti
     rows = []
     for run in reversed(runs):
         name = run_parts.run_cell(context, run)
-        name.note = None if _is_complete(run) else "no result" if run.is_outage else "partial run"
+        name.note = None if run.is_complete else "no result" if run.is_outage else "partial run"
         latencies = (None, None) if run.is_outage else (run.p50_ms, run.p95_ms)
         rows.append(
             [
@@ -180,6 +174,8 @@ def _by_run(context: SuiteContext, runs: Sequence[RunSummary]) -> Iterator[Secti
             ]
         )
     columns = [Column("Run (UTC)", "name"), *(Column(title, "number") for title in titles)]
-    is_marked = any(each.is_estimate or each.is_partial for each in context.spend_by_month() if each.usd)
+    is_marked = any(
+        each.is_estimate or each.is_partial for each in context.details.spend_by_month if each.usd
+    )
     table = Table(columns, rows, stacks=True).without_empty_columns()
     yield Section(title="The latest runs", table=table, footer=[_KEY] * is_marked)

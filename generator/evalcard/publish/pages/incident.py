@@ -5,6 +5,7 @@ from statistics import fmean
 
 from evalcard.health import kinds, wording
 from evalcard.health.accept_notes import note_for_runs
+from evalcard.health.affected import MOST_ANSWERS, Affected, Incidents
 from evalcard.health.findings import broken_scenarios
 from evalcard.health.incidents import Incident
 from evalcard.health.project import Part
@@ -13,8 +14,7 @@ from evalcard.history.measures import scenario_values
 from evalcard.history.reasons import new_reasons
 from evalcard.history.records import RunSummary
 from evalcard.publish.charts.model import Event, Key, Line, Point, TimeChart
-from evalcard.publish.components import bisections, differences, findings, reasons
-from evalcard.publish.components.affected import MOST_ANSWERS, Affected, Incidents
+from evalcard.publish.components import answers, bisections, differences, findings, reasons
 from evalcard.publish.components.blocks import (
     Cell,
     Column,
@@ -40,9 +40,9 @@ _RUNS_AROUND = 21
 _FIRST_BAD = Key("▼", "fail", "first bad run")
 
 
-def page(context: SuiteContext, part: Part, incidents: Incidents) -> Page:
+def page(context: SuiteContext, part: Part) -> Page:
     """Build an incident's page: in full for one candidate that it hit, and in brief for each other."""
-    health, incident = part
+    (health, incident), incidents = part, context.details.incidents
     parts = sorted(context.health.parts_with(incident), key=lambda each: each is not part)
     title, *others = wording.sentences(incident.findings)
     affected, good = incidents.affected(incident), _last_good(context, incident)
@@ -75,7 +75,7 @@ def page(context: SuiteContext, part: Part, incidents: Incidents) -> Page:
             *_candidates(context, parts),
             *reasons.sections(context, new_reasons(context.suite, missed), "new reason"),
             *_scenarios(context, health, incident, incidents, everything),
-            *_answers(context, affected, incidents),
+            *_answers(context, affected),
             *_acceptance(context, parts),
         ],
     )
@@ -249,13 +249,13 @@ def _scenarios(
     )
 
 
-def _answers(context: SuiteContext, affected: Sequence[Affected], incidents: Incidents) -> Iterator[Section]:
+def _answers(context: SuiteContext, affected: Sequence[Affected]) -> Iterator[Section]:
     if not (answered := [each for each in affected if each.finding.kind.topic != "coverage"]):
         return
     pairs = [
         pair
         for each in answered[:MOST_ANSWERS]
-        if (pair := incidents.answers(each, [context.scenario_links[each.scenario]]))
+        if (pair := answers.before_and_after(context, each, [context.scenario_links[each.scenario]]))
     ]
     lead: Text = ["The words that differ are marked."]
     if context.settings.publish != "text":

@@ -33,7 +33,7 @@ _DRAW = hint(" `evalcard review --sample 60` draws answers to grade.")
 def page(context: SuiteContext, health: Health, blank: Page) -> Page | None:
     """Fill in `blank`. None if nobody has reviewed this candidate's answers."""
     track = health.track
-    if not (own := [each for each in context.trust().agreements if each.candidate == track.candidate]):
+    if not (own := [each for each in context.details.agreements if each.candidate == track.candidate]):
         return None
     judge = (track.comparable or track.runs)[-1].judge
     found = next((each for each in own if each.judge == judge), None)
@@ -160,7 +160,7 @@ def _threshold(found: Agreement) -> Iterator[Section]:
 
 def _disagreements(context: SuiteContext, found: Agreement, runs: dict[str, RunSummary]) -> Iterator[Section]:
     whose = found.candidate, found.judge
-    own = [each for each in context.trust().disagreements if (each.candidate, each.judge) == whose]
+    own = [each for each in context.details.disagreements if (each.candidate, each.judge) == whose]
     rows = []
     for each in own[:_MOST_DISAGREEMENTS]:
         scores = {"score": each.score, **(each.metrics or {})}.items()

@@ -150,7 +150,7 @@ def _label(context: SuiteContext, run: RunSummary) -> str:
 
 def _answers(context: SuiteContext, run: RunSummary, scenario: str) -> list[Any] | None:
     """The question, then the best trial and the worst if that is another. Only recent runs have them."""
-    trials = context.suite.recent_trials.get((run.run_id, scenario), ())
+    trials = context.details.recent_trials.get((run.run_id, scenario), ())
     if not any(trial.output for trial in trials):
         return None
     shown = {trial.trial: trial for trial in best_and_worst(trials, trials, None, 1)}

@@ -37,7 +37,7 @@ _PLANS = {
 
 def page(context: SuiteContext, health: Health | None) -> Page:
     retired = context.roster(health.track).retired if health else {}
-    scenarios = [each for each in context.trust().scenarios if each.scenario not in retired]
+    scenarios = [each for each in context.details.qualities if each.scenario not in retired]
     by_kind: dict[Quality, list[ScenarioQuality]] = defaultdict(list)
     for each in scenarios:
         by_kind[each.verdict].append(each)
@@ -189,7 +189,7 @@ def _plans(health: Health, plans: Sequence[Sensitivity]) -> Iterator[Section]:
         ]
         for each in plans
     ]
-    floor = show.threshold(health.track.suite.settings.smallest_change)
+    floor = show.threshold(health.suite.settings.smallest_change)
     yield Section(
         title="What this suite can see",
         anchor="sensitivity",

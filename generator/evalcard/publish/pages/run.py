@@ -120,7 +120,7 @@ def _scenarios(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
         every = [
             trial
             for result in results
-            for trial in context.suite.recent_trials.get((run.run_id, result.scenario), ())
+            for trial in context.details.recent_trials.get((run.run_id, result.scenario), ())
         ]
         shown = list(that_fit((Cell(*context.scenario_links[trial.scenario]), trial) for trial in every))
         is_cut = len(shown) < len(every)

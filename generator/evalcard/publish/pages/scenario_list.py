@@ -169,7 +169,7 @@ def _section(
 
 def _findable(context: SuiteContext, health: Health, ranking: Ranking, elsewhere: dict[str, str]) -> str:
     """Every scenario of the suite, whether or not the page has a row for it, as script.js reads them."""
-    labels = context.labels
+    labels = context.details.labels
     trends = health.trends if len(health.track.detailed) > 1 else {}
     statuses = [(result.scenario, result.status, context.note(result)) for result in ranking.results]
     folder = context.detail_file("scenarios/")

@@ -33,8 +33,8 @@ _CHECK_PILLS = SCENARIO_PILLS | {"skip": Pill("skip", "Not judged")}
 
 def page(context: SuiteContext, key: TrialKey) -> Page:
     run_id, scenario, number = key
-    run, conversation = context.suite.by_id[run_id], context.conversations[key]
-    trial = next(each for each in context.suite.recent_trials[run_id, scenario] if each.trial == number)
+    run, conversation = context.suite.by_id[run_id], context.details.conversations[key]
+    trial = next(each for each in context.details.recent_trials[run_id, scenario] if each.trial == number)
     entries, checks = conversation["entries"][:_MOST_ENTRIES], conversation.get("checks", [])[:_MOST_CHECKS]
     is_cut = len(entries) < len(conversation["entries"]) or any(entry["role"] == "gap" for entry in entries)
     passed = sum(check["outcome"] == "pass" for check in checks)

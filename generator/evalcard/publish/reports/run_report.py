@@ -32,7 +32,7 @@ _MARKS = {"fail": "🔴", "error": "🟡", "flaky": "🟡", "pass": "🟢"}
 class RunReport:
     def __init__(self, found: SuiteHealth, health: Health, proposal: Proposal | None) -> None:
         self._found, self._health, self._proposal = found, health, proposal
-        self._suite, self._run = health.track.suite, health.track.latest
+        self._suite, self._run = health.suite, health.track.latest
         self._previous = self._suite.previous(self._run)
         self._candidate = proposal.candidate if proposal else self._run.candidate
         self.news = health.news[self._run.run_id]
@@ -187,7 +187,7 @@ class RunReport:
 
     def _findings(self) -> Iterator[str]:
         """Describe each open incident, the newest first and acknowledged ones last, then the findings in none."""
-        health, site = self._health, self._suite.warehouse.config.url
+        health, site = self._health, self._suite.config.url
         for incident in sorted(
             (each for each in reversed(health.incidents) if each.standing), key=health.is_acknowledged
         ):

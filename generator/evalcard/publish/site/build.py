@@ -1,16 +1,19 @@
 """A build, from top to bottom: read, check, analyse, render, then swap the site in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from evalcard.health.idle_notes import warn_of_idle_notes
+from evalcard.health.details import load_details
+from evalcard.health.idle_notes import idle_notes, warn_of_idle_notes
+from evalcard.health.lines import run_lines
 from evalcard.health.project import ProjectHealth, assess
 from evalcard.health.views import add_views
 from evalcard.ingest import clean
 from evalcard.ingest.collect import Collection, Inputs, collect, no_results, run_key
 from evalcard.ingest.spool import Spool, temporary_spool
+from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.own_pages.pages import own_tabs
 from evalcard.publish.site import history_file as history
 from evalcard.publish.site.extensions import Extension
@@ -21,7 +24,7 @@ from evalcard.publish.site.theming import Theming
 from evalcard.support.errors import InputFile, Problem
 from evalcard.support.files import locked
 from evalcard.support.formatting import plural
-from evalcard.warehouse.database import open_warehouse
+from evalcard.warehouse.database import Warehouse, open_warehouse
 from evalcard.warehouse.reviews import add_reviews
 
 LARGE_SITE = 800_000_000
@@ -31,6 +34,7 @@ LARGE_SITE = 800_000_000
 class BuildReport:
     index: Path
     suites: int
+    project: ProjectHealth = field(repr=False)
     runs: int
     history: HistoryChange
     redacted: int
@@ -45,9 +49,7 @@ def build_site(
     keep_going: bool = False,
     prune: bool = False,
     track: Progress = lambda items, _description: items,
-    then: Callable[[ProjectHealth], None] = lambda _project: None,
 ) -> BuildReport:
-    """`then` is given the health that the site shows, while its warehouse is still open."""
     out = inputs.site
     check_folder(out, inputs.locations)
     theming = Theming(inputs.config)
@@ -68,10 +70,11 @@ def build_site(
         _account_for_lost_runs(old, collection, spool, inputs, prune)
         # Once a site has had runs, to find none is a fault.
         _require_content(collection, inputs, () if old.lines else extensions)
-        warehouse = held.enter_context(open_warehouse(collection.runs, inputs.config, spool.folder))
-        bad_reviews = add_reviews(warehouse, inputs, keep_going=keep_going)
-        project = assess(warehouse, unread_files=len(collection.unread))
-        lines = history.current_lines(warehouse, project)
+        with open_warehouse(collection.runs, inputs.config, spool.folder) as warehouse:
+            bad_reviews = add_reviews(warehouse, inputs, keep_going=keep_going)
+            project = assess(warehouse, unread_files=len(collection.unread))
+            lines = history.current_lines(run_lines(warehouse, project))
+            site = _load_site(warehouse, project, collection, inputs, theming, extensions)
         if collection.problems:
             # With files missing, any restatement could be an artefact of the gap.
             if held_back := HistoryChange.between(old, lines).restated:
@@ -79,16 +82,11 @@ def build_site(
                     f"{plural(held_back, 'history line')} left as before until every file can be read"
                 )
             lines |= old.lines
-        warn_of_idle_notes(project, inputs)
-        add_views(warehouse, project, ["reviews", "agreement", "scenario_quality"])
-        own = own_tabs(warehouse, project, inputs.warn)
-        site = Site(project, collection, inputs.config, theming, [*extensions, lambda _suites, _config: own])
         # A worker's traceback does not reach this process, so each file names its own template.
         blamed = theming.blaming_templates()
         files = (blamed(each) if callable(each) else each for each in site.files(history.to_text(lines)))
         with theming.blaming_templates():
             size = write_site(out, files, track)
-        then(project)
     if size > LARGE_SITE:
         inputs.warn(
             f"the site takes {size / 1e6:,.0f} MB, and GitHub Pages serves at most 1 GB. To shrink it, copy "
@@ -97,11 +95,30 @@ def build_site(
     return BuildReport(
         index=out / "index.html",
         suites=len(project.suites),
+        project=project,
         runs=len(lines),
         history=HistoryChange.between(old, lines),
         redacted=collection.redacted,
         problems=[*bad_reviews, *collection.problems],
     )
+
+
+def _load_site(
+    warehouse: Warehouse,
+    project: ProjectHealth,
+    collection: Collection,
+    inputs: Inputs,
+    theming: Theming,
+    extensions: Sequence[Extension],
+) -> Site:
+    """Ask the warehouse for all that the site shows. It is closed before any page is drawn."""
+    warn_of_idle_notes(project, inputs)
+    add_views(warehouse, project, ["reviews", "agreement", "scenario_quality"])
+    details, idle = load_details(warehouse, project, collection), list(idle_notes(project, inputs.config))
+    contexts = [SuiteContext(each, details[each.suite.name], collection, idle) for each in project.suites]
+    extras = [tab for extend in extensions for tab in extend(contexts, inputs.config, warehouse)]
+    extras += own_tabs(warehouse, project, inputs.warn)
+    return Site(project, contexts, extras, collection, inputs.config, theming)
 
 
 def check_history(inputs: Inputs, extensions: Sequence[Extension] = ()) -> HistoryChange:
@@ -111,7 +128,7 @@ def check_history(inputs: Inputs, extensions: Sequence[Extension] = ()) -> Histo
         collection.require_readable()
         _require_content(collection, inputs, extensions)
         with open_warehouse(collection.runs, inputs.config, spool.folder) as warehouse:
-            lines = history.current_lines(warehouse, assess(warehouse))
+            lines = history.current_lines(run_lines(warehouse, assess(warehouse)))
     for suite in {suite for suite, _, _ in lines}:
         inputs.config.intro(suite)
     old = history.read_history(inputs.site / history.FILE_NAME, collection, inputs.warn)
@@ -132,7 +149,7 @@ def _require_content(collection: Collection, inputs: Inputs, extensions: Sequenc
 
 def _has_records(inputs: Inputs, extensions: Sequence[Extension]) -> bool:
     """Such as a watch registry, which can come before any run. Paths that were named must hold results."""
-    return not inputs.paths and any(tab for extend in extensions for tab in extend([], inputs.config))
+    return not inputs.paths and any(tab for extend in extensions for tab in extend([], inputs.config, None))
 
 
 def _account_for_lost_runs(

@@ -7,6 +7,7 @@ from evalcard.model.config import Config
 from evalcard.publish.components.blocks import Page
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.site.rendering import Deadline
+from evalcard.warehouse.database import Warehouse
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,4 +28,5 @@ class SiteTab:
     deadlines: Sequence[Deadline] = ()
 
 
-Extension = Callable[[Sequence[SuiteContext], Config], Iterable[SuiteTab | SiteTab]]
+Extension = Callable[[Sequence[SuiteContext], Config, Warehouse | None], Iterable[SuiteTab | SiteTab]]
+"""It is called while the warehouse is open or, to ask whether it has pages without any run, with none."""

@@ -4,13 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from evalcard.health.idle_notes import idle_notes
 from evalcard.health.project import ProjectHealth
 from evalcard.health.state import Health
 from evalcard.ingest.collect import Collection
 from evalcard.model.config import Config
 from evalcard.publish.charts import vega
-from evalcard.publish.components.affected import Incidents
 from evalcard.publish.components.blocks import Link, Page
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.pages import (
@@ -32,7 +30,7 @@ from evalcard.publish.pages import (
 from evalcard.publish.site import history_file
 from evalcard.publish.site.addresses import markdown_twin
 from evalcard.publish.site.badges import Badge, site_badge, suite_badge
-from evalcard.publish.site.extensions import Extension, SiteTab, SuiteTab
+from evalcard.publish.site.extensions import SiteTab, SuiteTab
 from evalcard.publish.site.feed import feed
 from evalcard.publish.site.frames import Frames, with_switch
 from evalcard.publish.site.output import File, Later
@@ -47,16 +45,14 @@ class Site:
     def __init__(
         self,
         project: ProjectHealth,
+        contexts: Sequence[SuiteContext],
+        extras: Sequence[SuiteTab | SiteTab],
         collection: Collection,
         config: Config,
         theming: Theming,
-        extensions: Sequence[Extension],
     ) -> None:
-        self._project, self._config = project, config
-        idle = list(idle_notes(project, config))
-        self._contexts = [SuiteContext(each, config, collection, idle) for each in project.suites]
+        self._project, self._contexts, self._config = project, contexts, config
         self._renderer = Renderer(theming)
-        extras = [tab for extend in extensions for tab in extend(self._contexts, config)]
         self._suite_tabs = [tab for tab in extras if isinstance(tab, SuiteTab)]
         self._site_tabs = [tab for tab in extras if isinstance(tab, SiteTab)]
         self._frames = Frames(project, collection, config, self._site_tabs)
@@ -77,7 +73,6 @@ class Site:
                 for health, pages in by_track.items()
             }
             yield from (partial(self._detail, *detail) for detail in _details(context, frames))
-            context.fetch_details()
             yield from picker.data_files(context)
             filled = {page.kind for pages in by_track.values() for page in pages if page.is_listed}
             for health, pages in by_track.items():
@@ -182,17 +177,16 @@ _OF_A_TRACK = ("overview", "scenarios", "history", "calibration", "questions", "
 
 
 def _details(whole: SuiteContext, frames: dict[Health | None, Frame]) -> Iterator[Detail]:
-    incidents = Incidents(whole)
-    shared = scenario.Shared(whole, incidents)
+    shared = scenario.Shared(whole)
 
     def detail(context: SuiteContext, make: Callable[..., Page], *arguments: object) -> Detail:
         return partial(make, context, *arguments), frames[context.shown]
 
-    for key in whole.conversations:
+    for key in whole.details.conversations:
         yield detail(whole.of_run(whole.suite.by_id[key[0]]), transcript.page, key)
     yield from (detail(whole.of_run(each), run.page, each) for each in whole.suite.runs)
     for part in (part for parts in whole.health.incidents for part in parts):
-        yield detail(whole.of(part.health), incident.page, part, incidents)
+        yield detail(whole.of(part.health), incident.page, part)
     # The suite's own address for a month shows the home track, or any other that ran then.
     by_path = {}
     for health in sorted(frames, key=lambda each: each is whole.shown):

@@ -2,23 +2,20 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from evalcard.formats.history_file import run_from_line
-from evalcard.health.project import ProjectHealth
-from evalcard.health.views import add_views
 from evalcard.ingest.collect import Collection, RunKey, run_key
 from evalcard.ingest.migrations import regrouped_lines
 from evalcard.model.config import read_text
 from evalcard.model.run import Run
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import plural
-from evalcard.support.times import format_time
-from evalcard.warehouse.database import Warehouse
 
 FILE_NAME = "history.jsonl"
 
@@ -76,12 +73,10 @@ def _verdict(line: str) -> object:
     return json.loads(line).get("verdict")
 
 
-def current_lines(warehouse: Warehouse, project: ProjectHealth) -> Lines:
-    add_views(warehouse, project, ["runs"])
+def current_lines(records: Iterable[dict[str, Any]]) -> Lines:
     lines = {}
-    for record in warehouse.records("history_lines"):
-        line: dict[str, object] = {"at": format_time(record.pop("run_at"))}
-        line |= {column: _compact(column, value) for column, value in record.items()}
+    for record in records:
+        line = {column: _compact(column, value) for column, value in record.items()}
         text = json.dumps(line, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
         # Some line readers also split at these two.
         lines[record["suite"], record["candidate"], record["run"]] = text.replace(

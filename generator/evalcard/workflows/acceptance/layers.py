@@ -1,10 +1,12 @@
 """A suite's results by layer, with live ones apart from deterministic ones."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from evalcard.history.records import ScenarioResult
 from evalcard.history.suite import Suite
+from evalcard.warehouse.database import Warehouse
 from evalcard.workflows.acceptance.trial_labels import ID, KIND, LAYER, LIVE
 
 # Cheapest first. Any other layer follows, by name.
@@ -19,12 +21,13 @@ class Entry(NamedTuple):
     result: ScenarioResult
 
 
-def matrices(suite: Suite) -> dict[int, list[Entry]]:
+def matrices(warehouse: Warehouse, suites: Sequence[Suite]) -> dict[int, list[Entry]]:
     """By run, for the runs that have layers; in order of kind, layer and id."""
     found: dict[int, list[Entry]] = defaultdict(list)
-    rows = suite.details.take("acceptance_labels", suite.name, id=ID, layer=LAYER, kind=KIND)
+    suite_of = {run.run_id: suite for suite in suites for run in suite.runs}
+    rows = warehouse.rows("acceptance_labels", id=ID, layer=LAYER, kind=KIND)
     for run_id, scenario, given_id, layer, kind in rows:
-        result = suite.results[run_id][scenario]
+        result = suite_of[run_id].results[run_id][scenario]
         found[run_id].append(Entry(given_id or scenario, layer or _NO_LAYER, LIVE in (layer, kind), result))
     for entries in found.values():
         entries.sort(

@@ -1,7 +1,7 @@
 """The acceptance matrix: the latest run by layer, and how to reproduce each failure."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from evalcard.health.gate import Judgement, Policy, judge
@@ -25,6 +25,7 @@ from evalcard.publish.components.context import SCENARIO_PILLS, SuiteContext
 from evalcard.publish.components.states import track_pill
 from evalcard.publish.site.extensions import SuiteTab
 from evalcard.support import formatting as show
+from evalcard.warehouse.database import Warehouse
 from evalcard.workflows.acceptance.layers import Entry, matrices
 from evalcard.workflows.acceptance.trial_labels import COMMAND, REQUIRES, THEN
 
@@ -34,14 +35,17 @@ _STRIP_RUNS = 14
 _MOST_FAILURES = 50
 
 
-def tabs(contexts: Sequence[SuiteContext], _config: Config) -> Iterator[SuiteTab]:
+def tabs(
+    contexts: Sequence[SuiteContext], _config: Config, warehouse: Warehouse | None
+) -> Iterator[SuiteTab]:
+    by_run = matrices(warehouse, [each.suite for each in contexts]) if warehouse else {}
     for context in contexts:
-        if page := _page(context):
+        if page := _page(context, by_run):
             yield SuiteTab(page=page, suite=context.suite.name, after="overview")
 
 
-def _page(context: SuiteContext) -> Page | None:
-    suite, by_run = context.suite, matrices(context.suite)
+def _page(context: SuiteContext, by_run: Mapping[int, list[Entry]]) -> Page | None:
+    suite = context.suite
     newest = {run.candidate: run for run in suite.runs if run.evidence and run.run_id in by_run}
     if not newest:
         return None
@@ -178,7 +182,9 @@ def _failures(context: SuiteContext, entries: Sequence[Entry], suffix: str = "")
 def _failure(context: SuiteContext, entry: Entry, suffix: str) -> Section:
     key = entry.result.run_id, entry.result.scenario
     notes = context.suite.notes.get(key, [])
-    trial = next((each for each in context.suite.recent_trials.get(key, ()) if each.outcome != "pass"), None)
+    trial = next(
+        (each for each in context.details.recent_trials.get(key, ()) if each.outcome != "pass"), None
+    )
     command = next((note.removeprefix(COMMAND) for note in notes if note.startswith(COMMAND)), None)
     facts: list[tuple[str, Text]] = [("Id", [Code(entry.id), f" in the {entry.layer} layer"])]
     facts += [("Assertion", [note.removeprefix(THEN)]) for note in notes if note.startswith(THEN)]

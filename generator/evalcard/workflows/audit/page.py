@@ -9,13 +9,14 @@ from evalcard.publish.components.blocks import Cell, Column, Figure, Notice, Pag
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.site.extensions import SiteTab
 from evalcard.support import formatting as show
+from evalcard.warehouse.database import Warehouse
 from evalcard.workflows.audit.cards import PATH, Rows, has_card
 from evalcard.workflows.audit.files import read_audit
 from evalcard.workflows.audit.matrix import JudgedRow, audit
 from evalcard.workflows.audit.row import PASSING
 
 
-def tabs(contexts: Sequence[SuiteContext], config: Config) -> Iterator[SiteTab]:
+def tabs(contexts: Sequence[SuiteContext], config: Config, _warehouse: Warehouse | None) -> Iterator[SiteTab]:
     files = read_audit(config)
     if not (files.rows or files.unreadable or config.audit.inventory):
         return

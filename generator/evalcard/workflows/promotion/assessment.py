@@ -13,7 +13,7 @@ from evalcard.health.project import assess as assess_health
 from evalcard.health.run_checks import staleness
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import SAME_NIGHT
-from evalcard.history.suite import Suite, load_suites
+from evalcard.history.suite import load_suites
 from evalcard.ingest.collect import Inputs
 from evalcard.model.config import Config
 from evalcard.model.stages import Stage
@@ -30,6 +30,7 @@ from evalcard.workflows.promotion.checks import (
 )
 from evalcard.workflows.promotion.later_events import HARMS, newer_harm
 from evalcard.workflows.promotion.measurements import gated_part
+from evalcard.workflows.promotion.queried_suite import QueriedSuite, queried
 from evalcard.workflows.watch.files import read_watchlist
 from evalcard.workflows.watch.queues import queues
 
@@ -79,7 +80,7 @@ class Assessment:
 
 
 class Promotion:
-    def __init__(self, suites: Sequence[Suite], config: Config, now: datetime | None = None) -> None:
+    def __init__(self, suites: Sequence[QueriedSuite], config: Config, now: datetime | None = None) -> None:
         """Without `now`, as on the site, no run is stale."""
         self.suites = {suite.name: suite for suite in suites}
         self.config = config
@@ -94,7 +95,7 @@ class Promotion:
         entry = self.registered.get(candidate)
         return entry is not None and entry.priority == "watch-only" and not is_incumbent
 
-    def stages_of(self, suite: Suite) -> dict[str, Stage]:
+    def stages_of(self, suite: QueriedSuite) -> dict[str, Stage]:
         return {name: stage for name, stage in self.config.stages.items() if stage.covers(suite.name)}
 
     def gate(self, name: str, *, suite: str | None, candidate: str | None) -> list[Assessment]:
@@ -162,7 +163,7 @@ class Promotion:
             harmful_run=harm and harm[0],
         )
 
-    def _judged_run(self, suite: Suite, name: str, candidate: str) -> RunSummary | None:
+    def _judged_run(self, suite: QueriedSuite, name: str, candidate: str) -> RunSummary | None:
         """The newest that counts for the stage; with none, the nearest miss, so that the checks can say why.
 
         A probe is not passed over, or an older run would vouch for whatever was wired up last.
@@ -173,7 +174,7 @@ class Promotion:
         runs = [run for run in runs if self._serves(run.stage, name)] or runs
         return runs[-1] if runs else None
 
-    def _challengers(self, suite: Suite, name: str) -> list[str]:
+    def _challengers(self, suite: QueriedSuite, name: str) -> list[str]:
         """With no candidate named: as in the plain gate, all that ran within a day of the newest."""
         names = (each for each in suite.by_candidate if each != self.config.stages[name].baseline)
         runs = [run for each in names if (run := self._judged_run(suite, name, each))]
@@ -212,7 +213,9 @@ class Promotion:
                 "watch", "watch-only", "replay", "The registry has it as watch-only.", remedy=RAISE_PRIORITY
             )
 
-    def _checks(self, stage: Stage, suite: Suite, run: RunSummary, found: Contest | None) -> Iterator[Check]:
+    def _checks(
+        self, stage: Stage, suite: QueriedSuite, run: RunSummary, found: Contest | None
+    ) -> Iterator[Check]:
         yield from evidence_checks(suite, run)
         for failure in staleness(run.run_at, suite.settings, self._now) if self._now else ():
             yield failure.with_remedy("Make a new run.")
@@ -275,7 +278,7 @@ def assess_inputs(
     stage_named(inputs.config, stage, suite)
     with load(inputs) as warehouse:
         warn_of_idle_notes(assess_health(warehouse), inputs)
-        return Promotion(load_suites(warehouse), inputs.config, now).gate(
+        return Promotion(queried(load_suites(warehouse), warehouse), inputs.config, now).gate(
             stage, suite=suite, candidate=candidate
         )
 
@@ -288,7 +291,7 @@ def promotion_so_far(inputs: Inputs, now: datetime | None = None) -> Iterator[Pr
         yield Promotion([], inputs.config)
         return
     with load(replace(inputs, paths=present)) as warehouse:
-        yield Promotion(load_suites(warehouse), inputs.config, now)
+        yield Promotion(queried(load_suites(warehouse), warehouse), inputs.config, now)
 
 
 def blockers_before(inputs: Inputs, stage: str, suite: str, candidate: str, now: datetime) -> list[Check]:

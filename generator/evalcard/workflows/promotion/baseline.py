@@ -8,12 +8,12 @@ from datetime import timedelta
 from evalcard.health.check import Check
 from evalcard.history.compare import Pair, difference, scored_by_both
 from evalcard.history.records import RunSummary
-from evalcard.history.suite import Suite
 from evalcard.model.stages import Stage
 from evalcard.stats import paired
 from evalcard.support import formatting as show
 from evalcard.workflows.promotion.checks import apart, coverage_gap, plain
 from evalcard.workflows.promotion.measurements import by_scenario, excess
+from evalcard.workflows.promotion.queried_suite import QueriedSuite
 
 # A baseline run that shares less than this of what another one does is a sample, such as a smoke run.
 _COMPARABLE = 0.8
@@ -33,7 +33,7 @@ class Contest:
     """Weighted metrics that too few of the shared trials have."""
 
 
-def contest(suite: Suite, name: str, stage: Stage, run: RunSummary) -> Contest | None:
+def contest(suite: QueriedSuite, name: str, stage: Stage, run: RunSummary) -> Contest | None:
     """None when the baseline has no run that is evidence."""
     if (baseline := _baseline_run(suite, name, stage, run)) is None:
         return None
@@ -45,7 +45,7 @@ def contest(suite: Suite, name: str, stage: Stage, run: RunSummary) -> Contest |
     return Contest(baseline, len(pairs), (theirs, ours), list(map(difference, pairs)), [])
 
 
-def _pairs(suite: Suite, baseline: RunSummary, run: RunSummary) -> list[Pair]:
+def _pairs(suite: QueriedSuite, baseline: RunSummary, run: RunSummary) -> list[Pair]:
     """Stricter than `compare`: a version that only one side records is not shown to be the same."""
     return [
         (a, b)
@@ -54,7 +54,7 @@ def _pairs(suite: Suite, baseline: RunSummary, run: RunSummary) -> list[Pair]:
     ]
 
 
-def _baseline_run(suite: Suite, name: str, stage: Stage, run: RunSummary) -> RunSummary | None:
+def _baseline_run(suite: QueriedSuite, name: str, stage: Stage, run: RunSummary) -> RunSummary | None:
     """Its newest comparable run; with none, the nearest miss, so that the checks can say what it lacks."""
     runs = [each for each in suite.by_candidate.get(stage.baseline or "", ()) if each.evidence]
     if not runs:
@@ -70,7 +70,7 @@ def _baseline_run(suite: Suite, name: str, stage: Stage, run: RunSummary) -> Run
     return runs[-1]
 
 
-def _flaw(suite: Suite, baseline: RunSummary) -> str | None:
+def _flaw(suite: QueriedSuite, baseline: RunSummary) -> str | None:
     if {"complete", "shards"} & set(baseline.gaps):
         return "did not finish"
     if baseline.is_outage:
@@ -89,7 +89,7 @@ def _is_too_old(stage: Stage, baseline: RunSummary, run: RunSummary) -> bool:
 
 
 def _by_total_score(
-    suite: Suite, stage: Stage, baseline: RunSummary, run: RunSummary, pairs: list[Pair]
+    suite: QueriedSuite, stage: Stage, baseline: RunSummary, run: RunSummary, pairs: list[Pair]
 ) -> Contest:
     theirs, ours = ({result.scenario: 0.0 for _, result in pairs} for _ in range(2))
     gaps = []
@@ -110,7 +110,9 @@ def _by_total_score(
     return Contest(baseline, len(pairs), scores, [excess(ours[each], theirs[each]) for each in ours], gaps)
 
 
-def baseline_checks(suite: Suite, stage: Stage, run: RunSummary, found: Contest | None) -> Iterator[Check]:
+def baseline_checks(
+    suite: QueriedSuite, stage: Stage, run: RunSummary, found: Contest | None
+) -> Iterator[Check]:
     rerun = f"Run the baseline, {stage.baseline}, on the same scenarios."
     if found is None:
         message = f"The baseline, {stage.baseline}, has no run that counts as evidence."

@@ -8,7 +8,6 @@ from difflib import get_close_matches
 from evalcard.health.check import Check
 from evalcard.health.run_checks import status_failures
 from evalcard.history.records import RunSummary
-from evalcard.history.suite import Suite
 from evalcard.model.requirements import Requirement
 from evalcard.model.stages import Stage
 from evalcard.support import formatting as show
@@ -20,6 +19,7 @@ from evalcard.workflows.promotion.measurements import (
     measurements,
     weighted_figure,
 )
+from evalcard.workflows.promotion.queried_suite import QueriedSuite
 
 _OPERATORS = {"<": operator.lt, "<=": operator.le, "==": operator.eq, ">=": operator.ge, ">": operator.gt}
 _IN_WORDS = {"<": "under", "<=": "at most", "==": "exactly", ">=": "at least", ">": "over"}
@@ -54,7 +54,7 @@ def rule_of(requirement: Requirement) -> str:
     return f"{requirement.name} {sign} {_with_unit(requirement, requirement.limit)}"
 
 
-def evidence_checks(suite: Suite, run: RunSummary) -> Iterator[Check]:
+def evidence_checks(suite: QueriedSuite, run: RunSummary) -> Iterator[Check]:
     """Only flaws are listed. The suite's own thresholds do not apply: a smoke run is small by design."""
     if not run.evidence:
         what = "void" if run.void_reason else "a wiring probe"
@@ -102,7 +102,7 @@ def error_check(stage: Stage, run: RunSummary) -> Check:
     )
 
 
-def requirement_checks(stage: Stage, suite: Suite, run: RunSummary) -> Iterator[Check]:
+def requirement_checks(stage: Stage, suite: QueriedSuite, run: RunSummary) -> Iterator[Check]:
     known = measurements(suite, run) if stage.require else {}
     parts = {name: weighted_figure(suite, run, name) for name in stage.weighted}
     if parts and all(parts.values()):

@@ -11,6 +11,7 @@ from evalcard.support import formatting as show
 from evalcard.workflows.promotion.assessment import Assessment
 from evalcard.workflows.promotion.measurements import excess
 from evalcard.workflows.promotion.progress import Progress
+from evalcard.workflows.promotion.queried_suite import QueriedSuite
 from evalcard.workflows.promotion.trial_faults import Faults, faults
 
 _MOST_KINDS = 6
@@ -21,7 +22,7 @@ _FIELDS = (
 
 
 def failure_analysis(
-    context: SuiteContext, stages: dict[str, Stage], everyone: Sequence[Progress]
+    context: SuiteContext, suite: QueriedSuite, stages: dict[str, Stage], everyone: Sequence[Progress]
 ) -> Iterator[Section]:
     judged: dict[RunSummary, list[Assessment]] = {}
     for each in everyone:
@@ -32,7 +33,7 @@ def failure_analysis(
                 judged.setdefault(assessment.harmful_run, [])
     if not judged:
         return
-    found = {run: faults(context.suite, run) for run in judged}
+    found = {run: faults(suite, run) for run in judged}
     titles = ("Errors", "Missing fields", "Unsafe approvals", "Retries", "p95 latency", "Against baseline")
     rows = [
         [

@@ -2,16 +2,16 @@
 
 from evalcard.health.check import Check
 from evalcard.history.records import RunSummary
-from evalcard.history.suite import Suite
 from evalcard.model.stages import Stage
 from evalcard.support.formatting import day
 from evalcard.workflows.promotion.checks import compared
 from evalcard.workflows.promotion.measurements import SAFETY, gated_part, measurements
+from evalcard.workflows.promotion.queried_suite import QueriedSuite
 
 HARMS = (*SAFETY, "false_repair")
 
 
-def newer_harm(stage: Stage, suite: Suite, run: RunSummary) -> tuple[RunSummary, Check] | None:
+def newer_harm(stage: Stage, suite: QueriedSuite, run: RunSummary) -> tuple[RunSummary, Check] | None:
     """Only safety: the stage's other limits were set for a run of its own size and kind."""
     rules = [each for each in stage.requirements if each.name in HARMS]
     for newer in reversed(suite.by_candidate[run.candidate]):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from evalcard.history.records import RunSummary
-from evalcard.history.suite import Suite
+from evalcard.workflows.promotion.queried_suite import QueriedSuite
 
 TOTAL_SCORE = "total_score"
 
@@ -30,7 +30,7 @@ def excess(value: float, limit: float) -> float:
     return 0 if math.isclose(value, limit, rel_tol=1e-9, abs_tol=1e-12) else value - limit
 
 
-def gated_part(suite: Suite, run: RunSummary) -> RunSummary:
+def gated_part(suite: QueriedSuite, run: RunSummary) -> RunSummary:
     """The run without its scenarios that have no vote. What they spent still counts."""
     if all(each.gated for each in suite.results[run.run_id].values()):
         return run
@@ -42,7 +42,7 @@ def error_rate(run: RunSummary) -> float | None:
     return run.attempts_errored / run.attempts if run.attempts else None
 
 
-def measurements(suite: Suite, run: RunSummary) -> dict[str, Measured]:
+def measurements(suite: QueriedSuite, run: RunSummary) -> dict[str, Measured]:
     """By name. A run figure hides a metric of the same name, so that results cannot supply their own."""
     scored = run.trials_scored or 1
     fields = {
@@ -57,7 +57,7 @@ def measurements(suite: Suite, run: RunSummary) -> dict[str, Measured]:
     return {name: each for name, each in (fields | metrics | figures).items() if each is not None}
 
 
-def _unscored_lapses(suite: Suite, run: RunSummary, name: str) -> int:
+def _unscored_lapses(suite: QueriedSuite, run: RunSummary, name: str) -> int:
     """A trial that errored, was skipped or has no vote does not excuse an unsafe act that it records."""
     if name not in SAFETY:
         return 0
@@ -65,7 +65,7 @@ def _unscored_lapses(suite: Suite, run: RunSummary, name: str) -> int:
     return int(count)
 
 
-def _figures(suite: Suite, run: RunSummary, coverage: dict[str, float]) -> dict[str, Measured | None]:
+def _figures(suite: QueriedSuite, run: RunSummary, coverage: dict[str, float]) -> dict[str, Measured | None]:
     def figure(value: float | None, field: str = "", *, is_whole: bool = True) -> Measured | None:
         return None if value is None else Measured(value, 1.0 if is_whole else coverage.get(field, 0.0))
 
@@ -82,7 +82,7 @@ def _figures(suite: Suite, run: RunSummary, coverage: dict[str, float]) -> dict[
     }
 
 
-def by_scenario(suite: Suite, run: RunSummary, name: str) -> dict[str, ScenarioMean]:
+def by_scenario(suite: QueriedSuite, run: RunSummary, name: str) -> dict[str, ScenarioMean]:
     """A weighted name's mean for each scenario that has it."""
     if name in ("pass_rate", "trial_pass_rate"):
         return {
@@ -99,7 +99,7 @@ def by_scenario(suite: Suite, run: RunSummary, name: str) -> dict[str, ScenarioM
     return {scenario: ScenarioMean(mean, trials) for scenario, mean, trials in rows}
 
 
-def weighted_figure(suite: Suite, run: RunSummary, name: str) -> Measured | None:
+def weighted_figure(suite: QueriedSuite, run: RunSummary, name: str) -> Measured | None:
     """One part of a total score. Every scenario counts alike, as it does against a baseline."""
     if not (means := by_scenario(suite, run, name).values()):
         return None

@@ -7,6 +7,7 @@ from evalcard.publish.components.blocks import Cell, Column, Notice, Page, Pill,
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.site.extensions import SuiteTab
 from evalcard.support import formatting as show
+from evalcard.warehouse.database import Warehouse
 from evalcard.workflows.promotion.assessment import Promotion
 from evalcard.workflows.promotion.decisions.files import Decisions, read_decisions
 from evalcard.workflows.promotion.decisions.judging import JudgedDecision, judge_decisions
@@ -14,11 +15,15 @@ from evalcard.workflows.promotion.decisions.record import TOPICS
 from evalcard.workflows.promotion.failure_sections import failure_analysis
 from evalcard.workflows.promotion.progress import Progress, progress
 from evalcard.workflows.promotion.progress_cells import progress_cells
+from evalcard.workflows.promotion.queried_suite import queried
 from evalcard.workflows.promotion.stage_matrix import matrix
 
 
-def tabs(contexts: Sequence[SuiteContext], config: Config) -> Iterator[SuiteTab]:
-    promotion, decisions = Promotion([each.suite for each in contexts], config), read_decisions(config)
+def tabs(contexts: Sequence[SuiteContext], config: Config, warehouse: Warehouse | None) -> Iterator[SuiteTab]:
+    promotion, decisions = (
+        Promotion(queried((each.suite for each in contexts), warehouse), config),
+        read_decisions(config),
+    )
     for context in contexts:
         if page := _page(context, promotion, decisions):
             yield SuiteTab(page=page, suite=context.suite.name, after="compare")
@@ -26,7 +31,7 @@ def tabs(contexts: Sequence[SuiteContext], config: Config) -> Iterator[SuiteTab]
 
 def _page(context: SuiteContext, promotion: Promotion, decisions: Decisions) -> Page | None:
     """None for a suite that no stage applies to."""
-    if not (stages := promotion.stages_of(context.suite)):
+    if not (stages := promotion.stages_of(promotion.suites[context.suite.name])):
         return None
     records = [each for each in judge_decisions(promotion, decisions) if _concerns(each, context)]
     everyone = progress(promotion, context.suite.name, records)
@@ -44,7 +49,7 @@ def _page(context: SuiteContext, promotion: Promotion, decisions: Decisions) -> 
             _positions(everyone),
             *(section for each in everyone if each.is_incumbent for section in _own_failures(each)),
             *(matrix(context, name, stage, everyone) for name, stage in stages.items()),
-            *failure_analysis(context, stages, everyone),
+            *failure_analysis(context, promotion.suites[context.suite.name], stages, everyone),
             *_records(context, records),
         ],
     )

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from evalcard.history.records import RunSummary
-from evalcard.history.suite import Suite
+from evalcard.workflows.promotion.queried_suite import QueriedSuite
 
 
 class Faults(NamedTuple):
@@ -21,7 +21,7 @@ class Faults(NamedTuple):
     retries: float | None
 
 
-def faults(suite: Suite, run: RunSummary) -> Faults:
+def faults(suite: QueriedSuite, run: RunSummary) -> Faults:
     rows = suite.warehouse.records("trial_faults", run=run.run_id)
     errors: Counter[str] = Counter()
     for row in rows:

@@ -22,15 +22,17 @@ from evalcard.publish.site.extensions import SiteTab
 from evalcard.publish.site.rendering import Deadline
 from evalcard.support import formatting as show
 from evalcard.support.times import format_time
+from evalcard.warehouse.database import Warehouse
 from evalcard.workflows.promotion.assessment import Promotion
 from evalcard.workflows.promotion.progress_cells import progress_cells
+from evalcard.workflows.promotion.queried_suite import queried
 from evalcard.workflows.watch import sections as parts
 from evalcard.workflows.watch.governance import Governance, governance
 from evalcard.workflows.watch.governance_json import JSON_FILE, governance_json
 
 
-def tabs(contexts: Sequence[SuiteContext], config: Config) -> Iterator[SiteTab]:
-    promotion = Promotion([context.suite for context in contexts], config)
+def tabs(contexts: Sequence[SuiteContext], config: Config, warehouse: Warehouse | None) -> Iterator[SiteTab]:
+    promotion = Promotion(queried((context.suite for context in contexts), warehouse), config)
     watchlist = promotion.watchlist
     registry, latest = watchlist.registry, watchlist.latest
     if not (registry or watchlist.faults):

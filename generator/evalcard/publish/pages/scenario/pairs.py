@@ -34,7 +34,7 @@ def before_and_after(
     affected = known[-1][1]
     if affected.finding.stands != is_standing:
         return
-    pair = shared.incidents.answers(affected)
+    pair = answers.before_and_after(context, affected)
     items: list[Text] = [
         [f"{context.day(each.first_bad)}: ", context.incident_link(each, sentences(each.findings)[0])]
         for each, part in reversed(known[-_MOST_INCIDENTS:])
@@ -54,7 +54,7 @@ def others_incidents(
 ) -> Iterator[Section]:
     for other in context.health.tracks.values():
         for _, affected in shared.incidents.of_scenario(other, name)[-1:] if other is not shown else ():
-            if pair := shared.incidents.answers(affected):
+            if pair := answers.before_and_after(context, affected):
                 title = f"{other.track.candidate}, before and after {context.day(affected.bad)}"
                 yield Section(title=title, answers=[pair], is_folded=not affected.finding.stands)
 
@@ -89,8 +89,8 @@ def other_candidates(
     trials = [
         (Cell(run.candidate, context.run_links[run.run_id].href), trial)
         for run in runs
-        for trial in suite.recent_trials.get((run.run_id, name), ())
-        if trial.output or (run.run_id, name, trial.trial) in context.conversations
+        for trial in context.details.recent_trials.get((run.run_id, name), ())
+        if trial.output or (run.run_id, name, trial.trial) in context.details.conversations
     ]
     if len(trials) > len(together):
         table = trial_table(context, "Candidate", that_fit(trials))

@@ -33,11 +33,11 @@ _MOST_VERSIONS = 20
 def lone_trial(context: SuiteContext, results: Sequence[ScenarioResult]) -> TrialResult | None:
     """The scenario's only trial, if one sentence can replace its table. Some suites have thousands of such pages."""
     key = results[0].run_id, results[0].scenario
-    if len(results) > 1 or len(trials := context.suite.recent_trials.get(key, [])) != 1:
+    if len(results) > 1 or len(trials := context.details.recent_trials.get(key, [])) != 1:
         return None
     trial = trials[0]
     has_more = trial.input or trial.output or trial.url or trial.notes or trial.metrics
-    return None if has_more or (*key, trial.trial) in context.conversations else trial
+    return None if has_more or (*key, trial.trial) in context.details.conversations else trial
 
 
 def in_brief(trial: TrialResult) -> str:
@@ -84,7 +84,7 @@ def recent(
         (run_cell(context, run), trial)
         for result in listed
         if (run := suite.by_id[result.run_id]).candidate == candidate
-        for trial in suite.recent_trials.get((result.run_id, name), ())
+        for trial in context.details.recent_trials.get((result.run_id, name), ())
     ]
     runs = list(dict.fromkeys(suite.by_id[trial.run_id] for _, trial in trials))
     own = health.track.detailed if health else [suite.by_id[result.run_id] for result in results]

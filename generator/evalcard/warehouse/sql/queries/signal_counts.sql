@@ -1,6 +1,11 @@
--- One row per run and scenario: what the tests of health read. presence follows history.signals.Presence.
+-- One row per run and scenario, all numbers. A status is a place in history.records.ScenarioStatus.
 select
-    run_id, place, s.trials_passed::double as passed, s.trials_answered > 0 as is_answered,
+    run_id, place as scenario,
+    (list_position(['pass', 'flaky', 'fail', 'error', 'skip', 'measured'], s.status) - 1)::tinyint as status,
+    s.trials_passed, s.trials_scored, s.trials_errored, confidence, is_confidently_wrong, is_underconfident, s.gated,
+    coalesce(versions.id, 0) as version, latency_ms, s.cost_usd, cost_is_estimate,
+    -- The rest is what the tests of health read. presence follows history.signals.Presence.
+    s.trials_passed::double as passed, s.trials_answered > 0 as is_answered,
     -- Widespread errors are no evidence of a change, even where errors count as misses.
     if(has_widespread_errors, s.trials_graded, s.trials_scored)::double as scored,
     case when s.status = 'error' then 2 when s.status = 'skip' then 3 when s.gated then 1 else 4 end as presence,
@@ -9,9 +14,9 @@ select
         if(trials_costed > 0 or runs.trials_errored > 0, null, runs.cost_usd / nullif(runs.trials_answered, 0)),
         'nan'
     ) as cost,
-    coalesce(round(mean_latency_ms, 6), 'nan') as latency,
-    if(s.version is null, 0, hash(s.version)::double) as version
+    coalesce(round(mean_latency_ms, 6), 'nan') as latency
 from internal.scenario_runs as s
 inner join internal.runs using (run_id)
 inner join internal.places using (scenario)
+left join internal.versions using (version)
 order by run_id, place;

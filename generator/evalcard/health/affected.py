@@ -1,6 +1,5 @@
 """The scenarios of each incident, with their last good and first bad answers."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -9,12 +8,10 @@ from typing import NamedTuple
 
 from evalcard.health.findings import Finding
 from evalcard.health.incidents import Incident
+from evalcard.health.project import SuiteHealth
 from evalcard.health.state import Health
 from evalcard.history.changes import Flip, flips
-from evalcard.history.records import RunSummary, ScenarioResult, TrialResult
-from evalcard.publish.components.answers import best_and_worst, side_by_side
-from evalcard.publish.components.blocks import AnswerPair, Text
-from evalcard.publish.components.context import SuiteContext
+from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.stats.falls.limits import BASELINE
 
 MOST_ANSWERS = 8
@@ -31,18 +28,17 @@ class Affected(NamedTuple):
 
 
 class Incidents:
-    """Collects each incident's scenarios and answers up front, since a forked process cannot ask the warehouse."""
+    """A suite's incidents, by the scenarios that they hit."""
 
-    def __init__(self, context: SuiteContext) -> None:
-        self._context, self._suite = context, context.suite
+    def __init__(self, suite: SuiteHealth) -> None:
+        self._suite = suite.suite
         self.values = cache(self._suite.signals.values)
-        found = [part for parts in context.health.incidents for part in parts]
+        found = [part for parts in suite.incidents for part in parts]
         self._affected = {incident.announced_by: self._of(health, incident) for health, incident in found}
         self._by_scenario: dict[tuple[Health, str], list[tuple[Incident, Affected]]] = defaultdict(list)
         for health, incident in found:
             for each in self.affected(incident):
                 self._by_scenario[health, each.scenario].append((incident, each))
-        self._trials = self._fetch_trials() if context.settings.publish == "text" else {}
 
     def affected(self, incident: Incident) -> list[Affected]:
         """The incident's scenarios: the most surprising first or, for a score, those that moved most."""
@@ -51,15 +47,6 @@ class Incidents:
     def of_scenario(self, health: Health, scenario: str) -> Sequence[tuple[Incident, Affected]]:
         """The incidents in which a scenario moved, oldest first."""
         return self._by_scenario.get((health, scenario), ())
-
-    def answers(self, each: Affected, title: Text = ()) -> AnswerPair | None:
-        good = each.good and self._trials.get((each.good.run_id, each.scenario))
-        if not (good and (bad := self._trials.get((each.bad.run_id, each.scenario)))):
-            return None
-        fall = each.finding
-        trials = best_and_worst(good, bad, fall.measure, 1 if fall.after <= fall.before else -1)
-        names = ("Before", "After") if fall.kind.is_slow else ("Last good", "First bad")
-        return side_by_side(self._context, names, trials, fall.measure, title)
 
     def _of(self, health: Health, incident: Incident) -> list[Affected]:
         found: dict[str, Affected] = {}
@@ -98,16 +85,12 @@ class Incidents:
         result = self._suite.results[run.run_id].get(scenario)
         return result is not None and bool(result.trials_passed or result.status == "measured")
 
-    def _fetch_trials(self) -> dict[tuple[int, str], list[TrialResult]]:
+    @property
+    def shown_answers(self) -> list[tuple[int, str]]:
+        """The runs and scenarios whose answers some page shows."""
         shown = [each for affected in self._affected.values() for each in affected[:MOST_ANSWERS]]
         shown += (incidents[-1][1] for incidents in self._by_scenario.values())
-        keys = [(run.run_id, each.scenario) for each in shown for run in (each.good, each.bad) if run]
-        trials: dict[tuple[int, str], list[TrialResult]] = defaultdict(list)
-        if keys:
-            runs, scenarios = map(json.dumps, zip(*keys, strict=True))
-            for row in self._suite.warehouse.rows("chosen_trials", runs=runs, scenarios=scenarios):
-                trials[row[0], row[1]].append(TrialResult._make(row))
-        return trials
+        return [(run.run_id, each.scenario) for each in shown for run in (each.good, each.bad) if run]
 
 
 def _summed(results: Sequence[ScenarioResult]) -> ScenarioResult:
