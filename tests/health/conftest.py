@@ -2,7 +2,6 @@ import pytest
 
 from evalcard.health.details import load_details
 from evalcard.health.project import assess
-from evalcard.health.views import add_views
 from evalcard.ingest.collect import Collection, Inputs
 from evalcard.model.config import Config
 from evalcard.warehouse.loading import load
@@ -16,7 +15,6 @@ def loaded(given):
         given(*runs, config=config)
         with load(Inputs(config=Config.load())) as warehouse:
             project = assess(warehouse)
-            add_views(warehouse, project, ["reviews", "agreement", "scenario_quality"])
             [details] = load_details(warehouse, project, Collection()).values()
         return project.suites[0].suite, details
 

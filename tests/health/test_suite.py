@@ -36,6 +36,6 @@ def test_notes_are_those_of_misses_commonest_first(suite_of):
 
 
 def test_only_recent_runs_bring_their_trials(loaded):
-    suite, details = loaded(*(run(trials("x", "pf"), night=night) for night in range(RECENT_RUNS + 1)))
+    _, details = loaded(*(run(trials("x", "pf"), night=night) for night in range(RECENT_RUNS + 1)))
     assert [run_id for run_id, _ in details.recent_trials] == list(range(1, RECENT_RUNS + 1))
     assert [trial.outcome for trial in details.recent_trials[1, "x"]] == ["pass", "fail"]

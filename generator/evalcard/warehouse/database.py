@@ -1,9 +1,8 @@
 """Build the in-memory DuckDB database."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -31,8 +30,6 @@ _RULES = (
     "judge_costs",
     "filed_reviews",
 )
-# The views that pages display. The rest are added when somebody asks for them.
-_SHOWN = ("calibration", "costs", "latencies")
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,6 @@ class Warehouse:
     connection: duckdb.DuckDBPyConnection
     config: Config
     scratch: Path
-    _owner: int = field(default_factory=os.getpid)
 
     def rows(self, query: str, **parameters: object) -> list[tuple[Any, ...]]:
         """Run the query of this name in sql/queries, and return its rows."""
@@ -65,8 +61,6 @@ class Warehouse:
         )
 
     def _ask(self, query: str, parameters: dict[str, object]) -> duckdb.DuckDBPyConnection:
-        if os.getpid() != self._owner:
-            raise RuntimeError("DuckDB's threads do not survive a fork")
         return self.connection.execute(_sql(f"queries/{query}"), parameters)
 
     def records(self, query: str, **parameters: object) -> list[dict[str, Any]]:
@@ -86,8 +80,6 @@ def open_warehouse(runs: Sequence[SpooledRun], config: Config, scratch: Path) ->
         _stage(connection, in_order(runs), config, scratch)
         for relation in _RULES:
             connection.execute(_sql(f"rules/{relation}"))
-        for view in _SHOWN:
-            connection.execute(_sql(f"views/{view}"))
         yield Warehouse(connection, config, scratch)
 
 

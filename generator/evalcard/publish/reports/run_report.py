@@ -129,8 +129,7 @@ class RunReport:
 
     @cached_property
     def _lists(self) -> dict[str, Sequence[str]]:
-        run, news, results = self._run, self.news, self._suite.results[self._run.run_id]
-        before = self._suite.results[self._previous.run_id] if self._previous else {}
+        run, news = self._run, self.news
         flipped = differences(self._suite, self._previous, run) if self._previous else {}
         flipped_up = flipped.get("Started passing", [])
         broken = sorted(name for name, each in self._broken.items() if each.confirmed_by)
@@ -143,13 +142,9 @@ class RunReport:
             "unconfirmed_passing": [name for name in flipped_up if name not in news.improved],
             "standing": [name for name in broken if name not in (*news.regressed, *flipped_up)],
             # These leave the denominator, so the pass rate does not show them. An outage says so itself.
-            "unscored": [
-                name
-                for name, result in results.items()
-                if run.scored and not result.trials_scored and name in before and before[name].trials_scored
-            ],
-            "added": sorted(results.keys() - before.keys()) if self._previous else [],
-            "missing": sorted(before.keys() - results.keys()),
+            "unscored": flipped.get("No longer scored", []) if run.scored else [],
+            "added": flipped.get("Added", []),
+            "missing": flipped.get("Removed", []),
         }
 
     def _heading(self) -> str:

@@ -9,7 +9,6 @@ from evalcard.health.details import load_details
 from evalcard.health.idle_notes import idle_notes, warn_of_idle_notes
 from evalcard.health.lines import run_lines
 from evalcard.health.project import ProjectHealth, assess
-from evalcard.health.views import add_views
 from evalcard.ingest import clean
 from evalcard.ingest.collect import Collection, Inputs, collect, no_results, run_key
 from evalcard.ingest.spool import Spool, temporary_spool
@@ -113,7 +112,6 @@ def _load_site(
 ) -> Site:
     """Ask the warehouse for all that the site shows. It is closed before any page is drawn."""
     warn_of_idle_notes(project, inputs)
-    add_views(warehouse, project, ["reviews", "agreement", "scenario_quality"])
     details, idle = load_details(warehouse, project, collection), list(idle_notes(project, inputs.config))
     contexts = [SuiteContext(each, details[each.suite.name], collection, idle) for each in project.suites]
     extras = [tab for extend in extensions for tab in extend(contexts, inputs.config, warehouse)]
