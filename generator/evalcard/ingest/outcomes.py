@@ -16,6 +16,8 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import repeat
+from operator import contains
 from typing import Any, Literal, NamedTuple
 
 from evalcard.formats import run_file
@@ -92,7 +94,8 @@ def _take(trial: Record, reported: Reported, pass_at: float | None) -> None:
 def _reset_bare_scores(run: Run, format_name: str | None) -> tuple[Origin, ...]:
     """Take back passes and failures that only say whether a score reached 1, for the suite's scale to read."""
     read_as, run.scores_read_as = run.scores_read_as, None
-    answered = _having(run, *_ANSWERED)
+    has_scores = any(map(contains, run.rows, repeat("score")))
+    answered = _having(run, *_ANSWERED) if has_scores else []
     if all(trial.get("score") is None for trial in answered):
         return ()
     verdicts = _having(run, "pass", "fail")

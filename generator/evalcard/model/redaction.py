@@ -203,9 +203,7 @@ class Redactor:
         return result
 
     def _by_rule(self, text: str) -> _Redacted:
-        if text in self._harmless or not (
-            self._configured or len(text) > _STRETCH or _ANY_CLUE.found_in(text)
-        ):
+        if text in self._harmless or not (self._configured or _may_hold_something(text)):
             return _Redacted(text)
         search = _search_name if len(text) <= _LONGEST_NAME else _search
         return self._learnt.get(text) or search(text, self._configured, self._personal)
@@ -219,6 +217,18 @@ class Redactor:
             return _Redacted(MARK, 1, 0, (Found(printable(value), True),))
         labelled = self._by_rule(label + value)
         return labelled._replace(text=labelled.text.removeprefix(label))
+
+
+def _may_hold_something(text: str) -> bool:
+    if len(text) <= _LONGEST_NAME:
+        return _name_has_a_clue(text)
+    return len(text) > _STRETCH or bool(_ANY_CLUE.found_in(text))
+
+
+@lru_cache(maxsize=2**15)
+def _name_has_a_clue(name: str) -> bool:
+    """The same names come in every night's file."""
+    return bool(_ANY_CLUE.found_in(name))
 
 
 def _search(text: str, configured: tuple[re.Pattern[str], ...], personal: bool) -> _Redacted:
