@@ -54,11 +54,39 @@ def test_a_period_that_is_wrong_or_empty_is_an_error(evalcard, given, period, wo
     assert (result.status, words in result.stderr) == (1, True)
 
 
-def test_a_reworded_scenario_counts_only_in_its_old_version(evalcard, given):
+def test_a_scenario_that_was_reworded_within_a_period_is_left_out(evalcard, given):
     old, new = {"version": "1"}, {"version": "2"}
     given(night(31, 1, trial=old), night(32, 1, trial=old), *(night(n, 0, trial=new) for n in (33, 34)))
     found = evalcard("compare", "a@2026-03", "a@2026-04", "--json").json()
-    assert (found["shared"], found["difference"]) == (40, 0)
+    assert (found["shared"], found["left_out"]["redefined"]) == (0, 40)
+
+
+def test_a_collapse_within_a_short_period_is_not_taken_for_drift(evalcard, given):
+    given(*(night(n, 0.9 if n < 39 else 0.3, 150) for n in range(17, 47)))
+    assert evalcard("compare", "a@2026-03", "a@2026-04", "--json").json()["better"] == "baseline"
+
+
+def test_another_judge_makes_no_winner(build, evalcard):
+    strict, lax = (night(n, rate, params={"judge": name}) for n, rate, name in ((1, 0.3, "x"), (32, 1, "y")))
+    assert "judged differently from the 30 before" in build(strict, lax, config=LOOSE).words()
+    assert evalcard("compare", "a@2026-03", "a@2026-04").stdout.startswith("Judged differently")
+
+
+def test_a_candidate_that_only_errors_now_does_not_win_on_its_past(build):
+    runs = (*(night(n, 0.2, 60) for n in (1, 2, 3)), errors(1, 0), errors(2, 60), errors(3, 60))
+    words = build(*runs, config=LOOSE).words("suites/demo/compare.html")
+    assert ("Too many errors" in words, "Better" in words) == (True, False)
+
+
+def test_a_prompt_that_is_edited_every_night_is_never_pooled(build):
+    edits = (night(n, 0.3 if n < 6 else 1, candidate="b", params={"prompt": f"v{n}"}) for n in range(1, 7))
+    site = build(*(night(n, 0.5) for n in range(1, 7)), *edits, config=LOOSE)
+    assert "b 1 run on 6 Mar 2026 ✓ Better 100%" in site.words("suites/demo/compare.html")
+
+
+def test_a_month_counts_the_runs_that_are_only_totals(build):
+    totals = (run(night=n, totals={"passed": 20, "scored": 40}) for n in (1, 2, 3))
+    assert "March 2026 4 63%" in build(*totals, night(4, 1), config=LOOSE).words("suites/demo/history.html")
 
 
 @pytest.mark.parametrize("kept", [0, 0.7])

@@ -95,7 +95,11 @@ def test_a_scenario_link_opens_that_candidates_record(build):
 def test_no_address_changes_its_candidate_when_another_breaks(build):
     runs = nights()
     site = build(*runs[:23], config=CONFIG)
-    before = {path: whose(site, path) for path in site.files() if re.fullmatch(r"suites/.*\.html", path)}
+    before = {
+        path: whose(site, path)
+        for path in site.files()
+        if re.fullmatch(r"suites/.*(?<!questions)\.html", path)
+    }
     build(*runs[23:])
     assert {path: whose(site, path) for path in before} == before
     assert "2 of 3 candidates are broken" in site.words("suites/demo/index.html")

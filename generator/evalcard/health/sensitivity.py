@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evalcard.health.state import Health
+from evalcard.history.records import has_changed
 from evalcard.stats.falls.limits import BASELINE, SETTLED_AFTER
 from evalcard.stats.power import WEEK, noise_of, smallest_found
 
@@ -26,6 +27,8 @@ def sensitivity(health: Health) -> list[Sensitivity]:
     """A row for each plan, or none until the noise is known. A fall is no noise, so red runs are left out."""
     suite, nights = health.suite, []
     for run in reversed(health.track.comparable):
+        if has_changed(run.judge, health.track.comparable[-1].judge):
+            break
         if run.scored and run.status != "partial" and health.news[run.run_id].state != "regressed":
             nights.append(suite.results[run.run_id])
         if run.is_accepted or len(nights) == BASELINE:

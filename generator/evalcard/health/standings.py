@@ -1,7 +1,9 @@
 """Rank a suite's candidates by quality and by cost, over the runs since each last changed."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import reduce
 from itertools import pairwise
@@ -11,15 +13,17 @@ from typing import NamedTuple
 import numpy as np
 
 from evalcard.health.project import SuiteHealth
-from evalcard.history.changes import changed_settings
+from evalcard.history.changes import changed_settings, scenario_changes
 from evalcard.history.compare import Comparison, adjusted, compare, measured, newest_scored
 from evalcard.history.pools import PASSES, Pool, pooled
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import SAME_NIGHT
+from evalcard.stats.falls.alarm import EPSILON
 from evalcard.stats.paired import ALPHA
 
 # A param that changed on this many of the last runs, and on most of them, is a seed or a stamp.
 _ROUTINE, _RECENT = 3, 10
+_EDITED = re.compile("(?i)model|prompt|judge|grader")
 
 
 class Standings(NamedTuple):
@@ -46,14 +50,18 @@ def standings(found: SuiteHealth) -> Standings | None:
     if (name := suite.settings.baseline or (home and home.candidate)) not in newest_scored(suite):
         return None
     stretches = {each: _since_last_change(found, each) for each in suite.tracks}
-    pools = {each: pooled(suite, runs) for each, runs in stretches.items()}
+
+    def pool_of(runs: Sequence[RunSummary]) -> Pool:
+        return replace(pooled(suite, runs), is_down=runs[-1].has_widespread_errors)
+
+    pools = {each: pool_of(runs) for each, runs in stretches.items()}
 
     def beside(own: str, other: str) -> Pool:
         """Pool a candidate's runs since the other last changed, or all of them if it has none that recent."""
         start = stretches[other][0].run_at - SAME_NIGHT / 2
         later = [run for run in stretches[own] if run.run_at >= start]
         is_cut = len(later) < len(stretches[own]) and any(run in pools[own].runs for run in later)
-        return pooled(suite, later) if is_cut else pools[own]
+        return pool_of(later) if is_cut else pools[own]
 
     assert name
     comparisons = adjusted(
@@ -66,7 +74,7 @@ def standings(found: SuiteHealth) -> Standings | None:
 
 
 def _since_last_change(found: SuiteHealth, candidate: str) -> list[RunSummary]:
-    """The candidate's runs since its last new model or param, or the last start or end of an incident."""
+    """The candidate's runs since its last new model, param or set of questions, or an incident's last start or end."""
     runs = [run for run in found.suite.by_candidate[candidate] if run.evidence]
     answered = [run for run in runs if not run.is_outage]
     changes = [
@@ -74,8 +82,13 @@ def _since_last_change(found: SuiteHealth, candidate: str) -> list[RunSummary]:
     ]
     counts = Counter(name for _, names in changes[-_RECENT:] for name in names)
     least = max(_ROUTINE, len(changes[-_RECENT:]) / 2)
-    routine = {name for name, count in counts.items() if count >= least}
+    routine = {name for name, count in counts.items() if count >= least and not _EDITED.search(name)}
     starts: list[datetime] = [run.run_at for run, names in changes if names - routine]
+    starts += (
+        run.run_at
+        for before, run in pairwise(answered)
+        if scenario_changes(found.suite, before, run).redefined > run.size / 2
+    )
     for incident in found.tracks[candidate].incidents:
         if incident.ending != "withdrawn" and incident.lead.kind.topic != "coverage":
             ended = incident.ended_on if incident.ending == "recovered" else None
@@ -93,7 +106,7 @@ def trade_offs(pools: Sequence[Pool], price: Callable[[Pool], float | None]) -> 
     points = [TradeOff(pool, value, rate, None) for (pool, value), rate in zip(priced, rates, strict=True)]
 
     def beaten_by(own: TradeOff) -> Pool | None:
-        rivals = (each for each in points if each.price <= own.price and each.rate > own.rate)
+        rivals = (each for each in points if each.price <= own.price * (1 + EPSILON) and each.rate > own.rate)
         if best := max(rivals, key=lambda each: each.rate, default=None):
             found = measured(own.pool, best.pool, PASSES)
             return best.pool if found and found.gain > 0 and found.p * (len(points) - 1) <= ALPHA else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -23,20 +23,22 @@ Pair = tuple[ScenarioResult, ScenarioResult]
 """The baseline's result and the other run's."""
 
 
+Obstacle = Literal["Too many errors", "Judged differently"]
+"""Why a difference, however clear, names no winner."""
+
+
 class Measured(NamedTuple):
     shift: Shift
     p: float
     """Adjusted for the number of measures tested."""
+    obstacle: Obstacle | None = None
 
     @property
     def gain(self) -> int:
         """1 if it is clearly better, -1 if it is clearly worse, and otherwise 0."""
-        return self.shift.direction * self.move
-
-    @property
-    def move(self) -> int:
-        """1 if it clearly rose, -1 if it clearly fell, and otherwise 0."""
-        return 0 if self.p > paired.ALPHA else 1 if self.shift.after > self.shift.before else -1
+        if self.p > paired.ALPHA or self.obstacle:
+            return 0
+        return self.shift.direction * (1 if self.shift.after > self.shift.before else -1)
 
 
 class MetricGap(NamedTuple):
@@ -84,13 +86,27 @@ class Comparison:
         return (1 if self.test.difference > 0 else -1) if self.test and self.test.p <= paired.ALPHA else 0
 
     @property
-    def winner(self) -> Pool | None:
-        """The side that is clearly better in passes or, failing that, in measures that agree.
+    def obstacle(self) -> Obstacle | None:
+        """What keeps a side that is clearly ahead from winning."""
+        if self._gain_in_passes:
+            return _obstacle(self.before, self.after, self._gain_in_passes)
+        return next(
+            (
+                each.obstacle
+                for each in self.measures
+                if each.p <= paired.ALPHA and each.shift.direction and each.obstacle
+            ),
+            None,
+        )
 
-        A side with widespread errors never wins.
-        """
-        ahead = {1: self.after, -1: self.before}.get(self._gain_in_passes or sum(self.gains))
-        return None if ahead is None or ahead.has_widespread_errors else ahead
+    @property
+    def winner(self) -> Pool | None:
+        """The side that is clearly better in passes or, failing that, in measures that agree."""
+        return (
+            None
+            if self.obstacle
+            else {1: self.after, -1: self.before}.get(self._gain_in_passes or sum(self.gains))
+        )
 
     @property
     def rates(self) -> list[float | None]:
@@ -145,7 +161,7 @@ def compare(before: Pool, after: Pool) -> Comparison:
     found = list(filter(None, (measured(before, after, each) for each in quantities)))
     found.sort(key=lambda each: (each.shift.name != "score", not each.shift.direction, each.shift.name))
     tests = max(1, bool(test) + sum(bool(each.shift.direction) for each in found))
-    measures = [Measured(shift, min(1, tests * p)) for shift, p in found]
+    measures = [each._replace(p=min(1, tests * each.p)) for each in found]
     left_out = _left_out(before, after, [PASSES, *quantities])
     return Comparison(before, after, pairs, left_out, test, measures, list(_gaps(before, after)))
 
@@ -160,21 +176,28 @@ def measured(before: Pool, after: Pool, quantity: Quantity) -> Measured | None:
     values = {name: (theirs[name], value) for name, value in ours.items()}
     shift = Shift(quantity.name, directions.get(quantity.kind, -1), values)
     by_runs = drift(old.cells, new.cells).p(shift.after - shift.before)
-    return Measured(shift, max(paired.shift_p(list(shift.moves.values())), by_runs))
+    obstacle = _obstacle(before, after, shift.direction * (shift.after - shift.before))
+    is_moot = obstacle == "Judged differently" and quantity in (COST, LATENCY)
+    return Measured(
+        shift, max(paired.shift_p(list(shift.moves.values())), by_runs), None if is_moot else obstacle
+    )
+
+
+def _obstacle(before: Pool, after: Pool, lead: float) -> Obstacle | None:
+    """`lead` is positive where `after` is ahead."""
+    if (after if lead > 0 else before).has_widespread_errors:
+        return "Too many errors"
+    return (
+        "Judged differently" if len({run.judge for run in (*before.runs, *after.runs)} - {None}) > 1 else None
+    )
 
 
 def _shared(before: Pool, after: Pool, quantity: Quantity) -> tuple[Sample, Sample]:
-    """The scenarios that both have, each in the version that `before` ended with."""
-    old, new = before.sample(quantity), after.sample(quantity)
-    if old.versions.any():
-        versions = np.zeros(len(before.suite.signals.names))
-        versions[old.scenarios] = old.versions
-        old, new = (
-            each.where(
-                (each.versions == (wanted := versions[each.scenarios])) | (each.versions == 0) | (wanted == 0)
-            )
-            for each in (old, new)
-        )
+    """The scenarios that both have, in the version that both ended with."""
+    (old, was), (new, now) = (each.sample(quantity).in_last_versions() for each in (before, after))
+    size = min(len(was), len(now))
+    redefined = np.flatnonzero((was[:size] != now[:size]) & (was[:size] > 0) & (now[:size] > 0))
+    old = old.where(~np.isin(old.scenarios, redefined))
     return old.where(np.isin(old.scenarios, new.scenarios)), new.where(np.isin(new.scenarios, old.scenarios))
 
 
@@ -216,7 +239,7 @@ def adjusted(comparisons: Sequence[Comparison]) -> list[Comparison]:
         replace(
             each,
             test=each.test and each.test._replace(p=next(ps)),
-            measures=[Measured(shift, min(1, p * len(comparisons))) for shift, p in each.measures],
+            measures=[own._replace(p=min(1, own.p * len(comparisons))) for own in each.measures],
         )
         for each in comparisons
     ]

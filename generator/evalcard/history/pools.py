@@ -52,6 +52,12 @@ class Sample(NamedTuple):
     def cells(self) -> Cells:
         return Cells(self.runs, self.scenarios, self.values)
 
+    def in_last_versions(self) -> tuple["Sample", Floats]:
+        """Without the cells of a scenario's earlier versions; and each scenario's last version, by its number."""
+        last = np.zeros(self.scenarios.max(initial=0) + 1)
+        last[self.scenarios[self.versions > 0]] = self.versions[self.versions > 0]
+        return self.where((self.versions == 0) | (self.versions == last[self.scenarios])), last
+
     def sums(self) -> tuple[Indexes, Floats, Floats]:
         """Each scenario, its weighted sum and its weight."""
         scenarios, places = np.unique(self.scenarios, return_inverse=True)
@@ -67,6 +73,8 @@ class Pool:
     period: str | None = None
     """The period as the user wrote it."""
     left_out: Sequence[RunSummary] = ()
+    is_down: bool = False
+    """Its candidate's newest run has widespread errors, however well these went."""
     _samples: dict[Quantity, Sample] = field(default_factory=dict, init=False)
 
     @property
@@ -80,7 +88,7 @@ class Pool:
     @property
     def has_widespread_errors(self) -> bool:
         """Whether many trials errored, which makes its rate, cost and latency unfit to compare."""
-        return self.latest.has_widespread_errors
+        return self.is_down or self.latest.has_widespread_errors
 
     @cached_property
     def _nights(self) -> list[Night]:
@@ -140,6 +148,11 @@ class Pool:
         }
 
     @property
+    def sound_runs(self) -> list[RunSummary]:
+        """With those that are left out only because they are totals."""
+        return [run for run in (*self.runs, *self.left_out) if run.evidence and not run.has_widespread_errors]
+
+    @property
     def passed(self) -> int:
         return sum(run.passed for run in self.runs)
 
@@ -153,7 +166,7 @@ class Pool:
             (run.cost_usd, trials)
             for run in self.runs
             if run.cost_usd is not None
-            and (trials := run.trials_costed if run.cost_is_partial else run.trials)
+            and (trials := run.trials_costed if run.cost_is_partial else run.trials_attempted)
         ]
         return fsum(usd for usd, _ in costed) / sum(trials for _, trials in costed) if costed else None
 

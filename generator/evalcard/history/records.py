@@ -64,6 +64,7 @@ class RunSummary:
     trials_passed: int | None
     trials_scored: int | None
     trials_costed: int | None
+    trials_answered: int | None
     attempts: int
     """Trials, or scenarios where the run has only totals."""
     attempts_errored: int
@@ -102,6 +103,11 @@ class RunSummary:
     def is_whole(self) -> bool:
         """Whether it finished with every shard, so that a scenario which it lacks has really been removed."""
         return self.status != "error" and not {"complete", "shards"} & set(self.gaps)
+
+    @property
+    def trials_attempted(self) -> int | None:
+        """Its trials, less those that were skipped."""
+        return None if self.trials_answered is None else self.trials_answered + self.attempts_errored
 
     @property
     def is_complete(self) -> bool:

@@ -18,6 +18,8 @@ _PERSISTENCES = (0, 0.7)
 # A median of so few steps is about as sure as a variance with this many degrees of freedom.
 _FREEDOM = 4
 _MEDIAN_OF_A_SQUARED_NORMAL = 0.455
+# Drift hardly ever gives a lasting step of this many times the noise between neighbouring runs.
+_SHARP, _SHORTEST_LEVEL = 5, 2
 _T = sqrt(_FREEDOM * expm1(Z**2 / (_FREEDOM - 0.5)))
 
 
@@ -45,7 +47,7 @@ class Drift(NamedTuple):
 def drift(first: Cells, second: Cells) -> Drift:
     """Estimate the standard error from each scenario's noise, plus the drift between stretches of runs.
 
-    The median step is used, so that one real fall within a period is not taken for drift.
+    A real fall within a period is not drift, so a sharp step is taken out first, and of the rest the median is used.
     """
     periods = [_period(first), _period(second)]
     if not (repeats := sum(each.repeats for each in periods)):
@@ -81,7 +83,12 @@ class _Period(NamedTuple):
 def _period(cells: Cells) -> _Period:
     runs, scenarios = (np.unique(each, return_inverse=True)[1] for each in cells[:2])
     count, seen = int(runs.max()) + 1, np.bincount(scenarios)
-    residuals = cells.values - (np.bincount(scenarios, cells.values) / seen)[scenarios]
+    residuals = _about_means(cells.values, scenarios)
+    per_run = np.bincount(runs)
+    least_noise = float(np.std(residuals)) / sqrt(per_run.mean())
+    levels = _levels(np.bincount(runs, residuals) / per_run, least_noise)
+    groups = np.unique(scenarios * count + levels[runs], return_inverse=True)[1]
+    residuals = _about_means(cells.values, groups)
     stretches = min(count, max(2, count // _STRETCH_RUNS), _MOST_STRETCHES)
     sizes = np.bincount(stretch := runs * stretches // count)
     steps = np.diff(np.bincount(stretch, residuals) / sizes), 1 / sizes[1:] + 1 / sizes[:-1]
@@ -89,10 +96,29 @@ def _period(cells: Cells) -> _Period:
         runs=count,
         stretch_runs=count / stretches,
         squares=float(np.sum(residuals**2)),
-        repeats=len(residuals) - len(seen),
+        repeats=len(residuals) - int(groups.max()) - 1,
         weight=float(np.mean(1 / seen)) / len(seen),
         steps=list(zip(*(each.tolist() for each in steps), strict=True)),
     )
+
+
+def _about_means(values: Floats, groups: Indexes) -> Floats:
+    return values - (np.bincount(groups, values) / np.bincount(groups))[groups]
+
+
+def _levels(means: Floats, least_noise: float) -> Indexes:
+    """Number each run by the first run of its level, splitting at every sharp step by binary segmentation."""
+    if (count := len(means)) < 2 * _SHORTEST_LEVEL:
+        return np.zeros(count, dtype=np.intp)
+    noise = max(least_noise, sqrt(float(np.median(np.diff(means) ** 2)) / _MEDIAN_OF_A_SQUARED_NORMAL / 2))
+    before = np.arange(_SHORTEST_LEVEL, count - _SHORTEST_LEVEL + 1)
+    sums = np.cumsum(means)[before - 1]
+    gaps = np.abs(sums / before - (means.sum() - sums) / (count - before))
+    best = int(np.argmax(gaps * np.sqrt(before * (count - before))))
+    if gaps[best] <= _SHARP * noise:
+        return np.zeros(count, dtype=np.intp)
+    split = int(before[best])
+    return np.concatenate((_levels(means[:split], least_noise), split + _levels(means[split:], least_noise)))
 
 
 def _of_mean(runs: float, kept: float) -> float:

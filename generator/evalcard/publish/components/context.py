@@ -23,6 +23,7 @@ from evalcard.support.slugs import slug
 
 _LONGEST_NOTE = 200
 _MOST_LINKS = 6
+_MOST_OWN_PAGES = 20_000
 
 SCENARIO_PILLS = {
     "pass": Pill("pass", "Pass"),
@@ -54,6 +55,8 @@ class SuiteContext:
         self.standings = cache(partial(standings, health))
         self.shared = cache(lambda make, *arguments: list(make(*arguments)))
         """Sections that are the same for every candidate are made, and their charts drawn, only once."""
+        pages = sum(max(run.size for run in each.track.runs) for each in health.tracks.values())
+        self._has_own_pages = len(health.tracks) > 1 and pages <= _MOST_OWN_PAGES
         self.shown = health.home
         self.scenario_links = self._scenario_links()
         self._by_track = {self.shown: self}
@@ -80,7 +83,7 @@ class SuiteContext:
 
     def own_scenarios(self) -> set[str]:
         """The scenarios with a page under the shown candidate's address."""
-        if self.shown is None or self.shown is self.health.home:
+        if self.shown is None or not self._has_own_pages:
             return set()
         return set().union(*(self.suite.results[run.run_id] for run in self.shown.track.runs))
 
@@ -102,8 +105,8 @@ class SuiteContext:
         return self.track_file(self.shown, name)
 
     def detail_file(self, name: str) -> str:
-        """The address of a detail page, which the home track has only at the suite's address."""
-        return self.file(name) if self.shown is self.health.home else self.own_file(name)
+        """The address of a page of scenarios: the shown candidate's own, unless the suite is too large for that."""
+        return self.own_file(name) if self._has_own_pages else self.file(name)
 
     def picker(self, *chosen: RunSummary | Pool) -> str:
         """The address of the page that compares two runs or periods, opened on `chosen`."""

@@ -2,8 +2,9 @@
 
 from evalcard.health import wording
 from evalcard.health.state import Health
-from evalcard.history.compare import Comparison
+from evalcard.history.compare import Comparison, Measured
 from evalcard.history.records import RunSummary
+from evalcard.stats.paired import ALPHA
 from evalcard.stats.rates import Interval
 from evalcard.support import formatting as show
 
@@ -68,10 +69,8 @@ def outcome(comparison: Comparison) -> str:
         return "Better" if comparison.winner is comparison.after else "Worse"
     if comparison.after.latest.is_outage:
         return "No result"
-    if comparison.gains and (
-        comparison.before.has_widespread_errors or comparison.after.has_widespread_errors
-    ):
-        return "Too many errors"
+    if comparison.obstacle:
+        return comparison.obstacle
     if comparison.gains:
         return "Mixed"
     if comparison.test is None and not comparison.measures and comparison.gaps:
@@ -81,3 +80,11 @@ def outcome(comparison: Comparison) -> str:
     if comparison.test is None and not any(each.shift.direction for each in comparison.measures):
         return "Direction not set"
     return "Too few to tell" if comparison.is_too_few else "No clear difference"
+
+
+def of_measure(found: Measured) -> str:
+    if not found.shift.direction:
+        return "Direction not set"
+    if found.obstacle and found.p <= ALPHA:
+        return found.obstacle
+    return {1: "Better", -1: "Worse", 0: "No clear difference"}[found.gain]

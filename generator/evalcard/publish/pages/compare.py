@@ -35,6 +35,7 @@ _TONES: dict[str, Tone] = {
     "Worse": "fail",
     "Mixed": "flaky",
     "No result": "error",
+    "Judged differently": "flaky",
     "Too many errors": "error",
     "Ahead": "info",
     "Behind": "info",
@@ -101,7 +102,7 @@ def _candidates(context: SuiteContext, baseline: Pool, comparisons: Sequence[Com
         result = [Cell(pill=Pill("info", "Baseline")), Cell(), Cell(), Cell(), Cell()]
         if found:
             word = wording.outcome(found)
-            result[0] = Cell(pill=Pill(_TONES.get(word, "skip"), word))
+            result[0] = Cell(pill=_pill(word))
         if found and (test := found.test):
             bounds = f"{wording.points(test.interval.low)} to {wording.points(test.interval.high)}"
             theirs, own = found.rates
@@ -162,16 +163,19 @@ def _remarks(pool: Pool, found: Comparison | None) -> str:
     return " · ".join(remarks)
 
 
+def _pill(word: str) -> Pill:
+    return Pill(_TONES.get(word, "skip"), word)
+
+
 def _p_cell(p: float) -> Cell:
     return Cell(f"{p:.2f}" if p >= 0.01 else "<0.01")
 
 
 def _measures(comparisons: Sequence[Comparison]) -> Iterator[Section]:
-    words = {1: Pill("pass", "Better"), -1: Pill("fail", "Worse"), 0: Pill("skip", "No clear difference")}
     rows = [
         [
             Cell(show.shorten(each.shift.name, 60), note=found.after.candidate),
-            Cell(pill=words[each.gain] if each.shift.direction else Pill("skip", "Direction not set")),
+            Cell(pill=_pill(wording.of_measure(each))),
             Cell(show.number(each.shift.before)),
             Cell(show.number(each.shift.after)),
             _p_cell(each.p) if each.shift.direction else Cell(),

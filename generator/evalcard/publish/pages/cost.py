@@ -67,7 +67,11 @@ def _notices(context: SuiteContext, health: Health, run: RunSummary) -> Iterator
         if step.kind.topic == "spending":
             scope = ", on the same scenarios" if step.kind is COST else ""
             rise = f"{wording.title([step])} on {context.day(step.first_bad)}{scope}."
-            moved = spending.what_moved(step.last_good, step.first_bad) if step.last_good else ""
+            moved = (
+                spending.what_moved(step.last_good, step.first_bad)
+                if step.last_good and step.kind is COST
+                else ""
+            )
             doubt = "" if step.confirmed_by else wording.certainty(step)
             tone: Tone = "fail" if step in health.blocking else "flaky"
             yield Notice([" ".join(filter(None, (rise, moved, doubt)))], tone)

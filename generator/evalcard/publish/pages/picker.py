@@ -94,6 +94,11 @@ def _pool_file(context: SuiteContext, pool: Pool) -> tuple[str, str]:
     """Write a pool's results as a script. Each list has an entry for each scenario, and is left out if empty."""
     suite, run = context.suite, pool.latest
     results = _summed(pool) if pool.period else suite.results[run.run_id]
+    if run.is_outage:
+        results = {
+            name: each._replace(status="error", trials_scored=0) if each.trials_errored else each
+            for name, each in results.items()
+        }
     columns: dict[str, list[Any]] = {
         "names": list(results),
         "results": [f"{each.status} {each.trials_passed} {each.trials_scored}" for each in results.values()],
@@ -130,7 +135,7 @@ def _pool_file(context: SuiteContext, pool: Pool) -> tuple[str, str]:
 def _summed(pool: Pool) -> dict[str, ScenarioResult]:
     """Each scenario's last result, with the trials of the whole period."""
     last = {name: each for run in pool.runs for name, each in pool.suite.results[run.run_id].items()}
-    for name, passed, scored in pool.tallies(pool.sample(PASSES)):
+    for name, passed, scored in pool.tallies(pool.sample(PASSES).in_last_versions()[0]):
         last[name] = last[name]._replace(trials_passed=passed, trials_scored=scored)
     return last
 

@@ -61,7 +61,7 @@ def page(context: SuiteContext, health: Health | None) -> Page:
         if links := [context.scenario_links[name] for name, own in elsewhere.items() if own == status]:
             cut = [f"The first {_MOST_ROWS} of {len(links):,}."] * (len(links) > _MOST_ROWS)
             sections.append(Section(title=title, lead=cut, links=links[:_MOST_ROWS]))
-    if pages := [link for link, _ in _name_ranges(context)]:
+    if pages := [link for link, _ in _name_ranges(context, context.detail_file)]:
         sections.append(Section(title="Every scenario, by name", anchor="names", links=pages))
     return Page(
         kind="scenarios",
@@ -78,7 +78,7 @@ def page(context: SuiteContext, health: Health | None) -> Page:
     )
 
 
-def name_pages(context: SuiteContext) -> Iterator[Callable[[], Page]]:
+def name_pages(context: SuiteContext, address: Callable[[str], str]) -> Iterator[Callable[[], Page]]:
     """Yield pages that list every scenario by name, for a suite with more than one page holds."""
 
     def of_names(link: Link, names: Sequence[str]) -> Page:
@@ -91,17 +91,17 @@ def name_pages(context: SuiteContext) -> Iterator[Callable[[], Page]]:
             sections=[Section(title=link.text, links=[context.scenario_links[name] for name in names])],
         )
 
-    return (partial(of_names, *each) for each in _name_ranges(context))
+    return (partial(of_names, *each) for each in _name_ranges(context, address))
 
 
-def _name_ranges(context: SuiteContext) -> Iterator[tuple[Link, list[str]]]:
+def _name_ranges(context: SuiteContext, address: Callable[[str], str]) -> Iterator[tuple[Link, list[str]]]:
     everything = list(context.suite.by_scenario)
     if len(everything) <= _MOST_ROWS:
         return
     for number, start in enumerate(range(0, len(everything), _NAMES_A_PAGE), start=1):
         names = everything[start : start + _NAMES_A_PAGE]
         title = f"{show.shorten(names[0], 40)} to {show.shorten(names[-1], 40)}"
-        yield Link(title, context.detail_file(f"scenarios-{number}.html")), names
+        yield Link(title, address(f"scenarios-{number}.html")), names
 
 
 # The overview and the list ask in turn.

@@ -15,8 +15,8 @@ from evalcard.support import formatting as show
 
 _MOST_LISTED = 30
 _MOST_MOVED = 5
-_COSTS = {1: "cheaper", -1: "more expensive", 0: "no clear difference"}
-_LATENCIES = {1: "faster", -1: "slower", 0: "no clear difference"}
+_COSTS = {1: "cheaper", -1: "more expensive"}
+_LATENCIES = {1: "faster", -1: "slower"}
 _NOT_JUDGED = "not judged: set `better` under [metrics]"
 
 
@@ -110,7 +110,9 @@ def as_text(comparison: Comparison, *asked: str) -> str:
     for quantity, found in comparison.spending.items():
         write, words = (show.money, _COSTS) if quantity is COST else (show.duration, _LATENCIES)
         amounts = f"{write(found.shift.before)} -> {write(found.shift.after)}"
-        lines.append(f"{quantity.name}: {amounts}; {words[found.gain]}, p = {found.p:.3g}")
+        lines.append(
+            f"{quantity.name}: {amounts}; {words.get(found.gain) or wording.of_measure(found).lower()}, p = {found.p:.3g}"
+        )
     if changed := comparison.settings:
         lines.append(what_changed(Changes(changed, [], None), "Settings that differ"))
     return "\n".join(lines)
@@ -133,7 +135,7 @@ def _fault(run: RunSummary) -> str | None:
 
 def _measure(found: Measured) -> Iterator[str]:
     shift, moved = found.shift, list(found.shift.moves)
-    word = {1: "better", -1: "worse", 0: "no clear difference"}[found.gain]
+    word = wording.of_measure(found).lower()
     verdict = f"{word}, p = {found.p:.3g}" if shift.direction else _NOT_JUDGED
     means = f"{show.number(shift.before)} -> {show.number(shift.after)}"
     yield f"{show.one_line(shift.name)}: {means} over {show.plural(len(shift.values), 'scenario')}; {verdict}"

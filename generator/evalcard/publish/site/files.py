@@ -36,6 +36,7 @@ from evalcard.publish.site.frames import Frames, with_switch
 from evalcard.publish.site.output import File, Later
 from evalcard.publish.site.rendering import Frame, Renderer
 from evalcard.publish.site.theming import Theming
+from evalcard.support.slugs import slug
 
 Detail = tuple[Callable[[], Page], Frame]
 """A detail page and its frame. Each is made on demand, since there can be thousands."""
@@ -191,9 +192,11 @@ def _details(whole: SuiteContext, frames: dict[Health | None, Frame]) -> Iterato
     by_path = {}
     for health in sorted(frames, key=lambda each: each is whole.shown):
         context = whole.of(health)
-        names = whole.suite.by_scenario if context is whole else sorted(context.own_scenarios())
-        yield from (detail(context, scenario.page, name, shared) for name in names)
-        yield from ((make, frames[health]) for make in scenario_list.name_pages(context))
+        places = [(context.own_file, own)] if (own := sorted(context.own_scenarios())) else []
+        for address, names in places + [(context.file, list(whole.suite.by_scenario))] * (context is whole):
+            for name in names:
+                yield detail(context, scenario.page, name, address(f"scenarios/{slug(name)}.html"), shared)
+            yield from ((make, frames[health]) for make in scenario_list.name_pages(context, address))
         for address in (context.own_file, context.file):
             for month in history.months(context, health):
                 by_path[address(month.file)] = detail(

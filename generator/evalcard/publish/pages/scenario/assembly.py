@@ -19,11 +19,11 @@ from evalcard.publish.pages.scenario.shared import Shared
 from evalcard.support import formatting as show
 
 
-def page(context: SuiteContext, name: str, shared: Shared) -> Page:
+def page(context: SuiteContext, name: str, path: str, shared: Shared) -> Page:
     suite = context.suite
     everyone = suite.by_scenario[name]
     health = _whose(context, everyone)
-    path, context = context.scenario_links[name].href, context.of(health)
+    context = context.of(health)
     results = [result for result in everyone if health is None or result.run_id in health.news]
     latest = results[-1]
     lone = lone_trial(context, results)

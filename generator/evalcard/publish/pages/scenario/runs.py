@@ -104,7 +104,10 @@ def recent(
         ),
         footer=[
             "Older runs are in the ",
-            Link("history", context.track_file(health, "history.html#grid")),
+            Link(
+                "history",
+                context.track_file(health, "history.html" + "#grid" * bool(results[-1].trials_scored)),
+            ),
             ".",
         ]
         if len(results) > len(table.rows)

@@ -6,7 +6,7 @@ with recent_runs as (
     where evidence
 ),
 
--- Results from before a scenario was redefined answer another question.
+-- Results from before a scenario was redefined, or from an earlier judge, answer another question.
 graded as (
     select
         suite, scenario, candidate, run_id, is_recent, s.trials_passed as passed, s.trials_graded as graded,
@@ -16,6 +16,7 @@ graded as (
     inner join internal.runs using (run_id)
     where s.trials_graded > 0
     qualify version is not distinct from arg_max(version, run_id) over (partition by suite, scenario)
+        and judge is not distinct from arg_max(judge, run_id) over (partition by suite, candidate)
 ),
 
 -- A flip is a trial that came out unlike the one before it. Within a run, trials count in any order.
