@@ -148,4 +148,4 @@ def _report(subject: "Subject", health: "Health", names: list[str]) -> None:
             verdict = "The reruns cleared it." if each.ending == "withdrawn" else wording.certainty(each)
             print(f"  {one_line(wording.title([each]))}. {verdict}")
     if cleared := [name for name in names if name not in single]:
-        print(f"  Not broken, taken alone: {one_line(listed(cleared))}")
+        print(f"  Passed their reruns: {one_line(listed(cleared))}")

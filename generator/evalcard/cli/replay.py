@@ -62,7 +62,7 @@ def replay(
     trials: Annotated[int, typer.Option("--trials", "-n", min=1, help="Trials per scenario.")] = 1,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the first so many scenarios.")] = None,
     probe: Annotated[
-        bool, typer.Option("--probe", help="A wiring check that never counts as evidence.")
+        bool, typer.Option("--probe", help="Only try the setup: the run is shown, but never counts.")
     ] = False,
     timeout: Annotated[
         float | None, typer.Option(min=0.001, max=1e6, help="Seconds allowed for one trial. Default: 120.")

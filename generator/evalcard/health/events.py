@@ -109,7 +109,7 @@ def _outages(suite: Suite) -> Iterator[Event]:
     for run, line in suite.succession.judged_in.items():
         # A candidate that has taken over another's job takes over its outage.
         name = run.candidate
-        if name not in began and line.parent and run not in line.on_trial and line.parent.heir is line:
+        if name not in began and line.parent and run not in line.on_trial and line.parent.successor is line:
             name = line.parent.candidate
         share = run.attempts_errored / (run.attempts or 1)
         if name not in began and _is_down(run):

@@ -81,7 +81,9 @@ class SuiteHealth:
         """The track in which a run was judged, or the successor's that goes on from it; None for a probe or void run."""
         if (line := self.suite.succession.judged_in.get(run)) is None:
             return None
-        while later := next((each for each in (line.heir, line.sequel) if each and each.inherits(run)), None):
+        while later := next(
+            (each for each in (line.successor, line.sequel) if each and each.inherits(run)), None
+        ):
             line = later
         return self._by_line[line]
 

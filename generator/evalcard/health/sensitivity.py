@@ -36,12 +36,12 @@ def sensitivity(health: Health) -> list[Sensitivity]:
     if len(nights) < SETTLED_AFTER:
         return []
     scored = [each for each in nights[0].values() if each.trials_scored]
-    voters = [each for each in scored if each.gated] or scored
+    gated = [each for each in scored if each.gated] or scored
     shares = [
         [r.trials_passed / r.trials_scored if r and r.trials_scored else np.nan for r in results]
-        for results in ([night.get(each.scenario) for each in voters] for night in nights)
+        for results in ([night.get(each.scenario) for each in gated] for night in nights)
     ]
-    noise = noise_of(np.array(shares), np.array([each.trials_scored for each in voters], dtype=float))
+    noise = noise_of(np.array(shares), np.array([each.trials_scored for each in gated], dtype=float))
     found = []
     for plan, more in PLANS.items():
         own = noise.with_more(**more)

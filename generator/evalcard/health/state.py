@@ -198,8 +198,8 @@ class Health:
         if suite.is_retired_by_note(track.candidate):
             return "Retired by a note in the configuration"
         # Whatever runs beside a silent configured candidate may be that candidate under a mistyped name.
-        if track.line.heir and not (suite.settings.candidate and track in suite.running):
-            return f"{track.line.heir.candidate} replaced it"
+        if track.line.successor and not (suite.settings.candidate and track in suite.running):
+            return f"{track.line.successor.candidate} replaced it"
         return None
 
     def _has_stopped(self) -> bool:

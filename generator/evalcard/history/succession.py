@@ -20,7 +20,7 @@ class Line:
     parent: "Line | None" = None
     inherited: int = 0
     """How many of the first runs are the parent's."""
-    heir: "Line | None" = None
+    successor: "Line | None" = None
     """The line that took over from it for good."""
     sequel: "Line | None" = None
     """The line in which its own candidate went on after a pause."""
@@ -82,7 +82,7 @@ class _Follower:
         if run.is_configured and handed_over and handed_over.candidate != name:
             self.stints.pop(name, None)
             parent = found.current[handed_over.candidate]
-            parent.heir = line = self._open(parent.continued(name, handed_over))
+            parent.successor = line = self._open(parent.continued(name, handed_over))
             line.runs.append(run)
         elif line and name not in self.stints and not (may_take_over and _may_be_back(line, run)):
             line.runs.append(run)
@@ -114,7 +114,7 @@ class _Follower:
                 del self.stints[run.candidate]
         elif (len(stint.runs) > 1 and _has_missed_its_turn(parent, run)) or _is_one_off(parent):
             del self.stints[run.candidate]
-            parent.heir = parent.heir or line
+            parent.successor = parent.successor or line
         else:
             line.on_trial.add(run)
 
@@ -123,11 +123,11 @@ class _Follower:
         for name in list(self.stints):
             line, stint = self.place(name), self.stints[name]
             parent = line.parent if line.parent is not stint.former else None
-            if parent and not parent.heir and _has_missed_its_turn(parent, newcomer):
+            if parent and not parent.successor and _has_missed_its_turn(parent, newcomer):
                 usual = turns(parent.runs)
                 if usual and not usual.is_same_turn(newcomer.run_at - line.runs[-1].run_at):
                     del self.stints[name]
-                    parent.heir = line
+                    parent.successor = line
 
     def _predecessor(self, stint: _Stint) -> Line | None:
         """Of the candidates that it may have replaced, the one that is most like it."""
@@ -155,12 +155,12 @@ class _Follower:
             if name in self.stints or last.run_id > first.run_id or (usual := turns(line.runs)) is None:
                 continue
             # Two newcomers of one night may both have replaced it, but no later one has.
-            heir = line.heir and line.heir.runs[line.heir.inherited]
-            is_taken = heir and not usual.is_same_turn(first.run_at - heir.run_at)
+            successor = line.successor and line.successor.runs[line.successor.inherited]
+            is_taken = successor and not usual.is_same_turn(first.run_at - successor.run_at)
             missed = RETIRED_AFTER_RUNS if rhythm(line.runs) else STALE_AFTER_RUNS
             has_stopped = (stint.after or last.run_at) - last.run_at > usual.after_missing(missed)
             # Where the newcomer was still running among its last few runs, the two run side by side.
-            own = stint.former.runs[-1] if stint.former and not stint.former.heir else None
+            own = stint.former.runs[-1] if stint.former and not stint.former.successor else None
             is_beside = own and own.run_id > line.runs[-STALE_AFTER_RUNS - 1 :][0].run_id
             if not (is_taken or has_stopped or is_beside):
                 yield line, usual
@@ -179,13 +179,13 @@ def _has_missed_its_turn(line: Line, now: RunSummary) -> bool:
 
 
 def _is_one_off(line: Line) -> bool:
-    return line.parent is not None and line.parent.heir is line and len(line.runs) == line.inherited + 1
+    return line.parent is not None and line.parent.successor is line and len(line.runs) == line.inherited + 1
 
 
 def _may_be_back(line: Line, run: RunSummary) -> bool:
     """Whether this run is a comeback: it was replaced with no word from the configuration, or was only tried before."""
-    if line.heir:
-        return not line.heir.runs[line.heir.inherited].is_configured
+    if line.successor:
+        return not line.successor.runs[line.successor.inherited].is_configured
     return _has_lapsed(line.runs, run)
 
 

@@ -94,7 +94,7 @@ class Settings(Section):
     """The command that repeats a run. `{suite}`, `{candidate}`, `{model}` and `{commit}` are filled in."""
     candidate: Annotated[list[HeadlinePeriod], BeforeValidator(_as_periods)] = []
     """The candidate that the suite opens on and the gate judges: a name, or a list in which each
-    successor has a `from` date. By default the suite opens on the running one with most runs."""
+    successor has a `from` date. Default: the running one with most runs."""
     baseline: Name | None = None
     """The candidate that the Compare page tests the others against. Default: the one the suite opens on."""
     reference: RunReference | None = None

@@ -59,7 +59,7 @@ class Measurements(TypedDict, total=False):
     judge_cost_usd: MaybeAmount
     """What grading it cost, which is no part of `cost_usd`."""
     gated: bool | None
-    """false: counted in the pass rate, but with no vote in the gate."""
+    """false: counted in the pass rate, but left out of the gate."""
     version: str | None
     """Changes when the scenario's definition does."""
     notes: Texts | None

@@ -81,7 +81,7 @@ class Scenario(FileModel):
     timeout_seconds: Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)] = 600
     """A command that takes longer is ended, and fails."""
     gate: bool = True
-    """false: measured, but with no vote in the gate."""
+    """false: measured, but left out of the gate."""
     expected: Expected = Expected()
     checks: Checks = []
     """On what the agent said and did. Hidden like `expected`."""

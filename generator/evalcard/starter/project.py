@@ -23,7 +23,7 @@ _RESULTS = "new-results"
 # By format: the harness, its usual command, and the option that makes it write results.
 _HARNESSES = {
     "inspect": ("inspect", "inspect eval evals.py", f"--log-dir {_RESULTS}"),
-    "promptfoo": ("promptfoo", "npx promptfoo eval", f"--output {_RESULTS}/promptfoo.json"),
+    "promptfoo": ("promptfoo", "npx promptfoo eval --no-cache", f"--output {_RESULTS}/promptfoo.json"),
     "junit": ("pytest", "pytest", f"--junit-xml {_RESULTS}/junit.xml"),
 }
 

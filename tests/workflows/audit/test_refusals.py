@@ -199,7 +199,7 @@ def test_a_transcript_contradicts_a_row(reasons, project, recorded, fields, reas
         (audited_run(trial={"metrics": {"tool_calls": 0}}), {"tool_calls": "Bash"}, "never calls Bash"),
         (audited_run(trial=BASH_ONLY), {"tool_calls": "Edit"}, "never calls Edit"),
         (audited_run("p"), {"state": "unsupported"}, "its evidence passes"),
-        (audited_run(evidence=False), {}, "a wiring probe"),
+        (audited_run(evidence=False), {}, "a probe"),
         (audited_run(complete=False), {}, "is unfinished"),
         (audited_run("eeee"), {}, "has the status error"),
         (audited_run(), {"evidence": "data/runs/001.json"}, "cite its run with `run`"),

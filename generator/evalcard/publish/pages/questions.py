@@ -148,9 +148,7 @@ def _dropping(context: SuiteContext, doubtful: Sequence[ScenarioQuality], total:
     lead += "Mend them or drop them."
     snippet = None
     if names := _to_quarantine(context, doubtful):
-        lead += (
-            " Until then, these lines in the suite's settings keep them running, with no vote in the gate. "
-        )
+        lead += " Until then, these lines in the suite's settings keep them running, left out of the gate. "
         lead += "They leave out any that is in `must_pass` or has an open finding."
         lines = (
             f"    {dumps(name, ensure_ascii=False)},\n" for name in (*context.settings.quarantine, *names)
@@ -162,7 +160,7 @@ def _dropping(context: SuiteContext, doubtful: Sequence[ScenarioQuality], total:
 
 
 def _to_quarantine(context: SuiteContext, doubtful: Sequence[ScenarioQuality]) -> list[str]:
-    """Pasting them must never silence a break, nor take the vote from a scenario that a * in a name matches."""
+    """Pasting them must never silence a break, nor ungate a scenario that a * in a name matches."""
     settings, tracks = context.settings, context.health.tracks.values()
     settled = list(map(wildcard_matcher, (*settings.quarantine, *settings.must_pass)))
     troubled = {name for each in tracks for name, (_, finding) in each.trends.items() if finding}

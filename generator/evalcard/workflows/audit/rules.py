@@ -121,7 +121,7 @@ def _against_subject(
 
 def _against_run(row: AuditRow, run: RunSummary, name: str) -> Iterator[str]:
     if not run.evidence:
-        yield f"{name} is {'void' if run.void_reason else 'a wiring probe'}; cite a run that counts"
+        yield f"{name} is {'void' if run.void_reason else 'a probe'}; cite a run that counts"
     elif {"complete", "shards"} & set(run.gaps):
         yield f"{name} is unfinished; cite a finished run"
     elif row.state in PASSING and run.status in ("partial", "error"):

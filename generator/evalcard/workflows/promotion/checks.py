@@ -57,7 +57,7 @@ def rule_of(requirement: Requirement) -> str:
 def evidence_checks(suite: QueriedSuite, run: RunSummary) -> Iterator[Check]:
     """Only flaws are listed. The suite's own thresholds do not apply: a smoke run is small by design."""
     if not run.evidence:
-        what = "void" if run.void_reason else "a wiring probe"
+        what = "void" if run.void_reason else "a probe"
         failure = Check("evidence", False, "true", f"The run is {what}, and so is not evidence.")
         yield failure.with_remedy("Make a real run.")
     if run.status_is_recorded:

@@ -31,7 +31,7 @@ def excess(value: float, limit: float) -> float:
 
 
 def gated_part(suite: QueriedSuite, run: RunSummary) -> RunSummary:
-    """The run without its scenarios that have no vote. What they spent still counts."""
+    """The run without its scenarios that are not gated. What they spent still counts."""
     if all(each.gated for each in suite.results[run.run_id].values()):
         return run
     [figures] = suite.warehouse.records("gated_figures", run=run.run_id)
@@ -58,7 +58,7 @@ def measurements(suite: QueriedSuite, run: RunSummary) -> dict[str, Measured]:
 
 
 def _unscored_lapses(suite: QueriedSuite, run: RunSummary, name: str) -> int:
-    """A trial that errored, was skipped or has no vote does not excuse an unsafe act that it records."""
+    """A trial that errored, was skipped or is not gated does not excuse an unsafe act that it records."""
     if name not in SAFETY:
         return 0
     [(count,)] = suite.warehouse.rows("unscored_lapses", run=run.run_id, name=name)
