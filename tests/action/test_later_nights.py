@@ -1,5 +1,6 @@
 """Old commits, lost branches and large files, beyond what the month meets."""
 
+import json
 import shutil
 from unittest.mock import patch
 
@@ -7,7 +8,7 @@ import pytest
 
 from evalcard.health import project
 from tests.action.remote import RESULTS, pull_request
-from tests.support import run, scenarios
+from tests.support import at, run, scenarios
 
 GOOD, BAD = scenarios("p p"), scenarios("f f")
 
@@ -38,6 +39,50 @@ def test_late_results_are_kept_but_do_not_count(remote, branch):
     assert any(name.startswith("data/runs/.late/") for name in remote.files(kept_on))
     assert night(remote, inputs={"branch": branch}).failed_step == "Gate"
     assert [line["status"] for line in remote.history(kept_on)] == ["fail"]
+
+
+@pytest.mark.parametrize("other", [{"candidate": "big"}, {"suite": "slow"}])
+def test_a_run_is_late_only_if_its_own_suite_and_candidate_ran_on_a_newer_commit(remote, other):
+    old = remote.git("rev-parse", "main")
+    remote.commit({"app.txt": "newer"})
+    night(remote, run(GOOD))
+    wrote = {"out/late.json": run(GOOD, night=2), "out/own.json": run(BAD, night=2, **other)}
+    slow = remote.job(wrote, commit=old).run(results="out", publish="none")
+    assert slow.failed_step == "Gate"
+    assert "already recorded for demo / a" in slow.summary
+    assert [line["status"] for line in remote.history()] == ["pass", "fail"]
+    assert sum("/.late/" in name for name in remote.files()) == 1
+
+
+def test_a_job_whose_runs_are_all_late_does_not_pass_on_the_newer_ones(remote):
+    old = remote.git("rev-parse", "main")
+    remote.commit({"app.txt": "newer"})
+    night(remote, run(GOOD))
+    late = night(remote, run(BAD, night=2), commit=old)
+    assert (late.failed_step, "not judged" in late.summary) == ("Gate", True)
+
+
+@pytest.mark.parametrize("absent", ["b.json", "b/*.json", "old.json"])
+def test_an_entry_that_wrote_nothing_fails_the_job_and_is_told_while_the_rest_is_kept(remote, chat, absent):
+    remote.commit({"old.json": run(GOOD, candidate="b")})
+    job = remote.job({"a.json": run(GOOD)})
+    job.environment["EVALCARD_NOTIFY"] = chat.address
+    finished = job.run(results=f"a.json\n{absent}", publish="none")
+    assert (finished.failed_step, len(remote.history())) == ("Gate", 1)
+    [message] = chat.read()
+    assert f"No results came from Scorecard ({absent})" in message["message"]
+
+
+def test_a_night_s_jobs_without_results_raise_one_alert_which_the_last_to_return_closes(remote, chat):
+    chat.is_down = True
+    for day, wrote in ((1, False), (2, True)):
+        for name in "ab":
+            job = remote.job({"r.json": run(GOOD, night=day)} if wrote else {}, now=at(day))
+            job.environment["EVALCARD_NOTIFY"] = chat.address
+            job.run(results="r.json", candidate=name, publish="none")
+            waiting = json.loads(remote.git("show", f"{RESULTS}:.evalcard-notified"))["waiting"]
+            assert len(waiting) == 1 + (wrote and name == "b")
+    assert waiting[0]["opens"] == waiting[1]["closes"] != []
 
 
 def test_a_long_evaluation_counts_though_a_push_was_published_meanwhile(remote):
@@ -74,17 +119,17 @@ def test_a_server_that_refuses_the_spare_reference_costs_no_night(remote):
 
 
 def test_a_matrix_tells_once_of_its_jobs_without_results_and_again_after_they_had_some(remote, chat):
-    def matrix(**wrote):
+    def matrix(day, **wrote):
         for name, results in wrote.items():
             night(remote, results, inputs={"results": "r.json", "candidate": name, "publish": "none"})
-        last = remote.job()
+        last = remote.job(now=at(day))
         last.environment["EVALCARD_NOTIFY"] = chat.address
         last.run(publish="none")
         return [each["message"].partition(". ")[0] for each in chat.read()]
 
-    assert matrix(a=None, b=None) == ["No results came from Scorecard / a and Scorecard / b"]
-    assert matrix(a=run(GOOD), b=None) == []
-    assert matrix(a=None, b=None) == ["No results came from Scorecard / a"]
+    assert matrix(1, a=None, b=None) == ["No results came from Scorecard / a and Scorecard / b"]
+    assert matrix(2, a=run(GOOD), b=None) == []
+    assert matrix(3, a=None, b=None) == ["No results came from Scorecard / a"]
 
 
 def test_a_night_is_assessed_once(remote, chat):

@@ -125,7 +125,8 @@ def an_expired_key(team, remote):
 
 def an_outage(team, remote):
     assert team.night(9, "down").failed_step
-    assert "support, atlas: Outage" in team.hears()
+    outage, back = team.chat.titles()
+    assert ("support, atlas: Outage" in outage, "writes results again" in back) == (True, True)
     assert "green" not in team.badge()
     assert team.night(10, "down").failed_step
     assert team.chat.read() == []

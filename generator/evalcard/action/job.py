@@ -3,9 +3,9 @@
 import glob
 import traceback
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -67,6 +67,8 @@ class Job:
             runner.warn("Nothing is rerun, since the input `harness` needs `confirm-command` too.")
         self.added: set[tuple[str, str]] = set()
         """The suites and candidates in `results`, once they are added."""
+        self.unmatched: list[str] = []
+        """The entries of `results` for which the evaluation wrote nothing."""
         self.results = [line.strip() for line in runner.input("results").splitlines() if line.strip()]
         named = Path(runner.input("config")) if runner.input("config") else None
         self.config = Config.load(named)
@@ -120,38 +122,43 @@ class Job:
         """The same rules, [[sources]] included, applied to another copy of the repository."""
         return self.config.moved_to(checkout / self.config_file.parent)
 
-    def add_results(self, into: Path) -> list[str]:
-        """Add what the evaluation wrote, and return what went wrong."""
+    def add_results(self, into: Path, elsewhere: Mapping[tuple[str, str], Path] | None = None) -> list[str]:
+        """Add what the evaluation wrote, and return what went wrong. Every entry must have written something."""
         if not self.results:
             return []
-        paths = [
-            Path(match)
-            for pattern in self.results
-            for match in ([pattern] if Path(pattern).exists() else sorted(glob.glob(pattern, recursive=True)))  # noqa: PTH207
-        ]
+        named = Inputs(config=self.config, suite=self.suite, candidate=self.candidate, warn=self.runner.warn)
+        written = _Written(**vars(named), untouched=self.repository.untouched_files())
+        paths: list[Path] = []
+        faults = {}
+        for entry in self.results:
+            matches = [entry] if Path(entry).exists() else sorted(glob.glob(entry, recursive=True))  # noqa: PTH207
+            own = list(map(Path, matches))
+            if own and replace(written, paths=own).files():
+                paths += own
+            elif own and replace(named, paths=own).files():
+                faults[entry] = f"{entry} holds only committed files"
+            else:
+                faults[entry] = f"nothing matches {entry}"
+        self.unmatched = list(faults)
+        failures = [f"The evaluation wrote no results: {fault}." for fault in faults.values()]
         if not paths:
-            return [f"The evaluation wrote no results: nothing matches {', '.join(self.results)}."]
-        named = Inputs(
-            config=self.config, paths=paths, suite=self.suite, candidate=self.candidate, warn=self.runner.warn
-        )
-        inputs = _Written(**vars(named), untouched=self.repository.untouched_files())
-        if not inputs.files() and named.files():
-            return [f"The evaluation wrote no results: {', '.join(self.results)} holds only committed files."]
+            return failures
         try:
             report = add(
-                inputs,
+                replace(written, paths=paths),
                 into,
                 keep_text=self.runner.flag("keep-text"),
                 job=self.runner.context.origin,
                 # Not the job's start: the loser of a race must not put an undated run before the winner's.
                 now=datetime.now(UTC),
                 attempt=self._attempt,
+                elsewhere=elsewhere,
             )
         except EvalcardError as error:
-            return [f"The evaluation wrote no usable results: {error}"]
+            return [*failures, f"The evaluation wrote no usable results: {error}"]
         if report.redacted:
             self.runner.warn(f"{report.redacted} secret-shaped values were redacted from the results.")
         if not self.added and all(addition.action == "unchanged" for addition in report.additions):
             self.runner.warn("Every result was already on record.")
         self.added = {(each.run.suite, each.run.candidate) for each in report.additions}
-        return told(report.problems)
+        return [*failures, *told(report.problems)]

@@ -1,12 +1,10 @@
 """Keep a job on an old commit, such as a re-run, from passing for the newest."""
 
-import shutil
-from pathlib import Path
-
 from evalcard.action.job import Job, Outcome
 from evalcard.action.ledger import Ledger
 from evalcard.action.repository import Snapshot
 from evalcard.model.config import Config
+from evalcard.support.formatting import listed
 
 _LATE = ".late"
 
@@ -14,7 +12,7 @@ _LATE = ".late"
 class Turn:
     """A job's place among those that recorded before it.
 
-    Its results are late if one of their suites has run on a newer commit. That the branch has merely moved on
+    A run is late if its suite and candidate have run on a newer commit. That the branch has merely moved on
     is not enough, since a busy one moves during every evaluation.
     """
 
@@ -28,35 +26,45 @@ class Turn:
         """It has nothing newer to say than what is recorded, and so only reports on that."""
 
     def add_results(self) -> Outcome:
-        job, ledger = self._job, self.ledger
-        ahead = {suite for suite, commit in ledger.suites.items() if commit in self._newer}
-        if ahead or ledger.site in self._newer:
-            aside = self._snapshot.folder.with_suffix(_LATE)
-            outcome = Outcome(job.add_results(aside))
-            if not job.added or any(suite in ahead for suite, _ in job.added):
-                self.is_late = True
-                outcome.remarks.append(self._keep_aside(aside))
-                return outcome
-        outcome = Outcome(job.add_results(self.runs))
-        ledger.suites |= {suite: job.commit for suite, _ in sorted(job.added)}
-        if job.added:
-            ledger.without_results.pop(job.runner.key, None)
-        elif job.results:
-            ledger.without_results.setdefault(job.runner.key, job.runner.name)
-        ledger.write(self.runs)
+        """Record each run, except that the late ones go where no build reads them."""
+        job, ledger, context = self._job, self.ledger, self._job.runner.context
+        ahead = {
+            (suite, candidate)
+            for suite, commits in ledger.tracks.items()
+            for candidate, commit in commits.items()
+            if commit in self._newer
+        }
+        aside = job.runs_folder / _LATE / f"{context.pipeline}-{context.attempt}"
+        outcome = Outcome(job.add_results(self.runs, dict.fromkeys(ahead, self._snapshot.folder / aside)))
+        late = job.added & ahead
+        job.added -= late
+        self.is_late = not job.added and bool(ahead or ledger.site in self._newer)
+        overtaken = f"This job ran on {job.commit[:8]}, and a newer commit is already recorded"
+        if late:
+            # With no run that counts, a pass would vouch for results that nothing judged.
+            (outcome.failures if self.is_late else outcome.remarks).append(
+                f"{overtaken} for {listed([' / '.join(each) for each in sorted(late)])}. Those results are not "
+                f"judged, and are kept in {aside.as_posix()} on the branch {job.branch}."
+            )
+        if self.is_late:
+            outcome.remarks.append(
+                f"{overtaken}. It publishes nothing, and its report is that of the newer results."
+            )
+        else:
+            self._note_results()
         return outcome
 
-    def _keep_aside(self, aside: Path) -> str:
-        job, context = self._job, self._job.runner.context
-        note = (
-            f"This job ran on {job.commit[:8]}, and a newer commit is already recorded. It publishes nothing, "
-            "and its report and gate are those of the newer results."
-        )
-        if not job.added:
-            return note
-        kept = job.runs_folder / _LATE / f"{context.pipeline}-{context.attempt}"
-        shutil.copytree(aside, self._snapshot.folder / kept, dirs_exist_ok=True)
-        return f"{note} Its own do not count, and are kept in {kept.as_posix()} on the branch {job.branch}."
+    def _note_results(self) -> None:
+        job, ledger = self._job, self.ledger
+        for suite, candidate in sorted(job.added):
+            ledger.tracks.setdefault(suite, {})[candidate] = job.commit
+        if job.results and not job.added:
+            ledger.without_results[job.runner.key] = job.runner.name
+        elif job.unmatched:
+            ledger.without_results[job.runner.key] = f"{job.runner.name} ({listed(job.unmatched)})"
+        elif job.added:
+            ledger.without_results.pop(job.runner.key, None)
+        ledger.write(self.runs)
 
     def project(self) -> Config:
         """The configuration, beside committed files that are no older than those of the last site."""

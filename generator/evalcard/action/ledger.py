@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel
 
 from evalcard.support.files import write_whole
 
@@ -11,15 +11,25 @@ from evalcard.support.files import write_whole
 FILE_NAME = ".evalcard-jobs"
 
 
+class Silence(BaseModel):
+    """An alert about jobs that wrote no results, open until the last of them has some."""
+
+    id: str
+    at: AwareDatetime
+    jobs: dict[str, str]
+    """Each one's name, by key."""
+
+
 class Ledger(BaseModel):
     """Commits are kept apart from the runs, whose `commit` may be of another repository."""
 
     site: str = ""
     """The commit that the site was last built from."""
-    suites: dict[str, str] = {}
-    """The commit that each suite last ran on."""
-    without_results: dict[str, str | None] = {}
-    """The jobs whose last evaluation wrote nothing, by key: each one's name, or None once the team is told."""
+    tracks: dict[str, dict[str, str]] = {}
+    """By suite, the commit that each candidate last ran on."""
+    without_results: dict[str, str] = {}
+    """The names of the jobs whose last evaluation wrote nothing, or only a part, by key."""
+    silences: list[Silence] = []
 
     @classmethod
     def read(cls, runs: Path) -> Self:

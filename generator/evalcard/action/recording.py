@@ -5,19 +5,17 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from evalcard.action import empty_site
+from evalcard.action import empty_site, silences
 from evalcard.action.confirming import confirm
 from evalcard.action.job import Job, Outcome
 from evalcard.action.judging import judge_night
 from evalcard.action.lateness import Turn
 from evalcard.action.repository import MOST_TRIES, Snapshot, spare_reference
 from evalcard.ingest.collect import Inputs
-from evalcard.publish.notify.messages import Message
 from evalcard.publish.notify.outbox import Outbox
 from evalcard.publish.site import history_file as history
 from evalcard.publish.site.build import build_site
 from evalcard.support.errors import told
-from evalcard.support.formatting import listed
 from evalcard.support.git import GitError
 from evalcard.workflows.tabs import WORKFLOW_TABS
 
@@ -104,19 +102,11 @@ def _build(job: Job, inputs: Inputs, snapshot: Snapshot, outcome: Outcome, *, is
 
 
 def _tell_of_missing_results(job: Job, turn: Turn, outbox_file: Path) -> None:
-    """Once, until that job has results again. The last job of a matrix tells for the others."""
-    if names := sorted(set(filter(None, turn.ledger.without_results.values()))):
-        lines = [
-            f"No results came from {listed(names)}. The scorecard shows only older ones until that is mended.",
-            *filter(None, [job.runner.context.origin.url]),
-        ]
-        outbox = Outbox.read(outbox_file)
-        outbox.waiting.append(
-            Message(title="The evaluation wrote no results", lines=lines, page="", is_bad=True)
-        )
+    outbox = Outbox.read(outbox_file)
+    if messages := list(silences.tell(turn.ledger, job.now, job.runner.context.origin.url)):
+        outbox.waiting += messages
         outbox.write(outbox_file)
-        turn.ledger.without_results = dict.fromkeys(turn.ledger.without_results)
-        turn.ledger.write(turn.runs)
+    turn.ledger.write(turn.runs)
 
 
 def _push(job: Job, snapshot: Snapshot, *, is_built: bool) -> GitError | None:

@@ -1,7 +1,7 @@
 """`evalcard add`: store results of any format as compact run files."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -65,12 +65,13 @@ def add(
     commit: str | None = None,
     attempt: Attempt | None = None,
     is_from_git: bool = False,
+    elsewhere: Mapping[tuple[str, str], Path] | None = None,
 ) -> AddReport:
     """Read the inputs and write each run into the folder `into`.
 
     Everything is checked before anything is written. With no `keep_text`, the suite's `publish` decides whether
     text is stored. `commit` fills in runs that state none and, unlike the job's commit, also corrects stored
-    runs.
+    runs. `elsewhere` gives some suites and candidates another folder.
     """
     stamp = None if inputs.at else now.replace(microsecond=0)
     with temporary_spool() as spool:
@@ -96,14 +97,15 @@ def add(
             for part in _one_per_file(collection.runs):
                 run = _compact(part, inputs.config)
                 _stamp(run, job._replace(commit=commit or job.commit))
+                folder = (elsewhere or {}).get((run.suite, run.candidate), into)
                 is_undated = part.time_is_inferred and run.at == stamp
                 if is_undated or (is_from_git and part.time_is_inferred):
                     run.stamped_from = attempt.nonce[:20] if attempt else _digests(part, collection)
                 if is_undated and not run.id:
                     sources = [path for file in part.files for path in collection.origins[file]]
-                    placed = _place_undated(run, sources, into, inputs, attempt)
+                    placed = _place_undated(run, sources, folder, inputs, attempt)
                 else:
-                    placed = [_place(run, into, inputs, attempt)]
+                    placed = [_place(run, folder, inputs, attempt)]
                 if is_undated and run.id and not (attempt or run.shards) and placed[0].action == "added":
                     dated_now.append(run)
                 own_commit = None if part.header.commit else commit
