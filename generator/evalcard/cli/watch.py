@@ -75,6 +75,8 @@ def _print_waiting(promotion: "Promotion") -> bool:
 
     found = governance(promotion)
     # Each line starts with a word of ours, so that fetched text cannot pose as a CI runner's command.
+    for each in found.unsafe:
+        print(f"UNSAFE    {one_line(f'{each.candidate} is the incumbent. {each.harm}')}")
     for each in (*found.lost, *found.untested):
         print(f"STAGE     {one_line(f'{each.candidate} is {each.label}. {each.next_step}')}")
     for change in found.queues.changes:

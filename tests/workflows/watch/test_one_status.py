@@ -59,6 +59,10 @@ STORIES = [
     Story("watching", "Watching", [], True, BOTH, "watch-only unread"),
     Story("in-review", "In review", [], True, BOTH, "watch-only changed"),
     Story("incumbent", "Incumbent", ["smoke"], False, BOTH, "decided baseline"),
+    Story(
+        "incumbent", "Incumbent", ["smoke"], True, [*BOTH, made(None, 4, is_safe=False)], "decided baseline"
+    ),
+    Story("incumbent", "Incumbent", ["smoke"], True, [*BOTH, made("shadow", 4, is_safe=False)], "baseline"),
 ]
 
 

@@ -64,6 +64,11 @@ class Assessment:
         return [check for check in self.failed if not check.is_moot]
 
     @property
+    def harms(self) -> list[Check]:
+        """The safety limits that its run, or a newer one, is known to have broken."""
+        return list(filter(_is_harm, self.blockers))
+
+    @property
     def is_blocked(self) -> bool:
         return bool(self.blockers) and not self.needs_run
 
@@ -139,10 +144,7 @@ class Promotion:
         against = [check for check in own if not (check.passed or check.is_moot)]
         if unfit:
             # Another stage's run cannot pass this one, but harm that it did counts.
-            harms = [
-                each for each in against if each.name in (*HARMS, "newer_run") and each.observed is not None
-            ]
-            against = [] if self._is_outdated(run) else harms
+            against = [] if self._is_outdated(run) else list(filter(_is_harm, against))
         after = []
         if stage.after:
             earlier = self.assess(stage.after, stages[stage.after].suite or suite.name, run.candidate)
@@ -254,6 +256,10 @@ def stage_named(config: Config, name: str, suite: str | None = None) -> Stage:
     if suite and not stage.covers(suite):
         raise EvalcardError(f"stage {name!r} applies only to suite {stage.suite!r}, not to {suite!r}")
     return stage
+
+
+def _is_harm(failure: Check) -> bool:
+    return failure.name in (*HARMS, "newer_run") and failure.observed is not None
 
 
 def _after_check(earlier: Assessment, *, is_incumbent: bool) -> Check:

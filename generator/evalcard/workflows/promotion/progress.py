@@ -105,6 +105,15 @@ class Progress:
         return self.status == "blocked" and any(self.assessments[each].is_blocked for each in stages)
 
     @property
+    def harm(self) -> str | None:
+        """A safety limit that it broke, in the gate's words.
+
+        An incumbent that nobody promoted never met the bar on false repairs, which is set for its successor.
+        """
+        harms = (harm for each in reversed(self.assessments.values()) for harm in each.harms)
+        return next((each.message for each in harms if self.decisions or each.name != "false_repair"), None)
+
+    @property
     def label(self) -> str:
         stage = {
             "promoted": self.promoted and self.promoted.decision.stage,

@@ -40,6 +40,11 @@ class Governance:
         return [each for each in self.standings.values() if each.has_lost_promotion]
 
     @property
+    def unsafe(self) -> list[Progress]:
+        """No stage blocks an incumbent, so harm that it does is counted here."""
+        return [each for each in self.standings.values() if each.is_incumbent and each.harm]
+
+    @property
     def untested(self) -> list[Progress]:
         """New versions that left the review queue without a run."""
         queued = {each.candidate.name for each in self.queues.changes}
@@ -51,6 +56,7 @@ class Governance:
     def blockers(self) -> list[str]:
         """Empty when nobody needs to act, as of the newest report. Only a reader with a clock can tell that it is stale."""
         counts = (
+            (len(self.unsafe), "incumbent with an unsafe run", "incumbents with an unsafe run"),
             (len(self.lost), "promoted candidate now blocked", "promoted candidates now blocked"),
             (len(self.untested), "new version to test", "new versions to test"),
         )

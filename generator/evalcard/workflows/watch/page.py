@@ -94,6 +94,8 @@ def _notices(found: Governance) -> Iterator[Notice]:
     if names := found.queues.faulty_files:
         advice = hint(", so this page may be incomplete. `evalcard validate` says what to fix.")
         yield Notice([f"Could not read {show.listed(names, 20)}", *advice], "fail")
+    for each in found.unsafe:
+        yield Notice([f"{each.candidate} is the incumbent, and has an unsafe run. {each.harm}"], "fail")
     for each in found.lost:
         reasons = " ".join(check.message for check in each.pending.blockers) if each.pending else ""
         yield Notice([f"{each.candidate} was promoted, and is now {each.label}. {reasons}"], "fail")
