@@ -185,6 +185,17 @@ def test_a_secret_in_its_last_words_is_redacted(given, evalcard):
     assert fake_key() not in result.stderr
 
 
+@pytest.mark.parametrize(("publish", "notes"), [("text", 4), ("notes", 4), ("numbers", 0)])
+def test_reruns_are_cleaned_as_add_cleans(given, confirm, project, publish, notes):
+    given(*nights())
+    write("evalcard.toml", f'[defaults]\npublish = "{publish}"')
+    missed = {"outcome": "fail", "input": "db password: Zq8vLm3xTr9w", "notes": ["Zq8vLm3xTr9w was refused"]}
+    rows = [{"scenario": "s1"} | missed, {"scenario": "s2", "outcome": "pass"}] * 4
+    assert confirm(header={"trials": rows}).status == 0
+    stored = json.dumps(reruns(project))
+    assert ("Zq8vLm3xTr9w" in stored, stored.count("was refused")) == (False, notes)
+
+
 def test_what_a_command_left_out_is_run_next_time(given, confirm, harness, standing):
     given(*nights())
     result = confirm(default="f", runs=["s1"])

@@ -82,6 +82,31 @@ def test_a_marker_in_every_unmapped_column_and_input_is_in_no_output(evalcard, p
     assert all(word in said for word in ("zest", "topic", "too vague"))
 
 
+@pytest.mark.parametrize(
+    ("config", "is_read"),
+    [
+        ("", False),
+        ('publish = "text"', True),
+        ('[[sources]]\nglob = "data"\nfields = { notes = "comment" }', True),
+    ],
+)
+def test_a_comment_beside_only_a_score_is_read_only_on_request(read, config, is_read):
+    write("data/runs/2026-03-01.csv", f"id,score,comment\na,0.9,{MARK}\nb,0.2,{MARK}\n")
+    [found] = read(config=f"[defaults]\npass_at = 0.5\n{config}")
+    assert (MARK in str(found.trials)) == is_read
+
+
+@pytest.mark.parametrize(
+    ("column", "rule"), [("score", "pass_at = 0.5"), ("accuracy", 'pass_when = ["accuracy >= 0.5"]')]
+)
+def test_add_drops_the_notes_of_rows_that_pass_the_rule(evalcard, project, column, rule):
+    write("evalcard.toml", f"[defaults]\n{rule}")
+    write("in/2026-03-01.csv", f"id,{column},reason\na,0.9,{MARK}\nb,0.2,too vague\n")
+    assert evalcard("add", "in").status == 0
+    [stored] = (json.loads(path.read_text()) for path in project.glob("data/runs/*/*.json"))
+    assert [each.get("notes") for each in stored["trials"]] == [None, ["too vague"]]
+
+
 def test_a_harness_s_metadata_is_a_label_only_if_it_is_known_or_listed(read):
     cases = [
         {

@@ -17,7 +17,7 @@ from evalcard.support.formatting import shorten
 
 LONGEST_NOTE = 1000
 TEXT_FIELDS = ("input", "output", "transcript")
-TEXT_LEVELS = ("numbers", "notes", "text")
+_TEXT_LEVELS = ("numbers", "notes", "text")
 
 # Far longer than any secret, so one that starts in the part to be kept is still whole when it is searched for.
 _MARGIN = 20_000
@@ -66,6 +66,20 @@ def shorten_notes(run: Run) -> None:
         notes[:] = [shorten(note, LONGEST_NOTE) for note in notes]
 
 
+def strictest(*levels: str) -> str:
+    return min(levels, key=_TEXT_LEVELS.index)
+
+
+def reduce_text(run: Run, level: str, redactor: Redactor, longest_text: int | None = None) -> None:
+    """Drop the text that will not be kept. The redactor sees it first, since a note may repeat its secrets."""
+    if level == "notes":
+        rows = rows_of(run)
+        noted = list(compress(rows, _column(rows, "notes")))
+        redactor.learn(text[:_MARGIN] for key in ("input", "output") for text in _column(noted, key) if text)
+    withhold_text(run, level)
+    trim_long_texts(run, longest_text)
+
+
 def withhold_text(run: Run, publish: str) -> None:
     """Remove the text that `publish` rules out. It then never enters the warehouse, so no output can leak it."""
     rows = rows_of(run)
@@ -104,13 +118,6 @@ def learn(run: Run, redactor: Redactor) -> bool:
             texts.update(name for name, _ in labels)
             settings.update((name, value) for name, value in labels if value)
     return redactor.learn(texts, settings)
-
-
-def learn_from_withheld(run: Run, redactor: Redactor) -> None:
-    """Show the redactor the inputs and outputs that are about to be dropped, since a note may repeat their secrets."""
-    rows = rows_of(run)
-    noted = list(compress(rows, _column(rows, "notes")))
-    redactor.learn(text[:_MARGIN] for key in ("input", "output") for text in _column(noted, key) if text)
 
 
 def redact(run: Run, redactor: Redactor) -> None:

@@ -151,7 +151,6 @@ class Preparer:
     ) -> tuple[outcomes.Origin, ...]:
         """Apply the harness's verdicts and the renames, and drop the text that will not be kept."""
         settings = self.config.settings(run.suite)
-        level = self._text_level(settings)
         origins = outcomes.take_verdicts(run, format_name, settings, pass_at)
         is_run_file = format_name == run_file.NAME
         if not self.as_written:
@@ -160,10 +159,7 @@ class Preparer:
             cleaning.rename_scenarios(run, settings)
         elif not is_run_file and settings.publish != "text":
             input_names.settle(run, are_published=False)
-        if level == "notes":
-            cleaning.learn_from_withheld(run, redactor)
-        cleaning.withhold_text(run, level)
-        cleaning.trim_long_texts(run, self.longest_text)
+        cleaning.reduce_text(run, self._text_level(settings), redactor, self.longest_text)
         return origins
 
     def _spool(
@@ -201,16 +197,18 @@ class Preparer:
         return self._decided(part, run, scales.of(run, part.origins))
 
     def _is_undecided(self, run: Run, origins: Sequence[outcomes.Origin]) -> bool:
-        if self.as_written:
-            return bool(origins)
-        return outcomes.has_bare_scores(origins) or outcomes.has_rules(self.config.settings(run.suite))
+        has_scores = bool(origins) if self.as_written else outcomes.has_bare_scores(origins)
+        return has_scores or outcomes.has_rules(self.config.settings(run.suite))
 
     def _decided(
         self, part: SpooledRun, run: Run, scale: outcomes.Scale | None
     ) -> tuple[SpooledRun, list[str]]:
+        level = self._text_level(self.config.settings(run.suite))
+        if self.as_written and level == "notes":
+            outcomes.drop_notes_of_passes(run, scale, part.origins, self.config)
         notices = outcomes.decide(run, scale, part.origins, self.config, as_written=self.as_written)
         # A rule writes notes of its own, and only now are all the passes known.
-        cleaning.withhold_text(run, self._text_level(self.config.settings(run.suite)))
+        cleaning.withhold_text(run, level)
         spooled = self.spool.add(run, part.files)
         part = replace(part, header=spooled.header, rows=spooled.rows)
         if self.as_written:
@@ -228,7 +226,7 @@ class Preparer:
 
     def _text_level(self, settings: Settings) -> str:
         published = settings.publish if self.follows_publish else "text"
-        return min(self.shows, published, key=cleaning.TEXT_LEVELS.index)
+        return cleaning.strictest(self.shows, published)
 
     def _set_aside(self, run: Run, file: InputFile, source: Source) -> SpooledRun:
         return replace(

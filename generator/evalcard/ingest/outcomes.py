@@ -305,6 +305,16 @@ def decide(
     return notices
 
 
+def drop_notes_of_passes(run: Run, scale: Scale | None, origins: Sequence[Origin], config: Config) -> None:
+    """Drop the notes of trials that pass today's rules, from a run that is stored without those rules applied."""
+    if run.trials and any(map(contains, run.trials, repeat("notes"))):
+        judged = run.model_copy(update={"trials": [trial.copy() for trial in run.trials], "totals": None})
+        decide(judged, scale, origins, config)
+        for trial, decided in zip(rows_of(run), rows_of(judged), strict=True):
+            if decided["outcome"] == "pass":
+                trial.pop("notes", None)
+
+
 def _record_scale(run: Run, scale: Scale | None, origins: Sequence[Origin]) -> None:
     """Record in the run how its scores were read, so that the stored copy is read the same way."""
     if scale == "unknown" or "verdicts" not in origins:

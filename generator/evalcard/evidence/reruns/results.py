@@ -79,11 +79,11 @@ def read_batch(
     if not all(run.complete and run.evidence for run in runs):
         raise NoEvidenceError("its results say that the run did not finish, or is a probe")
     decided: list[Record] = []
+    if rename:
+        for row in (row for run in runs for row in clean.rows_of(run)):
+            row["scenario"] = rename(row)
+    clean_as_stored(runs, subject, config)
     for run in runs:
-        if rename:
-            for row in clean.rows_of(run):
-                row["scenario"] = rename(row)
-        name_as_stored(run, subject, config)
         rows = clean.rows_of(run)
         # Some harnesses list the tests that they left out as skipped.
         if strays := sorted({row["scenario"] for row in rows if answered(row)} - set(names)):
@@ -106,12 +106,16 @@ def _has_passed(row: Record) -> bool:
     return row["passed"] == row["scored"] and not row.get("errored")
 
 
-def name_as_stored(run: Run, subject: Subject, config: Config) -> None:
-    """Do to a fresh run what was done to the nightly ones on their way in."""
-    run.suite = subject.suite
-    clean.rename_scenarios(run, config.settings(subject.suite))
-    clean.withhold_text(run, "notes")
-    clean.redact(run, config.redactor(subject.suite))
+def clean_as_stored(runs: Sequence[Run], subject: Subject, config: Config) -> None:
+    """Do to fresh runs what `add` does to the nightly ones, but never keep their inputs and outputs."""
+    settings, redactor = config.settings(subject.suite), config.redactor(subject.suite)
+    for run in runs:
+        run.suite = subject.suite
+        clean.rename_scenarios(run, settings)
+        clean.reduce_text(run, clean.strictest("notes", settings.publish), redactor)
+        clean.learn(run, redactor)
+    for run in runs:
+        clean.redact(run, redactor)
 
 
 def _decide(
@@ -127,6 +131,7 @@ def _decide(
         scale = scales().of(judged, origins) if outcomes.has_bare_scores(origins) else None
     except FormatError as error:
         raise NoEvidenceError(f"it wrote {file}: {error}") from None
+    outcomes.drop_notes_of_passes(run, scale, origins, config)
     outcomes.decide(run, scale, origins, config, as_written=True)
     outcomes.decide(judged, scale, origins, config)
     return clean.rows_of(judged)

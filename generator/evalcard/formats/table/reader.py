@@ -8,7 +8,7 @@ from evalcard.formats.asking import AmbiguityError, Choice
 from evalcard.formats.drafts import draft
 from evalcard.formats.source import Record, Source
 from evalcard.formats.table.advice import explain, outcomes_in, propose
-from evalcard.formats.table.cells import as_outcome
+from evalcard.formats.table.cells import Columns, as_outcome
 from evalcard.formats.table.columns import checked_fields
 from evalcard.formats.table.counts import as_totals, assumed_trials, finish_counts
 from evalcard.formats.table.extras import add_extras, keep_as_metrics
@@ -86,6 +86,8 @@ def _runs(source: Source, layout: Layout) -> Iterator[Run]:
     if "scenario" in columns and not source.settings.repeats:
         longest = max((own for _, own in runs), key=len)
         check_repeats(columns, list(map(table.column, unread)), longest, lambda name: _as_query(source, name))
+    if "notes" not in fields:
+        unread += _drop_comments(source, columns, rows, runs)
     if "passed" in columns:
         for row, place in zip(rows, table.places, strict=True):
             finish_counts(row, place)
@@ -112,6 +114,17 @@ def _runs(source: Source, layout: Layout) -> Iterator[Run]:
         )
     for warning in table.warnings:
         source.warn(warning)
+
+
+def _drop_comments(source: Source, columns: Columns, rows: list[Record], runs: Runs) -> list[str]:
+    """Drop the comment of a row with no verdict, which may be anybody's. Returns the column if none is left."""
+    if "notes" not in columns or fold(columns["notes"].name) not in ("comment", "comments"):
+        return []
+    for header, own in runs:
+        if source.config.settings(source.settings.suite or header["suite"]).publish != "text":
+            for row in (rows[place] for place in own if "outcome" not in rows[place]):
+                row.pop("notes", None)
+    return [] if any("notes" in row for row in rows) else [columns.pop("notes").name]
 
 
 def _finish_trials(source: Source, layout: Layout, rows: list[Record], runs: Runs) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from evalcard.evidence.reruns.harnesses.call import Call, take_options
-from evalcard.evidence.reruns.results import NoEvidenceError, name_as_stored
+from evalcard.evidence.reruns.results import NoEvidenceError, clean_as_stored
 from evalcard.formats.names import without_folders
 from evalcard.formats.source import Record
 from evalcard.ingest.clean import rows_of
@@ -72,7 +72,7 @@ def _stored_samples(call: Call) -> Iterator[_Sample]:
             for written, followed in zip(
                 runs, follow_questions(runs, earlier, call.config, spool), strict=True
             ):
-                name_as_stored(named := followed.whole(), call.subject, call.config)
+                clean_as_stored([named := followed.whole()], call.subject, call.config)
                 for row, stored in zip(rows_of(written.whole()), named.rows, strict=True):
                     yield _Sample(stored["scenario"], row["scenario"], row.get("input_digest"))
             earlier += runs

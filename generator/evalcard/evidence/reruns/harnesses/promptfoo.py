@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from evalcard.evidence.reruns.harnesses.call import Call, inject, take_options
-from evalcard.evidence.reruns.results import NoEvidenceError, name_as_stored, own_name
+from evalcard.evidence.reruns.results import NoEvidenceError, clean_as_stored, own_name
 from evalcard.formats.promptfoo import names as naming
 from evalcard.formats.promptfoo.reader import NAME
 from evalcard.formats.source import Record
@@ -94,7 +94,7 @@ def _names(rows: list[Record], report: Record, call: Call) -> tuple[list[str], l
     scenarios = naming.scenarios(rows, {}, redactor, call.config.settings(call.subject.suite).ignore_vars)
     trials = [each | {"outcome": "skip"} for each in scenarios]
     run = Run.model_validate({"suite": NAME, "candidate": NAME, "at": datetime.now(UTC), "trials": trials})
-    name_as_stored(run, call.subject, call.config)
+    clean_as_stored([run], call.subject, call.config)
     templates = {place: each.get("raw") for place, each in enumerate(report["results"]["prompts"])}
     candidates = naming.candidates(rows, templates, redactor, lambda _warning: None)
     return [row["scenario"] for row in run.rows], [name for name, _ in candidates]

@@ -4,7 +4,7 @@ from collections import Counter
 from math import ceil
 
 from evalcard.evidence.reruns.harnesses.call import Call, inject
-from evalcard.evidence.reruns.results import NoEvidenceError, name_as_stored
+from evalcard.evidence.reruns.results import NoEvidenceError, clean_as_stored
 from evalcard.formats.junit import reader as junit
 from evalcard.formats.source import Source
 from evalcard.ingest.clean import rows_of
@@ -22,7 +22,7 @@ def select(call: Call) -> None:
         raise NoEvidenceError("it wrote no report; the command must end in pytest, or pass its arguments on")
     [tests] = junit.read(Source(listing, call.config, None))
     keys = [(row.get("labels") or {}).get("evalcard_key") for row in rows_of(tests)]
-    name_as_stored(tests, call.subject, call.config)
+    clean_as_stored([tests], call.subject, call.config)
     names = {key: row["scenario"] for key, row in zip(keys, tests.rows, strict=True) if key}
     if not (names := {key: name for key, name in names.items() if name in call.names}):
         raise NoEvidenceError(f"pytest collects no test named {listed(call.names)}")
