@@ -58,7 +58,7 @@ def test_several_stale_suites_make_one_short_banner_and_none_stays_green(open_ta
     tab.reload()
     [banner] = tab.locator(".stale:visible").all_inner_texts()
     assert banner.count("8 days old") == 3
-    assert "5 suites are stale in all" in banner
+    assert "5 are stale in all" in banner
     assert green not in tab.locator(".pill").evaluate_all(
         "all => all.map(pill => getComputedStyle(pill).color)"
     )

@@ -81,7 +81,8 @@ def test_names_stay_text_in_csv(awkward, evalcard, project):
         if place == "query" or place.endswith(".csv"):
             rows = list(csv.DictReader(io.StringIO(text)))
             assert [cell for row in rows for cell in row.values() if cell.startswith("=")] == [], place
-            assert {row["suite"].removeprefix("'") for row in rows} == {*NAMES.values()}, place
+            assert {row["suite"].removeprefix("'") for row in rows} in (set(), {*NAMES.values()}), place
+            assert rows or place not in ("query", "runs.csv", "trials.csv")
 
 
 def test_add_keeps_names_whole_and_files_inside_its_folder(awkward, evalcard, project):

@@ -143,6 +143,8 @@ def test_a_full_temporary_folder_is_named_at_every_point(nights, evalcard, site,
         if not refused:
             break
         assert result.status == 1
-        assert all(words in result.stderr for words in ("No space left on device", "scratch", "TMPDIR"))
+        assert all(words in result.stderr for words in ("No space left on device", "scratch", "TMPDIR")), (
+            result.stderr
+        )
         assert (site.files(), list((project / "scratch").iterdir())) == (before, [])
     assert (point > 2, result.status, site.files()) == (True, 0, after)

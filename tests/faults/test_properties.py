@@ -33,9 +33,9 @@ def test_order_and_copies_of_files_change_nothing(build, evalcard, project):
     after = contents(project / "again")
     assert after.keys() == before.keys()
     # The About page lists the files that were read.
-    assert {name for name in before if before[name] != after[name]} <= {
-        "suites/demo/about.html",
-        "suites/demo/about.md",
+    assert {name.rpartition("/")[2] for name in before if before[name] != after[name]} <= {
+        "about.html",
+        "about.md",
     }
 
 

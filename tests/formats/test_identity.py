@@ -161,7 +161,7 @@ def test_a_rerun_is_evidence_about_its_own_solver_only(project):
 
     def rerun(candidate, other):
         subject = Subject(suite="t", candidate=candidate, other_candidates=[other])
-        return read_batch(project / "out", subject, ["1"], Config.load(), lambda: Scales(Config.load()))
+        return read_batch(project / "out", subject, ["1"], Config.load(), lambda: Scales(Config.load()), None)
 
     assert rerun(f"{MODEL} (notes)", MODEL).answered("1") == 1
     with pytest.raises(NoEvidenceError, match="not the candidate"):

@@ -9,7 +9,7 @@ from datetime import datetime
 
 import pytest
 
-from evalcard.support.formatting import day, percent, short_day
+from evalcard.support.formatting import day, percent
 from tests.health.lives import ANYTHING, HARMLESS, HIDING, ODD_RUNS, TROUBLE, Life, config_of
 from tests.support import json_lines, write
 
@@ -197,14 +197,14 @@ def test_6_one_story(seed, living, evalcard, site, by_suite):
         began = datetime.fromisoformat(since)
         assert since in [each["first_bad"] for each in findings[suite]]
         assert history[suite, lead["incident"]]["verdict"] == "regression"
-        [own_report] = [part for part in report.split("### ") if f"**{suite}**" in part]
+        [own_report] = [part for part in report.split("### ") if f"\n\n**{suite}**" in part]
         entries = " ".join(entry for entry in feed.split("<entry>") if f"{suite}," in entry)
         pages = " ".join(
             site.words(f"suites/{suite}/incidents/*/{page.name}")
             for page in site.folder.glob(f"suites/{suite}/incidents/*/*")
         )
         assert all(f"Since {day(began)}." in text for text in (own_report, entries, pages))
-        assert re.search(rf"[Ss]ince {short_day(began)}\.", site.words(f"suites/{suite}/index.html"))
+        assert re.search(rf"[Ss]ince {day(began)}\.", site.words(f"suites/{suite}/index.html"))
         causes = [
             set(re.findall(r"\b(?:prompt|judge|candidate) \S+ → [\w-]+", text))
             for text in (own_report, entries, pages)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from evalcard.support.disk_space import needing_room
@@ -29,7 +29,9 @@ def locked(folder: Path) -> Iterator[None]:
     from filelock import FileLock
 
     path = folder / ".evalcard.lock"
-    with needing_room(folder), FileLock(path):
+    with ExitStack() as held:
+        with needing_room(folder):
+            held.enter_context(FileLock(path))
         try:
             yield
         finally:

@@ -108,7 +108,11 @@ def test_the_example_is_sound_and_labelled():
 
 def test_the_workflow_takes_turns_with_the_nightly_and_accepts_nothing():
     weekly, nightly = ((ROOT / f".github/workflows/{name}.yml").read_text() for name in ("watch", "nightly"))
-    assert yaml.safe_load(weekly)["concurrency"] == yaml.safe_load(nightly)["concurrency"]
+    own, theirs = (
+        {job["concurrency"]["group"] for job in yaml.safe_load(text)["jobs"].values() if "concurrency" in job}
+        for text in (weekly, nightly)
+    )
+    assert own >= theirs == {"nightly", "nightly-deploy"}
     assert "--accept" not in weekly
 
 
