@@ -15,7 +15,7 @@ from typing import NamedTuple
 from benchmarks import workload
 from benchmarks.measuring import EVALCARD, keep_compiled_modules, measure
 
-RELEASED = "78eeafb"
+RELEASED = "796b4af"
 
 _ROOT = Path(__file__).parent.parent
 _WITHOUT_FORK = (
@@ -33,7 +33,7 @@ class Shape(NamedTuple):
 SHAPES = {
     "text": Shape(workload.text, 14, ("build", "gate")),
     "wide": Shape(workload.wide, 14_000),
-    "commits": Shape(workload.commits, 5000),
+    "commits": Shape(workload.commits, 5000, ("build", "gate")),
     "suites": Shape(workload.suites, 40),
     "new-names": Shape(workload.new_names, 60),
     "candidates": Shape(workload.candidates, 30),

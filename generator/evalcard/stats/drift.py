@@ -14,7 +14,7 @@ from evalcard.stats.rates import Z
 # Drift that lasts for days shows between stretches of runs, and not between neighbouring runs.
 _STRETCH_RUNS, _MOST_STRETCHES = 6, 6
 # A short period cannot show how long drift lasts. We allow for the worse of these correlations between runs.
-_PERSISTENCES = (0, 0.7)
+_PERSISTENCES = (0, 0.75)
 # A median of so few steps is about as sure as a variance with this many degrees of freedom.
 _FREEDOM = 4
 _MEDIAN_OF_A_SQUARED_NORMAL = 0.455
