@@ -3,10 +3,11 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from importlib.metadata import version
+from importlib.resources import files
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -64,13 +65,18 @@ def svg(chart: Chart) -> str:
 
 
 def library() -> bytes:
-    """Vega for the browser. Making it takes seconds, so it is kept in the user's cache folder."""
-    kept = user_cache_path("evalcard") / LIBRARY
+    """Vega for the browser."""
+    return _kept(LIBRARY, lambda: _NOTICE + _engine().javascript_bundle())
+
+
+def _kept(name: str, make: Callable[[], str]) -> bytes:
+    """Keep what takes seconds to make, and depends on no result, in the user's cache folder."""
+    path = user_cache_path("evalcard") / name
     with suppress(OSError):
-        return kept.read_bytes()
-    text: str = _NOTICE + _engine().javascript_bundle()
+        return path.read_bytes()
+    text = make()
     with suppress(OSError, EvalcardError):
-        write_whole(kept, text)
+        write_whole(path, text)
     return text.encode()
 
 
@@ -100,6 +106,17 @@ def _spec(chart: Chart, *, is_live: bool) -> Spec:
 
 @cache
 def _kind(name: str, is_live: bool) -> Spec:
+    """A kind of chart as Vega, kept under a digest of all that it is made from."""
+    sources = (
+        files(__package__).joinpath(each).read_text(encoding="utf-8")
+        for each in ("kinds.py", "theme.py", "vega.py")
+    )
+    digest = hashlib.sha256(repr([name, is_live, version("altair"), LIBRARY, *sources]).encode()).hexdigest()
+    spec: Spec = json.loads(_kept(f"kinds/{digest[:24]}.json", lambda: json.dumps(_compiled(name, is_live))))
+    return spec
+
+
+def _compiled(name: str, is_live: bool) -> Spec:
     # Altair takes a third of a second to load.
     from altair.utils.schemapi import debug_mode
 

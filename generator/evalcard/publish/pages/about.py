@@ -9,6 +9,7 @@ from evalcard.history.rhythm import RETIRED_AFTER_RUNS, STALE_AFTER_RUNS
 from evalcard.history.roster import RETIRED_AFTER
 from evalcard.model.config import Settings
 from evalcard.model.redaction import Redactor
+from evalcard.model.run import Run
 from evalcard.publish.components.blocks import Cell, Column, Page, Section, Table, Text, hint
 from evalcard.publish.components.context import SuiteContext
 from evalcard.stats import paired
@@ -272,9 +273,7 @@ def _cut(files: int) -> Text:
 
 def _files(context: SuiteContext) -> Section:
     collection = context.collection
-    runs = Counter(
-        file for run in collection.runs if run.header.suite == context.suite.name for file in run.files
-    )
+    runs = Counter(file for run in collection.runs if _is_shown(context, run.header) for file in run.files)
     rows = sorted((file.name, collection.formats.get(file, "history"), count) for file, count in runs.items())
     redacted = (
         f"{show.plural(collection.redacted, 'secret-shaped value was', 'secret-shaped values were')} redacted"
@@ -290,3 +289,9 @@ def _files(context: SuiteContext) -> Section:
         footer=_cut(len(rows)),
         is_folded=len(rows) > 15,
     )
+
+
+def _is_shown(context: SuiteContext, run: Run) -> bool:
+    """The suite's own page lists every file, and another candidate's page only its own."""
+    shown = None if context.shown is context.health.home else context.shown
+    return run.suite == context.suite.name and (shown is None or run.candidate == shown.track.candidate)

@@ -58,6 +58,12 @@ def page(context: SuiteContext) -> Page:
             is_listed=False,
         )
     baseline, comparisons, pools = found
+    # Of many, each candidate's page details only its own differences, and the baseline's those of all.
+    shown = (
+        context.shown.track.candidate
+        if context.shown and context.shown is not context.health.home
+        else baseline.candidate
+    )
     shared = "metrics" if baseline.latest.grain == "metrics" else "scenarios"
     return Page(
         kind="compare",
@@ -80,6 +86,7 @@ def page(context: SuiteContext) -> Page:
             *(
                 section
                 for each in comparisons
+                if len(comparisons) <= _MOST_UNFOLDED or shown in (baseline.candidate, each.after.candidate)
                 for section in _differing(context, each, is_brief=len(comparisons) > _MOST_UNFOLDED)
             ),
         ],

@@ -50,7 +50,7 @@ def page(context: SuiteContext, name: str, path: str, shared: Shared) -> Page:
             *before_and_after(context, health, name, shared, is_standing=True),
             *(() if lone else recent(context, health, results, shared)),
             *before_and_after(context, health, name, shared, is_standing=False),
-            *other_candidates(context, everyone, latest, shared),
+            *other_candidates(context, latest, shared),
             *others_incidents(context, health, name, shared),
             *shared.definitions.sections(name),
             *versions(context, results),

@@ -1,6 +1,6 @@
 """A scenario beside its own past, and beside other candidates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -59,11 +59,9 @@ def others_incidents(
                 yield Section(title=title, answers=[pair], is_folded=not affected.finding.stands)
 
 
-def other_candidates(
-    context: SuiteContext, everyone: Sequence[ScenarioResult], shown: ScenarioResult, shared: Shared
-) -> Iterator[Section]:
+def other_candidates(context: SuiteContext, shown: ScenarioResult, shared: Shared) -> Iterator[Section]:
     suite, name = context.suite, shown.scenario
-    newest = {run.candidate: result for result in everyone if (run := suite.by_id[result.run_id]).evidence}
+    newest = dict(shared.newest(name))
     newest.pop(suite.by_id[shown.run_id].candidate, None)
     if not (results := [newest[candidate] for candidate in sorted(newest)]):
         return
