@@ -115,3 +115,10 @@ def test_latencies_leave_out_outages_and_probes(rows):
         run(trials("x", "p", latency_ms=1), night=4, evidence=False),
     )
     assert rows("select scenario, trials, p50_ms, p95_ms from latencies", *runs) == [("x", 2, 200, 290)]
+
+
+def test_a_large_project_gives_the_same_from_a_temporary_file(rows, monkeypatch):
+    sql = "select *, current_setting('memory_limit') from runs"
+    in_memory = rows(sql, run(scenarios("pp pf", cost_usd=1)), run(night=2))
+    monkeypatch.setattr("evalcard.warehouse.database._MOST_IN_MEMORY", 0)
+    assert rows(sql) == in_memory

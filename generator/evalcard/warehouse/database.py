@@ -1,4 +1,4 @@
-"""Build the in-memory DuckDB database."""
+"""Build the DuckDB database."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -16,6 +17,9 @@ from evalcard.model.config import Config
 from evalcard.warehouse.staging import in_order, row_files, rule_rows, run_rows
 
 _LEAST_BUFFER = 2**24
+# More bytes of rows than this go into a temporary file, where DuckDB compresses them.
+_MOST_IN_MEMORY = 2**27
+_LOADING_BYTES = 500_000_000
 # In the order they depend on one another.
 _RULES = (
     "macros",
@@ -75,7 +79,12 @@ def open_warehouse(runs: Sequence[SpooledRun], config: Config, scratch: Path) ->
         "autoinstall_known_extensions": False,
         "temp_directory": str(scratch / "spill"),
     }
-    with duckdb.connect(config=settings) as connection:
+    with (
+        TemporaryDirectory(dir=scratch) as folder,
+        duckdb.connect(
+            f"{folder}/warehouse.db" if _is_large(runs) else ":memory:", config=settings
+        ) as connection,
+    ):
         connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false; create schema internal")
         _stage(connection, in_order(runs), config, scratch)
         for relation in _RULES:
@@ -94,11 +103,18 @@ def _stage(
     longest = max([_LEAST_BUFFER, *(run.rows.size for run in runs)])
     # Keeping the files' order nearly doubles the time, and every query sorts for itself.
     connection.execute("set preserve_insertion_order = false")
+    if _is_large(runs):
+        # DuckDB would hold every row uncompressed until the last is read. Under a limit it spills them to disk.
+        connection.execute(f"set threads = 2; set memory_limit = '{_LOADING_BYTES + 8 * longest}B'")
     connection.execute(_sql("staging/rows"), {"files": spooled, "longest": longest})
-    connection.execute("reset preserve_insertion_order")
+    connection.execute("reset preserve_insertion_order; reset threads; reset memory_limit")
     connection.execute(
         _sql("staging/rules"), {"file": _write(scratch / "rules.json", rule_rows(runs, config))}
     )
+
+
+def _is_large(runs: Sequence[SpooledRun]) -> bool:
+    return sum(run.rows.size for run in runs) > _MOST_IN_MEMORY
 
 
 def _write(path: Path, rows: Iterable[object]) -> str:
