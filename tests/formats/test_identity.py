@@ -164,5 +164,5 @@ def test_a_rerun_is_evidence_about_its_own_solver_only(project):
         return read_batch(project / "out", subject, ["1"], Config.load(), lambda: Scales(Config.load()), None)
 
     assert rerun(f"{MODEL} (notes)", MODEL).answered("1") == 1
-    with pytest.raises(NoEvidenceError, match="not the candidate"):
+    with pytest.raises(NoEvidenceError, match=r"not .* \(tools\), the candidate"):
         rerun(f"{MODEL} (tools)", MODEL)
