@@ -60,7 +60,7 @@ def standings(found: SuiteHealth) -> Standings | None:
         """Pool a candidate's runs since the other last changed, or all of them if it has none that recent."""
         start = stretches[other][0].run_at - SAME_NIGHT / 2
         later = [run for run in stretches[own] if run.run_at >= start]
-        is_cut = len(later) < len(stretches[own]) and any(run in pools[own].runs for run in later)
+        is_cut = len(later) < len(stretches[own]) and not set(later).isdisjoint(pools[own].runs)
         return pool_of(later) if is_cut else pools[own]
 
     assert name
@@ -93,7 +93,8 @@ def _since_last_change(found: SuiteHealth, candidate: str) -> list[RunSummary]:
         if incident.ending != "withdrawn" and incident.lead.kind.topic != "coverage":
             ended = incident.ended_on if incident.ending == "recovered" else None
             starts.append((ended or incident.first_bad).run_at)
-    return [run for run in runs if run.run_at >= max(starts)] if starts else runs
+    start = max(starts, default=runs[0].run_at)
+    return [run for run in runs if run.run_at >= start]
 
 
 def trade_offs(pools: Sequence[Pool], price: Callable[[Pool], float | None]) -> tuple[list[TradeOff], int]:

@@ -7,7 +7,7 @@ from evalcard.health.findings import Finding
 from evalcard.health.incidents import Incident
 from evalcard.health.run_checks import status_failures
 from evalcard.health.tracking.tracker import Outcome
-from evalcard.history.changes import Change, changed_settings, scenario_changes
+from evalcard.history.changes import Change, changed_settings
 from evalcard.history.records import RunSummary
 from evalcard.history.suite import Suite
 from evalcard.support.formatting import plural
@@ -71,8 +71,4 @@ def changed(suite: Suite, run: RunSummary, announced: Incident | None) -> list[s
         with_it = wording.settings_at(announced.start)
         settings = [*with_it, *(each for each in settings if each not in with_it)]
         before = announced.start.surely_good or before
-    counts = scenario_changes(suite, before, run)._asdict()
-    return [
-        *wording.settings_changed(settings),
-        *(f"{plural(count, 'scenario')} {way}" for way, count in counts.items() if count),
-    ]
+    return [*wording.settings_changed(settings), *wording.scenarios_changed(suite, before, run)]

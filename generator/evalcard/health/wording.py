@@ -8,7 +8,7 @@ from itertools import takewhile
 from evalcard.health.findings import Finding, Start, broken_scenarios
 from evalcard.health.incidents import Incident
 from evalcard.health.kinds import REPORT_ORDER
-from evalcard.history.changes import Change, Changes, changed_settings, changes
+from evalcard.history.changes import Change, Changes, changed_settings, changes, scenario_changes
 from evalcard.history.records import RunSummary
 from evalcard.history.suite import Suite
 from evalcard.support import formatting as show
@@ -144,6 +144,11 @@ def settings_at(start: Start) -> list[Change]:
 def settings_changed(settings: Sequence[Change]) -> list[str]:
     more = len(settings) - _MOST_CHANGES
     return [*map(change, settings[:_MOST_CHANGES]), *[show.plural(more, "more setting")] * (more > 0)]
+
+
+def scenarios_changed(suite: Suite, before: RunSummary, after: RunSummary) -> list[str]:
+    counts = scenario_changes(suite, before, after)._asdict()
+    return [f"{show.plural(count, 'scenario')} {way}" for way, count in counts.items() if count]
 
 
 def what_changed(found: Changes, opening: str = "Changed with it") -> str:

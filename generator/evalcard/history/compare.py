@@ -159,7 +159,7 @@ def compare(before: Pool, after: Pool) -> Comparison:
         if not (before.repeats_passes(name) and after.repeats_passes(name))
     ]
     found = list(filter(None, (measured(before, after, each) for each in quantities)))
-    found.sort(key=lambda each: (each.shift.name != "score", not each.shift.direction, each.shift.name))
+    found.sort(key=lambda each: each.shift.rank)
     tests = max(1, bool(test) + sum(bool(each.shift.direction) for each in found))
     measures = [each._replace(p=min(1, tests * each.p)) for each in found]
     left_out = _left_out(before, after, [PASSES, *quantities])
@@ -171,7 +171,7 @@ def measured(before: Pool, after: Pool, quantity: Quantity) -> Measured | None:
     old, new = _shared(before, after, quantity)
     if not len(old.values):
         return None
-    suite, theirs, ours = before.suite, before.means(quantity, old), after.means(quantity, new)
+    suite, theirs, ours = before.suite, before.means(old), after.means(new)
     directions = {"passes": 1, "metric": suite.config.direction(suite.name, quantity.name)}
     values = {name: (theirs[name], value) for name, value in ours.items()}
     shift = Shift(quantity.name, directions.get(quantity.kind, -1), values)

@@ -60,6 +60,11 @@ class Shift:
     values: dict[str, tuple[float, float]]
 
     @property
+    def rank(self) -> tuple[bool, bool, str]:
+        """Its place in a list: the score first, then those of known direction."""
+        return self.name != "score", not self.direction, self.name
+
+    @property
     def before(self) -> float:
         return fmean(before for before, _ in self.values.values())
 
@@ -87,7 +92,7 @@ def shifts(suite: Suite, before: RunSummary, after: RunSummary) -> list[Shift]:
         }
         if not (_repeats_passes(theirs, old, values) and _repeats_passes(ours, new, values)):
             found.append(Shift(name, suite.config.direction(suite.name, name), values))
-    return sorted(found, key=lambda shift: (shift.name != "score", not shift.direction, shift.name))
+    return sorted(found, key=lambda shift: shift.rank)
 
 
 def _repeats_passes(

@@ -86,6 +86,11 @@ class Pool:
         return self.latest.candidate
 
     @property
+    def key(self) -> str:
+        """What follows the @ that selects it: its period, or else its last run."""
+        return self.period or self.latest.run
+
+    @property
     def has_widespread_errors(self) -> bool:
         """Whether many trials errored, which makes its rate, cost and latency unfit to compare."""
         return self.is_down or self.latest.has_widespread_errors
@@ -115,9 +120,9 @@ class Pool:
             self._samples[quantity] = whole.where(~np.isnan(whole.values))
         return self._samples[quantity]
 
-    def means(self, quantity: Quantity, sample: Sample | None = None) -> dict[str, float]:
-        """Each scenario's mean of a quantity. `sample` is a part of the pool's own."""
-        scenarios, sums, weights = (sample or self.sample(quantity)).sums()
+    def means(self, sample: Sample) -> dict[str, float]:
+        """Each scenario's mean, by its name."""
+        scenarios, sums, weights = sample.sums()
         names = map(self.suite.signals.names.__getitem__, scenarios.tolist())
         return dict(zip(names, (sums / weights).tolist(), strict=True))
 

@@ -50,7 +50,7 @@ def steady_rates(suite: Suite, runs: Sequence[RunSummary]) -> tuple[int, dict[Ru
 
     None if the two hold the same scenarios, or none in common.
     """
-    complete = [run for run in runs if run.status in ("pass", "fail") and run.is_comparable and run.scored]
+    complete = [run for run in runs if run.is_complete and run.is_comparable and run.scored]
     if not complete:
         return None
     first, last = (suite.results[run.run_id] for run in (complete[0], complete[-1]))

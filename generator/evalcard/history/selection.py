@@ -12,7 +12,7 @@ from evalcard.support.formatting import listed
 
 
 def selector(pool: Pool) -> str:
-    return f"{pool.candidate}@{pool.period or pool.latest.run}"
+    return f"{pool.candidate}@{pool.key}"
 
 
 def select(suite: Suite, wanted: str) -> Pool | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalcard.stats.exact_tests import Floats
 from evalcard.stats.falls.window import Indexes
-from evalcard.stats.group_test import student_tail
+from evalcard.stats.group_test import MEDIAN_SQUARE, student_tail
 from evalcard.stats.rates import Z
 
 # Drift that lasts for days shows between stretches of runs, and not between neighbouring runs.
@@ -17,7 +17,6 @@ _STRETCH_RUNS, _MOST_STRETCHES = 6, 6
 _PERSISTENCES = (0, 0.75)
 # A median of so few steps is about as sure as a variance with this many degrees of freedom.
 _FREEDOM = 4
-_MEDIAN_OF_A_SQUARED_NORMAL = 0.455
 # Drift hardly ever gives a lasting step of this many times the noise between neighbouring runs.
 _SHARP, _SHORTEST_LEVEL = 5, 2
 _T = sqrt(_FREEDOM * expm1(Z**2 / (_FREEDOM - 0.5)))
@@ -56,7 +55,7 @@ def drift(first: Cells, second: Cells) -> Drift:
 
     def by_drift(persistence: float) -> float:
         variances = [
-            (step**2 / _MEDIAN_OF_A_SQUARED_NORMAL - noise * weight)
+            (step**2 / MEDIAN_SQUARE - noise * weight)
             / (4 * (_of_mean(each.stretch_runs, persistence) - _of_mean(2 * each.stretch_runs, persistence)))
             for each in periods
             for step, weight in each.steps
@@ -110,7 +109,7 @@ def _levels(means: Floats, least_noise: float) -> Indexes:
     """Number each run by the first run of its level, splitting at every sharp step by binary segmentation."""
     if (count := len(means)) < 2 * _SHORTEST_LEVEL:
         return np.zeros(count, dtype=np.intp)
-    noise = max(least_noise, sqrt(float(np.median(np.diff(means) ** 2)) / _MEDIAN_OF_A_SQUARED_NORMAL / 2))
+    noise = max(least_noise, sqrt(float(np.median(np.diff(means) ** 2)) / MEDIAN_SQUARE / 2))
     before = np.arange(_SHORTEST_LEVEL, count - _SHORTEST_LEVEL + 1)
     sums = np.cumsum(means)[before - 1]
     gaps = np.abs(sums / before - (means.sum() - sums) / (count - before))

@@ -12,6 +12,9 @@ from evalcard.stats.exact_tests import Floats
 
 _TINY = 1e-9
 
+MEDIAN_SQUARE = 0.455
+"""The median of a squared standard normal variable, by which a median of squares gives a variance."""
+
 
 class Centred(NamedTuple):
     deviations: Floats

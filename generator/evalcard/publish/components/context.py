@@ -111,9 +111,7 @@ class SuiteContext:
     def picker(self, *chosen: RunSummary | Pool) -> str:
         """The address of the page that compares two runs or periods, opened on `chosen`."""
         keys = (
-            addresses.in_picker(
-                each.candidate, (each.period or each.latest.run) if isinstance(each, Pool) else each.run
-            )
+            addresses.in_picker(each.candidate, each.key if isinstance(each, Pool) else each.run)
             for each in chosen
         )
         return self.own_file("two-runs.html") + ("?a={}&b={}".format(*keys) if chosen else "")

@@ -9,8 +9,8 @@ from operator import itemgetter
 
 from evalcard.health.incidents import Incident
 from evalcard.health.state import Health
-from evalcard.health.wording import change, title
-from evalcard.history.changes import changed_settings, scenario_changes
+from evalcard.health.wording import change, scenarios_changed, title
+from evalcard.history.changes import changed_settings
 from evalcard.history.compare import measured
 from evalcard.history.pools import PASSES, pooled
 from evalcard.history.records import RunSummary
@@ -109,9 +109,8 @@ def _falls(health: Health, runs: Sequence[RunSummary], *, with_sizes: bool) -> I
 
 def _roster_changes(suite: Suite, runs: Sequence[RunSummary]) -> Iterator[tuple[RunSummary, str]]:
     """Describe the scenarios added, removed and redefined between complete runs."""
-    for before, run in pairwise(run for run in runs if run.status in ("pass", "fail") and run.is_comparable):
-        counts = scenario_changes(suite, before, run)._asdict().items()
-        if words := [f"{show.plural(count, 'scenario')} {way}" for way, count in counts if count]:
+    for before, run in pairwise(run for run in runs if run.is_complete and run.is_comparable):
+        if words := scenarios_changed(suite, before, run):
             yield run, show.listed(words)
 
 

@@ -110,11 +110,11 @@ def _pool_file(context: SuiteContext, pool: Pool) -> tuple[str, str]:
         columns["answers"] = [_answers(context, run, name) for name in results]
     measures = []
     for name in sorted(pool.measures, key=lambda name: (name != "score", name))[:_MOST_MEASURES]:
-        values = pool.means(Quantity("metric", name))
+        values = pool.means(pool.sample(Quantity("metric", name)))
         measures.append(
             [name, [float(f"{values[each]:.6g}") if each in values else None for each in results]]
         )
-    key = in_picker(pool.candidate, pool.period or run.run)
+    key = in_picker(pool.candidate, pool.key)
     spending = {
         "Cost per trial": show.money(pool.cost_per_trial),
         "Latency (p95)": show.duration(pool.p95_ms),

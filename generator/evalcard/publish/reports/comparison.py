@@ -60,7 +60,7 @@ def as_data(comparison: Comparison) -> dict[str, object]:
 
 def _side(pool: Pool) -> dict[str, object]:
     runs = {"runs": len(pool.runs), "runs_left_out": len(pool.left_out)}
-    return {"candidate": pool.candidate, "run": pool.period or pool.latest.run, **runs}
+    return {"candidate": pool.candidate, "run": pool.key, **runs}
 
 
 def _spent(found: Measured | None) -> dict[str, float] | None:

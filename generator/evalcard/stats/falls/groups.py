@@ -24,14 +24,13 @@ from evalcard.stats.falls.limits import (
     WILD,
 )
 from evalcard.stats.falls.window import Mask, Window, mean_of, variance_of
-from evalcard.stats.group_test import lower_tail, student_tail
+from evalcard.stats.group_test import MEDIAN_SQUARE, lower_tail, student_tail
 
 WHOLE, STEADY_ONES = "all", "steady"
 NO_MOVES = {WHOLE: [0.0, 0.0]}
 
 # No test has a budget that a smaller z-score could meet, and the exact chance is slow to work out.
 _LEAST_Z = 2.4
-_MEDIAN_SQUARE = 0.455
 _ROWS = BASELINE + LONGEST_SPAN
 _SPANS = np.array(list(SPANS))[:, None]
 _AGES = np.arange(_ROWS)[::-1]
@@ -60,7 +59,7 @@ def drift_in(moves: Floats) -> Drift | None:
     if len(moves) < SETTLED_AFTER - 1:
         return None
     together, apart = moves.T
-    usual = max(float(np.median(together)) / _MEDIAN_SQUARE, float(np.median(apart)))
+    usual = max(float(np.median(together)) / MEDIAN_SQUARE, float(np.median(apart)))
     ordinary = together <= WILD**2 * usual
     own = apart[ordinary].sum()
     return Drift(max(1.0, float(together[ordinary].sum() / own)) if own else 1.0, int(ordinary.sum()))
