@@ -40,10 +40,10 @@ def query(
 
     inputs = inputs_from(paths, config, at)
     with load(inputs) as warehouse:
-        if not warehouse.rows("runs"):
+        if not (project := assess(warehouse)).suites:
             console.warn(str(no_results(inputs)))
         add_reviews(warehouse, inputs)
-        add_views(warehouse, assess(warehouse))
+        add_views(warehouse, project, sql)
         answer = run_query(warehouse, sql)
     if output is Format.JSON:
         console.print_json(

@@ -56,7 +56,8 @@ class Source:
         self.config = config
         self.is_named = is_named
         """Given by name, not met inside a folder."""
-        self.settings = config.source_settings(path).model_copy(update=names)
+        settings = config.source_settings(path)
+        self.settings = settings.model_copy(update=names) if names else settings
         self.warnings: list[str] = []
         self.notices: set[tuple[str, str]] = set()
         """Warnings that readers of the site need too, each with its suite."""

@@ -8,7 +8,6 @@ from typing import Any
 
 from evalcard.health.affected import Incidents
 from evalcard.health.project import ProjectHealth, SuiteHealth
-from evalcard.health.views import add_views
 from evalcard.history.calibration import Calibration, calibration
 from evalcard.history.conversations import TrialKey, conversations
 from evalcard.history.latency import MonthLatency
@@ -25,7 +24,7 @@ Rows = list[tuple[Any, ...]]
 
 @dataclass(frozen=True, kw_only=True)
 class Details:
-    """Of one suite."""
+    """What one suite's pages show beyond its runs and their health."""
 
     labels: Mapping[str, list[str]]
     """By scenario, each as KEY=VALUE."""
@@ -49,10 +48,7 @@ class Details:
 
 
 def load_details(warehouse: Warehouse, project: ProjectHealth, collection: Collection) -> dict[str, Details]:
-    """By suite. Most queries cover all suites at once, which is many times quicker than one for each."""
-    add_views(
-        warehouse, project, ["calibration", "costs", "latencies", "reviews", "agreement", "scenario_quality"]
-    )
+    """Load each suite's details. Most queries cover all suites at once, which is many times quicker than one for each."""
     suite_of = {run.run_id: each.suite.name for each in project.suites for run in each.suite.runs}
     rows: dict[str, dict[str, Rows]] = defaultdict(lambda: defaultdict(list))
     for query in (

@@ -1,7 +1,8 @@
-"""The public views, for `query`, `export` and history.jsonl."""
+"""The public views, for `query`, `export` and a team's own pages."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from evalcard.health import wording
@@ -17,12 +18,13 @@ from evalcard.warehouse.staging import Row
 _NEWS = ("verdict", "state", "regressed", "improved", "summary", "changed")
 
 
-def add_views(warehouse: Warehouse, project: ProjectHealth, names: Iterable[str] | None = None) -> None:
-    """Add the named views to the warehouse; by default, all that it lacks."""
-    present = {name for (name,) in warehouse.rows("view_names")}
-    for name in [name for name in VIEWS if name not in present] if names is None else names:
-        rows = VIEWS[name]
-        warehouse.add_view(name, rows and rows(warehouse, project))
+def add_views(warehouse: Warehouse, project: ProjectHealth, sql: str = "") -> None:
+    """Add the views that `sql` mentions, or all of them if it selects from none, as `show tables` does."""
+    is_selective = VIEWS.keys() & re.findall(r"\b(?:from|join)\s+(\w+)", sql.lower())
+    words = re.findall(r"\w+", sql.lower())
+    for name, rows in VIEWS.items():
+        if name in words or not is_selective:
+            warehouse.add_view(name, rows and rows(warehouse, project))
 
 
 def _tracks(project: ProjectHealth) -> Iterator[tuple[Row, Health]]:

@@ -79,7 +79,7 @@ class Inputs:
         return replace(self, shows="notes")
 
     def files(self) -> list[Found]:
-        """A sheet of reviews looks just like a table of results, so it is left out wherever it lies."""
+        """Find the result files. Sheets of reviews are left out, since they look just like tables of results."""
         sites = [self.site, self.config.resolve(self.config.out)]
         reviews = {str(path.resolve()) for path in self.config.review_files()}
         found = find_files(self.locations, self.config.sources, sites)

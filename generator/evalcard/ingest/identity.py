@@ -95,7 +95,7 @@ def follow_questions(
     runs: Sequence[SpooledRun], earlier: Sequence[SpooledRun], config: Config, spool: Spool
 ) -> list[SpooledRun]:
     """Give each trial that has an `input_digest` the scenario that its question was first seen as."""
-    suites = {run.header.suite for run in runs if b'"input_digest"' in run.rows.as_json()}
+    suites = {run.header.suite for run in runs if "input_digest" in run.rows.fields}
     questions: dict[str, _Questions] = {}
     renamed: dict[int, SpooledRun] = {}
     for each in _oldest_first(earlier, runs):

@@ -34,6 +34,8 @@ def merge(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:
 
     Raises ConflictError if they disagree.
     """
+    if len(parts) == 1 and not (parts[0].header.shards or parts[0].header.is_history_line):
+        return parts[0]
     lines = (part.header.totals.recorded for part in parts if part.header.totals)
     parts = _sharing_metrics(parts)
     finest = _finest(parts)

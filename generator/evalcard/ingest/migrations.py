@@ -350,8 +350,8 @@ def spell_like(stored: Run, fresh: Run) -> None:
 
 def _is_marked(part: SpooledRun) -> bool:
     """Whether the run holds a redacted or hidden name. It searches the raw JSON, since most runs hold none."""
-    text = part.header.model_dump_json().encode() + part.rows.as_json()
-    return MARK.encode() in text or f'"{HIDDEN}'.encode() in text
+    text = part.rows.as_json()
+    return MARK.encode() in text or f'"{HIDDEN}'.encode() in text or any(map(_is_hidden, _names(part.header)))
 
 
 def _is_hidden(name: str) -> bool:

@@ -130,7 +130,7 @@ def join_undated(parts: Sequence[SpooledRun], spool: Spool) -> list[SpooledRun]:
             run.header.grain if run.time_is_inferred and run.first_scenario and not run.header.id else id(run)
         )
 
-    return [_as_one(each, spool) for each in _parts_by_run(parts, kind)]
+    return [_as_one(each, spool) for each in _parts_by_run(parts, kind)] if parts[1:] else list(parts)
 
 
 def _as_one(parts: Sequence[SpooledRun], spool: Spool) -> SpooledRun:

@@ -51,7 +51,7 @@ def read_scenarios(
 def as_in_results(
     scenarios: Iterable[Scenario], aliases: Mapping[str, str], redactor: Redactor
 ) -> dict[str, Scenario]:
-    """By the names that results have. A file under the current name wins over one under a former name."""
+    """Key scenarios by the names that results have. A file under the current name wins over one under a former name."""
     ordered = sorted(scenarios, key=lambda each: each.name not in aliases)
     return {redactor.name(aliases.get(each.name, each.name)): each for each in ordered}
 

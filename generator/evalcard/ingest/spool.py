@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -21,9 +22,11 @@ class Rows(NamedTuple):
     file: Path
     start: int
     size: int
+    fields: frozenset[str]
+    """The keys that any of its rows has."""
 
     def as_json(self) -> bytes:
-        with self.file.open("rb") as file:
+        with self.file.open("rb", buffering=0) as file:
             file.seek(self.start)
             return b"[%b]" % file.read(self.size).replace(_opening(self.start), b",{")[1:]
 
@@ -68,15 +71,20 @@ class Spool:
         self.folder = folder
 
     def add(self, run: Run, files: tuple[InputFile, ...]) -> SpooledRun:
-        # One file for each process that reads: DuckDB takes longer to open a file than to load a usual run.
-        path = self.folder / f"{os.getpid()}.jsonl"
+        path = _file_of(self.folder, os.getpid())
         with path.open("ab") as file:
             start = file.tell()
             lines = _opening(start).join([b"", *(to_json(row, inf_nan_mode="null")[1:] for row in run.rows)])
-            rows = Rows(path, start, file.write(lines))
+            rows = Rows(path, start, file.write(lines), frozenset().union(*run.rows))
         header = run.model_copy(update={run.grain: []}) if run.has_rows else run
         first = run.rows[0]["scenario"] if run.rows else None
         return SpooledRun(header=header, rows=rows, files=files, first_scenario=first)
+
+
+@lru_cache(maxsize=4)
+def _file_of(folder: Path, process: int) -> Path:
+    """One file for each process that reads: DuckDB takes longer to open a file than to load a usual run."""
+    return folder / f"{process}.jsonl"
 
 
 @contextmanager

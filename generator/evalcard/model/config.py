@@ -94,7 +94,7 @@ class Settings(Section):
     """The command that repeats a run. `{suite}`, `{candidate}`, `{model}` and `{commit}` are filled in."""
     candidate: Annotated[list[HeadlinePeriod], BeforeValidator(_as_periods)] = []
     """The candidate that the suite opens on and the gate judges: a name, or a list in which each
-    successor has a `from` date. Default: the running one with most runs."""
+    successor has a `from` date. Default: the gate judges all that still run, and the oldest opens."""
     baseline: Name | None = None
     """The candidate that the Compare page tests the others against. Default: the one the suite opens on."""
     reference: RunReference | None = None
@@ -183,6 +183,9 @@ class Settings(Section):
         """Each configured headline candidate, with the times it starts and stops being so."""
         ends = [*(period.start for period in self.candidate[1:]), None]
         return [(period.name, period.start, end) for period, end in zip(self.candidate, ends, strict=False)]
+
+
+_NO_SOURCE, _NO_METRIC = SourceSettings.model_construct(glob="**"), MetricSettings.model_construct()
 
 
 class Config(Section):
@@ -339,7 +342,7 @@ class Config(Section):
 
     def _metric(self, metric: str) -> MetricSettings:
         key = plain_key(metric)
-        return next((each for name, each in self.metrics.items() if plain_key(name) == key), MetricSettings())
+        return next((each for name, each in self.metrics.items() if plain_key(name) == key), _NO_METRIC)
 
     def prices_for(self, model: str | None, candidate: str | None) -> Prices | None:
         """The configured prices of the model, or else of the candidate."""
@@ -354,7 +357,7 @@ class Config(Section):
 
     def source_settings(self, path: Path) -> SourceSettings:
         """Every [[sources]] entry that matches `path`, folded into one."""
-        merged = SourceSettings(glob=path.name or ".")
+        merged = _NO_SOURCE
         for entry in self.sources_of(path):
             merged = merged.model_copy(update={key: getattr(entry, key) for key in entry.model_fields_set})
         return merged

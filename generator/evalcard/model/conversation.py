@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from evalcard.model.values import Count, OutcomeWord
 
-_FILE = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+_FILE = ConfigDict(extra="forbid", defer_build=True)
 
 
 @with_config(_FILE)

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 from typing import NamedTuple
 
 import re2
@@ -154,6 +154,8 @@ class Redactor:
     def learn(self, texts: Iterable[str], settings: Iterable[tuple[str, str]] = ()) -> bool:
         """Remember the values that these give away. Returns whether redaction could change any of them."""
         distinct = set(texts)
+        if not self._configured:
+            self._harmless.update(filterfalse(_may_hold_something, distinct - {""}))
         for text in distinct - self._harmless - self._learnt.keys():
             if (result := self._by_rule(text)).text == text and text:
                 self._harmless.add(text)

@@ -1,5 +1,6 @@
 """The run file, evalcard.run/1. Every reader produces this."""
 
+from functools import lru_cache
 from typing import Annotated, Literal, Required, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator, with_config
@@ -28,7 +29,11 @@ CostBasis = Literal["reported", "estimated", "list price"]
 Grain = Literal["metrics", "totals", "tallies", "trials"]
 """The most detail that a run has, coarsest first."""
 
-_FILE = ConfigDict(extra="forbid", coerce_numbers_to_str=True, use_attribute_docstrings=True)
+_FILE = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
+
+
+# Sorting and joining ask for each run's key a dozen times.
+_time_as_key = lru_cache(maxsize=2**16)(format_time)
 
 
 class FileModel(BaseModel):
@@ -287,7 +292,7 @@ class Run(FileModel):
     @property
     def key(self) -> str:
         """What tells this run from the candidate's others in the suite."""
-        return self.id or format_time(self.at)
+        return self.id or _time_as_key(self.at)
 
     @property
     def grain(self) -> Grain:

@@ -10,7 +10,7 @@ from evalcard.support.validation import unknown_key
 class Section(BaseModel):
     """A table of the configuration. A mistyped key is an error, since it could disarm a gate."""
 
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", defer_build=True, coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -20,7 +20,7 @@ class GitError(EvalcardError):
 def git_bytes(
     *arguments: str, folder: Path | None = None, stdin: str = "", variables: Mapping[str, str] | None = None
 ) -> bytes:
-    """What git prints, with `variables` added to its environment."""
+    """Run git, with `variables` added to its environment, and return what it prints."""
     environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
     try:
         done = subprocess.run(
@@ -40,6 +40,6 @@ def git_bytes(
 def git(
     *arguments: str, folder: Path | None = None, stdin: str = "", variables: Mapping[str, str] | None = None
 ) -> str:
-    """The same as text, without its last line break."""
+    """Run git and return its output as text, without the last line break."""
     output = git_bytes(*arguments, folder=folder, stdin=stdin, variables=variables)
     return output.decode(errors="replace").removesuffix("\n")

@@ -1,8 +1,9 @@
 """Build the DuckDB database."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -14,8 +15,9 @@ from pydantic_core import to_json
 
 from evalcard.ingest.spool import SpooledRun
 from evalcard.model.config import Config
-from evalcard.warehouse.staging import in_order, row_files, rule_rows, run_rows
+from evalcard.warehouse.staging import fields_of, in_order, row_files, rule_rows, run_rows
 
+_SQL = files("evalcard.warehouse") / "sql"
 _LEAST_BUFFER = 2**24
 # More bytes of rows than this go into a temporary file, where DuckDB compresses them.
 _MOST_IN_MEMORY = 2**27
@@ -38,39 +40,51 @@ _RULES = (
 
 @dataclass(frozen=True)
 class Warehouse:
+    """Runs the files of sql/ by name. Even a query that finds nothing takes milliseconds to plan, so two comments help:
+
+    `-- Needs: a b` skips a query unless the results hold one of these fields.
+    `-- Views: a b` creates the public views that a file reads.
+    """
+
     connection: duckdb.DuckDBPyConnection
     config: Config
     scratch: Path
+    fields: set[str]
+    """The keys that some run, trial or tally has."""
+    views: set[str] = field(default_factory=set)
 
     def rows(self, query: str, **parameters: object) -> list[tuple[Any, ...]]:
         """Run the query of this name in sql/queries, and return its rows."""
-        return self._ask(query, parameters).fetchall()
-
-    def columns(self, query: str) -> dict[str, Any]:
-        """Run a query and return NumPy arrays, for answers too long to make a tuple of each row."""
-        return self._ask(query, {}).fetchnumpy()
-
-    def add_view(self, name: str, rows: Iterable[object] | None = None) -> None:
-        """Create a public view. `rows` are any that Python computed for it, with the columns in sql/computed."""
-        if rows is not None:
-            self.connection.execute(
-                _sql(f"computed/{name}"), {"file": _write(self.scratch / f"{name}.json", rows)}
-            )
-        self.connection.execute(_sql(f"views/{name}"))
-
-    def fill(self, table: str, rows: Iterable[object]) -> None:
-        """`table` names a file in sql/staging."""
-        self.connection.execute(
-            _sql(f"staging/{table}"), {"file": _write(self.scratch / f"{table}.json", rows)}
-        )
-
-    def _ask(self, query: str, parameters: dict[str, object]) -> duckdb.DuckDBPyConnection:
-        return self.connection.execute(_sql(f"queries/{query}"), parameters)
+        needs = _declared(f"queries/{query}", "Needs")
+        if needs and self.fields.isdisjoint(needs):
+            return []
+        return self._run(f"queries/{query}", parameters).fetchall()
 
     def records(self, query: str, **parameters: object) -> list[dict[str, Any]]:
         rows = self.rows(query, **parameters)
-        names = [column[0] for column in self.connection.description]
+        names = [column[0] for column in self.connection.description] if rows else []
         return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def columns(self, query: str) -> dict[str, Any]:
+        """Run a query and return NumPy arrays, for answers too long to make a tuple of each row."""
+        return self._run(f"queries/{query}").fetchnumpy()
+
+    def add_view(self, name: str, rows: Iterable[object] | None = None) -> None:
+        """Create a public view, once. `rows` are any that Python computed for it, with the columns in sql/computed."""
+        if name not in self.views:
+            if rows is not None:
+                self._run(f"computed/{name}", {"file": _write(self.scratch / f"{name}.json", rows)})
+            self._run(f"views/{name}")
+            self.views.add(name)
+
+    def add_reviews(self, rows: Iterable[object]) -> None:
+        self._run("staging/reviews", {"file": _write(self.scratch / "reviews.json", rows)})
+        self.fields.add("review")
+
+    def _run(self, name: str, parameters: dict[str, object] | None = None) -> duckdb.DuckDBPyConnection:
+        for view in _declared(name, "Views"):
+            self.add_view(view)
+        return self.connection.execute(_sql(name), parameters)
 
 
 @contextmanager
@@ -89,7 +103,7 @@ def open_warehouse(runs: Sequence[SpooledRun], config: Config, scratch: Path) ->
         _stage(connection, in_order(runs), config, scratch)
         for relation in _RULES:
             connection.execute(_sql(f"rules/{relation}"))
-        yield Warehouse(connection, config, scratch)
+        yield Warehouse(connection, config, scratch, fields_of(runs))
 
 
 def _stage(
@@ -122,6 +136,15 @@ def _write(path: Path, rows: Iterable[object]) -> str:
     return str(path)
 
 
+def view_names() -> list[str]:
+    return sorted(each.name.removesuffix(".sql") for each in (_SQL / "views").iterdir())
+
+
 @cache
 def _sql(name: str) -> str:
-    return (files("evalcard.warehouse") / "sql" / f"{name}.sql").read_text(encoding="utf-8")
+    return (_SQL / f"{name}.sql").read_text(encoding="utf-8")
+
+
+@cache
+def _declared(name: str, key: str) -> list[str]:
+    return " ".join(re.findall(rf"(?m)^-- {key}: (.*)", _sql(name))).split()

@@ -8,7 +8,7 @@ import duckdb
 
 from evalcard.support.errors import EvalcardError
 from evalcard.support.interrupts import interruptibly
-from evalcard.warehouse.database import Warehouse
+from evalcard.warehouse.database import Warehouse, view_names
 
 MOST_ROWS, MOST_SECONDS = 10_000, 10
 """The limits of a query on a team's own page."""
@@ -74,7 +74,7 @@ def _answer(warehouse: Warehouse, sql: str, limit: int | None = None) -> Answer:
     except duckdb.InterruptException:
         raise
     except duckdb.Error as error:
-        views = ", ".join(name for (name,) in warehouse.rows("view_names"))
+        views = ", ".join(view_names())
         raise QueryError(f"the query failed: {error}\nThe views are {views}; try: describe runs") from None
 
 

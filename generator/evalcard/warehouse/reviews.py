@@ -21,7 +21,9 @@ _MOST_FAULTS = 10
 
 def add_reviews(warehouse: Warehouse, inputs: Inputs, *, keep_going: bool = False) -> list[Problem]:
     """Load the files under `reviews`. With `keep_going`, faults are returned and the other rows count."""
-    runs, files = warehouse.records("runs"), defaultdict[Path, set[str]](set)
+    everywhere = (inputs.config.defaults, *inputs.config.suites.values())
+    runs = warehouse.records("runs") if any(each.reviews for each in everywhere) else []
+    files = defaultdict[Path, set[str]](set)
     for suite in sorted({run["suite"] for run in runs}):
         for pattern, paths in inputs.config.matching(inputs.config.settings(suite).reviews).items():
             if not paths:
@@ -39,7 +41,7 @@ def add_reviews(warehouse: Warehouse, inputs: Inputs, *, keep_going: bool = Fals
     if problems and not keep_going:
         raise BadFilesError(problems)
     if found:
-        warehouse.fill("reviews", found)
+        warehouse.add_reviews(found)
     return problems
 
 

@@ -37,6 +37,12 @@ def row_files(runs: Sequence[SpooledRun]) -> list[Path]:
     return sorted({run.rows.file for run in runs})
 
 
+def fields_of(runs: Sequence[SpooledRun]) -> set[str]:
+    """The keys that some run, trial or tally has."""
+    of_runs = {name for run in runs for name, value in vars(run.header).items() if value}
+    return of_runs.union(*(run.rows.fields for run in runs))
+
+
 def run_rows(runs: Sequence[SpooledRun], config: Config) -> Iterator[Row]:
     """One row per run, numbered in the order given."""
     headers = [spooled.header for spooled in runs]

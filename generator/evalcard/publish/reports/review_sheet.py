@@ -28,7 +28,6 @@ def draw(inputs: Inputs, size: int, seed: int, suite: str | None, candidate: str
         if not (suites := load_suites(warehouse)):
             raise no_results(inputs)
         add_reviews(warehouse, inputs)
-        warehouse.add_view("reviews")
         reviewed = [each for each in suites if each.settings.reviews]
         tracks = [
             track

@@ -1,4 +1,5 @@
 -- One row per run and scenario whose misses have notes: the five commonest.
+-- Needs: notes
 with noted as (
     select run_id, scenario, unnest(notes) as note, generate_subscripts(notes, 1) as place
     from internal.results

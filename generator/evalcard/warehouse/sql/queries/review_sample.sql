@@ -1,4 +1,5 @@
 -- One row per answer drawn from the given runs. No scenario comes twice before each has come once.
+-- Views: reviews
 with shuffled as (
     select
         suite, candidate, run, scenario, trial, input, output, t.url,

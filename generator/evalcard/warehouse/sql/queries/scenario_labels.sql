@@ -1,4 +1,5 @@
 -- One row per suite and scenario that has labels: those of the last run that gave it any, as KEY=VALUE.
+-- Needs: labels
 with labelled as (
     select suite, run_id, scenario, labels
     from internal.results

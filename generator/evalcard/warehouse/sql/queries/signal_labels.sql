@@ -1,4 +1,5 @@
 -- One row per run, label and value that two or more scenarios share. A label that differs between trials is skipped.
+-- Needs: labels
 with labelled as (
     select run_id, scenario, unnest(map_keys(labels)) as label, unnest(map_values(labels)) as value
     from internal.results

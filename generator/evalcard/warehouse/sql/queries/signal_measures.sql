@@ -1,4 +1,5 @@
 -- One row per run and metric: each scenario's mean.
+-- Needs: score metrics
 with means as (
     select run_id, metric, place, list_sum(list_sort(list(value * answered))) / sum(answered) as mean
     from internal.measurements

@@ -1,5 +1,6 @@
 -- One row per checked run, measure and scenario; a null metric is the passes.
 -- Only a scenario's first rerun counts, so that asking again cannot change the answer.
+-- Needs: confirms
 with fresh as (
     select
         checked_run_id, run_id, place, score, metrics,

@@ -1,4 +1,6 @@
 -- One row per candidate and scenario: its latency in the candidate's last month, and in the one before. Slowest first.
+-- Needs: latency_ms
+-- Views: latencies
 select
     suite, candidate, month, scenario, trials, p50_ms, p95_ms,
     lag(month) over earlier, lag(p50_ms) over earlier

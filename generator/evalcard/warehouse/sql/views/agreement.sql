@@ -1,4 +1,5 @@
 -- One row per suite, candidate and judge that has reviews. docs/measure.md gives the method.
+-- Views: reviews
 create view agreement as
 with reviewed_trials as materialized (
     from reviews where outcome in ('pass', 'fail', 'measured')

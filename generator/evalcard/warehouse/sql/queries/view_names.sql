@@ -1,2 +1,0 @@
--- One row per public view.
-show tables;
