@@ -23,8 +23,9 @@ promote: .venv/.installed
 		status=$$?; $(BIN)/evalcard build && exit $$status
 
 # ARGS goes to pytest: make test ARGS="-k gate"
+# Many tests start Python, and each would compile the package again if bytecode were not kept.
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
 
 # Leaves out the tests marked slow: the browser, packaging and injected faults.
 quick:

@@ -10,17 +10,13 @@ from typing import Any
 
 import typer
 import yaml
-from pydantic import TypeAdapter
 
 from evalcard.cli.file_schemas import MODELS, json_schema
 from evalcard.cli.main import COMMANDS, app
-from evalcard.model.run import Measurements
 
 Schema = dict[str, Any]
 
 _NOTICE = "<!-- Written by docs/write_references.py. Change the code, then run: make docs -->"
-# Pydantic does not inherit a TypedDict's docstrings, and these keys mean the same wherever they appear.
-_MEASUREMENTS = TypeAdapter(Measurements).json_schema()["properties"]
 
 
 def cli_reference() -> Iterator[str]:
@@ -89,14 +85,10 @@ def _uses(schema: Schema, parts: Schema, found: dict[str, list[str]]) -> dict[st
 def _object(schema: Schema, parts: Schema) -> Iterator[str]:
     yield " ".join(schema.get("description", "").split())
     rows = [
-        (f"`{key}`", _type(field, parts), _default(key, field, schema), _description(key, field))
+        (f"`{key}`", _type(field, parts), _default(key, field, schema), field.get("description", ""))
         for key, field in schema["properties"].items()
     ]
     yield _table(("Key", "Type", "Default", "Meaning"), rows)
-
-
-def _description(key: str, field: Schema) -> str:
-    return str(field.get("description") or _MEASUREMENTS.get(key, {}).get("description", ""))
 
 
 def _type(field: Schema, parts: Schema) -> str:

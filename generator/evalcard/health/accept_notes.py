@@ -37,7 +37,7 @@ def note_for_run(run: RunSummary) -> str:
 
 
 def note_for_trimmed(run: RunSummary) -> str | None:
-    """For a matrix whose only fault is that it shrank. Only a person can say that this was meant."""
+    """Write a note for an acceptance matrix whose only fault is that it shrank, which only a person can approve."""
     is_trimmed = run.all_must_pass and run.gaps == ["min_coverage"] and not run.is_under_threshold
     return note_for_run(run) if is_trimmed else None
 

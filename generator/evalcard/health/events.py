@@ -1,4 +1,4 @@
-"""What someone should be told about, once each: for the feed and for `notify`."""
+"""List a suite's events, once each, for the feed and for `notify`."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
@@ -28,17 +28,17 @@ class Event(NamedTuple):
     incident: Incident | None = None
     began: RunSummary | None = None
     """For a recovery, the run of the event that it ends; for a gate, the first run on its new side."""
-    twin: int = 0
-    """Tells apart events of one kind on one run, such as the ends of an outage and of an incident."""
+    number: int = 0
+    """Its place among events of one kind on one run, such as the ends of an outage and of an incident."""
 
     @property
     def id(self) -> str:
         """Unique among those of its run."""
-        return f"{self.kind}-{self.twin}" if self.twin else self.kind
+        return f"{self.kind}-{self.number}" if self.number else self.kind
 
     @property
     def is_worth_a_message(self) -> bool:
-        """A threshold is also crossed by luck, and a real fall is told as its incident."""
+        """Whether `notify` sends it. A gate's threshold is also crossed by luck, and a real fall has its incident."""
         return self.kind != "gate"
 
     def spans(self, run: RunSummary) -> bool:
@@ -50,12 +50,12 @@ class Event(NamedTuple):
 
 
 def events(found: SuiteHealth) -> list[Event]:
-    """Oldest first. Any candidate's incident is news; an outage or a gate is news only where a gate looks."""
-    told = [event for parts in found.incidents for event in _of_incident(found.suite, parts)]
+    """List every candidate's incidents, and the outages and gate changes of those that are gated, oldest first."""
+    of_incidents = [event for parts in found.incidents for event in _of_incident(found.suite, parts)]
     with_incident = {
         part.incident.announced_by for parts in found.incidents for part in parts if not _is_known(part)
     }
-    with_incident |= {event.run for event in told}
+    with_incident |= {event.run for event in of_incidents}
     gates = (
         event
         for health in dict.fromkeys(filter(None, map(found.of, found.suite.runs)))
@@ -69,19 +69,19 @@ def events(found: SuiteHealth) -> list[Event]:
     ]
     counts: Counter[tuple[RunSummary, str]] = Counter()
     numbered = []
-    for event in sorted([*of_runs, *told], key=lambda event: event.run.run_id):
-        numbered.append(event._replace(twin=counts[event.run, event.kind]))
+    for event in sorted([*of_runs, *of_incidents], key=lambda event: event.run.run_id):
+        numbered.append(event._replace(number=counts[event.run, event.kind]))
         counts[event.run, event.kind] += 1
     return numbered
 
 
 def _is_known(part: Part) -> bool:
-    """Whoever accepted or acknowledged it knows."""
+    """Whether a note accepts or acknowledges the incident, so that nobody needs to hear of it."""
     return part.incident.ending == "accepted" or part.health.is_acknowledged(part.incident)
 
 
 def _of_incident(suite: Suite, parts: list[Part]) -> Iterator[Event]:
-    """It is announced with its first candidate, and is over with its last."""
+    """Yield an incident's start, when its first candidate falls, and its end, when the last recovers."""
     if not (incidents := [part.incident for part in parts if not _is_known(part)]):
         return
     first = incidents[0]
@@ -98,12 +98,12 @@ def _of_incident(suite: Suite, parts: list[Part]) -> Iterator[Event]:
 
 
 def _is_down(run: RunSummary) -> bool:
-    """A provider that is down often answers a few requests all the same."""
+    """Whether most trials errored. A provider that is down often answers a few requests all the same."""
     return run.is_outage or 2 * run.attempts_errored > run.attempts
 
 
 def _outages(suite: Suite) -> Iterator[Event]:
-    """One lasts until no more trials error than the suite allows, or than usually did before it."""
+    """Yield each outage's start and end. It ends when errors are within the suite's limit, or their usual share."""
     began: dict[str, RunSummary] = {}
     usual: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=BASELINE))
     for run, line in suite.succession.judged_in.items():
@@ -127,7 +127,7 @@ def _outages(suite: Suite) -> Iterator[Event]:
 
 
 def _gate_changes(health: Health) -> Iterator[Event]:
-    """A rate near its threshold crosses it every other night, so a change counts once it has held."""
+    """Yield each change of the gate's result that has held, since a rate near its threshold crosses it often."""
     answered = (run for run in health.track.runs if not _is_down(run))
     was_passing = None
     for is_passing, alike in groupby(answered, lambda run: run.status == "pass"):
@@ -152,7 +152,7 @@ def _reasons(run: RunSummary, suite: Suite) -> str:
 
 
 def _result(run: RunSummary) -> str:
-    """With its errors, which "11 of 11 passed" would hide."""
+    """Give the run's result with its errors, which "11 of 11 passed" would hide."""
     attempts = plural(run.attempts, "scenario" if run.grain == "totals" else "trial")
     return wording.result(run) + f" {run.attempts_errored:,} of {attempts} errored." * bool(
         run.attempts_errored

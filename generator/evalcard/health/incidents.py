@@ -6,7 +6,7 @@ from itertools import islice
 from typing import get_args
 
 from evalcard.health.findings import Ending, Finding, Start
-from evalcard.history.changes import changed_settings
+from evalcard.history.changes import ROUTINE_OVER, changed_settings, routine_settings
 from evalcard.history.records import RunSummary, has_changed
 from evalcard.history.suite import Suite
 from evalcard.stats.falls.limits import SPREAD
@@ -114,12 +114,10 @@ def _goes_on_sliding(finding: Finding, incident: Incident) -> bool:
 
 
 def _has_own_change(start: Start, suite: Suite) -> bool:
-    """Whether a setting changed with it. One that also changed on the run before, such as a seed, does not count."""
+    """Whether a setting changed with it, other than a routine one such as a seed."""
     if (good := start.last_good) is None:
         return False
-    routine = (
-        {each.name for each in changed_settings(before, good)} if (before := suite.previous(good)) else set()
-    )
+    routine = routine_settings(list(islice(suite.lineage(start.first_bad), ROUTINE_OVER + 1))[::-1])
     return any(each.name not in routine for each in changed_settings(good, start.first_bad))
 
 

@@ -18,7 +18,7 @@ _KEYS = (
 
 
 def run_lines(warehouse: Warehouse, project: ProjectHealth) -> Iterator[dict[str, Any]]:
-    """Oldest first."""
+    """Yield each run's line, oldest first."""
     means = dict(warehouse.rows("run_means"))
     runs = [(run, each) for each in project.suites for run in each.suite.runs]
     for run, suite in sorted(runs, key=lambda each: each[0].run_id):

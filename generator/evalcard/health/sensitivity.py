@@ -15,7 +15,7 @@ PLANS = {"as_it_is": {}, "double_scenarios": {"scenarios": 2}, "triple_trials": 
 class Sensitivity(NamedTuple):
     plan: str
     runs: int
-    """That the noise was measured on."""
+    """How many runs the noise was measured on."""
     scenarios: int
     trials: int
     first_run: float | None
@@ -24,7 +24,7 @@ class Sensitivity(NamedTuple):
 
 
 def sensitivity(health: Health) -> list[Sensitivity]:
-    """A row for each plan, or none until the noise is known. A fall is no noise, so red runs are left out."""
+    """Estimate the smallest fall that each plan finds, from the noise of recent runs that were not regressed."""
     suite, nights = health.suite, []
     for run in reversed(health.track.comparable):
         if has_changed(run.judge, health.track.comparable[-1].judge):

@@ -1,10 +1,7 @@
 """Rank a suite's candidates by quality and by cost, over the runs since each last changed."""
 
-import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime
 from functools import reduce
 from itertools import pairwise
 from statistics import fmean
@@ -13,17 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from evalcard.health.project import SuiteHealth
-from evalcard.history.changes import changed_settings, scenario_changes
+from evalcard.history.changes import changed_settings, routine_settings, scenario_changes
 from evalcard.history.compare import Comparison, adjusted, compare, measured, newest_scored
 from evalcard.history.pools import PASSES, Pool, pooled
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import SAME_NIGHT
 from evalcard.stats.falls.alarm import EPSILON
 from evalcard.stats.paired import ALPHA
-
-# A param that changed on this many of the last runs, and on most of them, is a seed or a stamp.
-_ROUTINE, _RECENT = 3, 10
-_EDITED = re.compile("(?i)model|prompt|judge|grader")
 
 
 class Standings(NamedTuple):
@@ -77,18 +70,13 @@ def _since_last_change(found: SuiteHealth, candidate: str) -> list[RunSummary]:
     """The candidate's runs since its last new model, param or set of questions, or an incident's last start or end."""
     runs = [run for run in found.suite.by_candidate[candidate] if run.evidence]
     answered = [run for run in runs if not run.is_outage]
-    changes = [
-        (run, {each.name for each in changed_settings(before, run)}) for before, run in pairwise(answered)
-    ]
-    counts = Counter(name for _, names in changes[-_RECENT:] for name in names)
-    least = max(_ROUTINE, len(changes[-_RECENT:]) / 2)
-    routine = {name for name, count in counts.items() if count >= least and not _EDITED.search(name)}
-    starts: list[datetime] = [run.run_at for run, names in changes if names - routine]
-    starts += (
+    routine = routine_settings(answered)
+    starts = [
         run.run_at
         for before, run in pairwise(answered)
-        if scenario_changes(found.suite, before, run).redefined > run.size / 2
-    )
+        if any(each.name not in routine for each in changed_settings(before, run))
+        or scenario_changes(found.suite, before, run).redefined > run.size / 2
+    ]
     for incident in found.tracks[candidate].incidents:
         if incident.ending != "withdrawn" and incident.lead.kind.topic != "coverage":
             ended = incident.ended_on if incident.ending == "recovered" else None

@@ -12,7 +12,7 @@ from evalcard.health.tracking.past import Slots
 from evalcard.health.tracking.tracker import Outcome, Role, Tracker
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import SAME_NIGHT, STALE_AFTER_RUNS, rhythm
-from evalcard.history.signals import Night, Presence
+from evalcard.history.signals import Night
 from evalcard.history.succession import Line
 from evalcard.history.suite import Suite
 from evalcard.model.run import State, Verdict
@@ -112,10 +112,10 @@ class Timeline:
         return usual is not None and gap > usual.after_missing(STALE_AFTER_RUNS + 1)
 
     def _note_ungated(self, night: Night) -> None:
-        self._night, is_ungated = night, night.presence == Presence.UNGATED
-        if self._ungated or is_ungated.any():
-            self._ungated.difference_update(night.ids[night.presence == Presence.COUNTED].tolist())
-            self._ungated.update(night.ids[is_ungated].tolist())
+        self._night = night
+        if self._ungated:
+            self._ungated.difference_update(night.ids[night.is_counted].tolist())
+        self._ungated.update(night.ids[night.is_ungated].tolist())
 
     def _note_archive(self, run: RunSummary) -> None:
         self._has_lost_detail |= run.status_is_recorded

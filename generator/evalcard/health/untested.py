@@ -1,4 +1,4 @@
-"""What an acceptance matrix has gained since its run, which vouches only for the matrix as it was then."""
+"""Find the scenarios that were added to an acceptance matrix, or edited, since its last run."""
 
 import shlex
 from pathlib import Path
@@ -43,7 +43,7 @@ def untested(suite: Suite, track: Track) -> Untested | None:
 
 
 def _recorded_places(suite: Suite, track: Track) -> list[Path]:
-    """A run file may come from anywhere, so it can name only what is in this project."""
+    """The matrix's files as the run names them. Only those in this project count, as a run file is untrusted."""
     home = suite.config.resolve(".").resolve()
     named = ((home / each).resolve() for each in shlex.split(track.latest.params.get(MATRIX_PARAM, "")))
     return [each for each in named if each.is_relative_to(home) and each.exists()]

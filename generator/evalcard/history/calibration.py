@@ -43,7 +43,7 @@ class Calibration:
 
 
 def calibration(warehouse: Warehouse, track: Track, stating: Container[int]) -> Calibration | None:
-    """Over the candidate's last runs among `stating`, which state a confidence; None if there are none."""
+    """Measure calibration over the candidate's last runs that state a confidence, whose ids are in `stating`."""
     runs = [run for run in track.runs if run.candidate == track.candidate and run.run_id in stating][-WINDOW:]
     rows = warehouse.rows("confidence_claims", runs=[run.run_id for run in runs]) if runs else []
     claims = list(map(Claim._make, rows))

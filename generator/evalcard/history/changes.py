@@ -1,8 +1,10 @@
 """What differs between a run and the one before it: how it was made, and which scenarios flipped."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from statistics import median_high
 from typing import NamedTuple
 
@@ -13,7 +15,11 @@ from evalcard.history.suite import Suite
 from evalcard.model.judge import is_about_judging
 from evalcard.stats.falls.limits import BASELINE
 
+ROUTINE_OVER = 10
+"""How many of the last runs show which settings are routine."""
+
 _FEWEST_FOR_USUAL = 3
+_NEVER_ROUTINE = re.compile("(?i)candidate|model|prompt|judge|grader")
 
 
 class Change(NamedTuple):
@@ -49,6 +55,14 @@ def changed_settings(before: RunSummary, after: RunSummary) -> list[Change]:
     names = sorted(before.params.keys() | after.params.keys()) if before.params and after.params else []
     params = (Change(name, before.params.get(name), after.params.get(name)) for name in names)
     return found + [change for change in params if change.before != change.after and change not in found]
+
+
+def routine_settings(runs: Sequence[RunSummary]) -> set[str]:
+    """The params that changed on most of the last of these runs, as a seed or a stamp does, and so explain nothing."""
+    steps = list(pairwise(runs[-ROUTINE_OVER - 1 :]))
+    counts = Counter(each.name for step in steps for each in changed_settings(*step))
+    least = max(_FEWEST_FOR_USUAL, len(steps) / 2)
+    return {name for name, count in counts.items() if count >= least and not _NEVER_ROUTINE.search(name)}
 
 
 def changes(

@@ -112,10 +112,8 @@ class Comparison:
     def rates(self) -> list[float | None]:
         """Each side's share of trials passed, with every shared scenario weighing the same."""
         sides = zip(*self.pairs, strict=True)
-        return [fmean(each.trials_passed / each.trials_scored for each in side) for side in sides] or [
-            None,
-            None,
-        ]
+        rates = (fmean(each.trials_passed / each.trials_scored for each in side) for side in sides)
+        return list(rates) if self.pairs else [None, None]
 
     @property
     def differing(self) -> list[tuple[Tally, Tally]]:

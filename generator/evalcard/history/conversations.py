@@ -15,19 +15,15 @@ def conversations(suite: Suite, recent: Trials, collection: Collection) -> dict[
     """Collect the transcripts of the trials that pages list: newest runs first, and misses first in each."""
     if suite.settings.publish != "text":
         return {}
-    spooled = {run_key(run.header): run for run in collection.runs}
+    spooled = {run_key(run.header): run for run in collection.runs if "transcript" in run.rows.fields}
     found: dict[TrialKey, Conversation] = {}
     for run_id in sorted({run_id for run_id, _ in recent}, reverse=True):
         run = suite.by_id[run_id]
-        for trial in sorted(
-            spooled[run.suite, run.candidate, run.run].whole().trials or (),
-            key=lambda t: t["outcome"] == "pass",
-        ):
-            if (conversation := trial.get("transcript")) and (
-                run_id,
-                trial["scenario"],
-            ) in recent:
-                found[run_id, trial["scenario"], trial.get("trial") or 0] = conversation
+        own = spooled.get((run.suite, run.candidate, run.run))
+        for trial in sorted((own and own.whole().trials) or (), key=lambda each: each["outcome"] == "pass"):
+            key = run_id, trial["scenario"]
+            if (conversation := trial.get("transcript")) and key in recent:
+                found[(*key, trial.get("trial") or 0)] = conversation
             if len(found) == MOST_PER_SUITE:
                 return found
     return found

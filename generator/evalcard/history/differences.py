@@ -1,6 +1,5 @@
 """List what differs between two runs, scenario by scenario, without testing for significance."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from math import isclose
 from statistics import fmean
@@ -83,24 +82,13 @@ def shifts(suite: Suite, before: RunSummary, after: RunSummary) -> list[Shift]:
     """Each measure's values in both runs: the score first, then those of known direction."""
     old, new = suite.results[before.run_id], suite.results[after.run_id]
     found = []
-    for name in suite.signals.means(before).keys() & suite.signals.means(after).keys():
+    for name in {*suite.signals.informative_measures(before), *suite.signals.informative_measures(after)}:
         theirs, ours = suite.signals.values(before, name), suite.signals.values(after, name)
         values = {
             scenario: (theirs[scenario], value)
             for scenario, value in ours.items()
             if scenario in theirs and not has_changed(old[scenario].version, new[scenario].version)
         }
-        if not (_repeats_passes(theirs, old, values) and _repeats_passes(ours, new, values)):
+        if values:
             found.append(Shift(name, suite.config.direction(suite.name, name), values))
     return sorted(found, key=lambda shift: shift.rank)
-
-
-def _repeats_passes(
-    values: dict[str, float], results: dict[str, ScenarioResult], among: Collection[str]
-) -> bool:
-    """Whether a measure is just 1 for a pass and 0 for a miss, and so would report every difference twice."""
-    return all(
-        (each := results[name]).trials_scored
-        and isclose(values[name], each.trials_passed / each.trials_scored)
-        for name in among
-    )

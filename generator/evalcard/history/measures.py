@@ -79,4 +79,4 @@ def by_label(
 def reliability(suite: Suite, run: RunSummary) -> list[Reliability]:
     results = suite.results[run.run_id].values()
     counts = Counter((each.trials_passed, each.trials_scored) for each in results if each.trials_scored)
-    return list(rates.reliability(counts)) if counts else []
+    return rates.reliability(counts)

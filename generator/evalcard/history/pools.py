@@ -154,7 +154,7 @@ class Pool:
 
     @property
     def sound_runs(self) -> list[RunSummary]:
-        """With those that are left out only because they are totals."""
+        """Its runs without widespread errors, including those that are left out only because they are totals."""
         return [run for run in (*self.runs, *self.left_out) if run.evidence and not run.has_widespread_errors]
 
     @property

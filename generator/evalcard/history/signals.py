@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from enum import IntEnum
 from math import fsum
 from typing import Any, NamedTuple
 
@@ -12,13 +11,6 @@ from evalcard.history.records import RunSummary
 from evalcard.stats.exact_tests import Floats
 from evalcard.stats.falls.window import Indexes, Mask
 from evalcard.warehouse.database import Warehouse
-
-
-class Presence(IntEnum):
-    COUNTED = 1
-    ERRORING = 2
-    SKIPPED = 3
-    UNGATED = 4
 
 
 class Values(NamedTuple):
@@ -45,7 +37,11 @@ class Night(NamedTuple):
     passed: Floats
     scored: Floats
     is_answered: Mask
-    presence: Indexes
+    is_erroring: Mask
+    is_skipped: Mask
+    is_ungated: Mask
+    is_counted: Mask
+    """It is none of those three, and so counts towards the gate."""
     cost: Floats
     """The cost of a trial; NaN where it is unknown, as is `latency`."""
     latency: Floats
@@ -57,7 +53,7 @@ class Night(NamedTuple):
     """By measure, with None for passes, then by scenario."""
 
 
-_ARRAYS = ("scenario", "passed", "scored", "is_answered", "presence", "cost", "latency")
+_ARRAYS = ("scenario", *Night._fields[2 : Night._fields.index("measures")])
 
 
 class Signals:
@@ -89,7 +85,7 @@ class Signals:
 
     def night(self, run: RunSummary) -> Night:
         cells, key = self._cells.get(run.run_id, slice(0)), run.run_id
-        arrays = (self._counts[name][cells] for name in _ARRAYS)
+        arrays = [self._counts[name][cells] for name in _ARRAYS]
         return Night._make((run, *arrays, self._measures[key], self._labels[key], self._reruns[key]))
 
     def versions(self, run: RunSummary) -> Values:

@@ -64,7 +64,7 @@ def recent_runs(track: Track) -> list[RunSummary]:
 
 
 def spend_by_scenario(warehouse: Warehouse, track: Track) -> list[ScenarioSpend]:
-    """Over its recent runs, the dearest first."""
+    """Sum each scenario's cost over the track's recent runs, the most expensive first."""
     runs = [run.run_id for run in recent_runs(track) if run.trials_costed]
     return list(map(ScenarioSpend._make, warehouse.rows("spend_by_scenario", runs=runs))) if runs else []
 
@@ -99,7 +99,7 @@ def moves(before: RunSummary, after: RunSummary) -> Iterator[Move]:
 
 
 def cost_by_path(warehouse: Warehouse, track: Track) -> list[PathCost]:
-    """In its last complete run."""
+    """Split the cost of the track's last complete run by its `path` label."""
     run = track.last_complete
     return [PathCost(*row) for row in warehouse.rows("cost_by_path", run=run.run_id)] if run else []
 

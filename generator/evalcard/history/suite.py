@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import UTC
 from functools import cached_property
 
@@ -19,8 +19,6 @@ from evalcard.warehouse.database import Warehouse
 
 RECENT_RUNS = 7
 """How many of a candidate's runs show each of their trials."""
-
-_RUN_FIELDS = [field.name for field in fields(RunSummary)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +147,7 @@ def load_suites(warehouse: Warehouse, *, is_proposal: bool = False) -> list[Suit
     for record in warehouse.records("runs"):
         record["run_at"] = record["run_at"].replace(tzinfo=UTC)
         record["params"] = record["params"] or {}
-        runs[record["suite"]].append(RunSummary(**{name: record[name] for name in _RUN_FIELDS}))
+        runs[record["suite"]].append(RunSummary(**record))
     signals, config = Signals(warehouse), warehouse.config
     notes = {(run_id, scenario): own for run_id, scenario, own in warehouse.rows("notes")}
     return [

@@ -17,18 +17,18 @@ from evalcard.stats.falls.limits import BUDGET, DRIFTING, OPENS, SPANS, STEADY
 from evalcard.stats.group_test import centred
 
 POWER = 0.77
-"""Of the best group's tests. The other tests add a little, which makes it 4 times in 5."""
+"""The power asked of the best group's tests. The other tests add a little, which makes it 4 times in 5."""
 WEEK = 7
 
 _GROUPS = (0, STEADY)
 """The least pass rate in each group that is tested: the whole suite, and its steady scenarios."""
 _LOSSES = np.geomspace(0.002, 1, 80)[:, None]
 _LUCK = np.random.RandomState(0).standard_normal((1 + WEEK, 600))
-"""Of the baseline and of each later night, in many made-up weeks. NumPy never changes this generator."""
+"""Random draws for the baseline and each later night of 600 simulated weeks. NumPy never changes this generator."""
 
 
 class Noise(NamedTuple):
-    """Of each scenario's share of passes on one night."""
+    """The moments of each scenario's share of passes on one night."""
 
     mean: Floats
     variance: Floats
@@ -42,7 +42,7 @@ class Noise(NamedTuple):
     nights: int
 
     def with_more(self, *, trials: int = 1, scenarios: int = 1) -> "Noise":
-        """So many times as many. Neither averages away what moves all scenarios together."""
+        """The noise with so many times the trials or scenarios. Neither averages away drift."""
         return self._replace(
             variance=self.variance / trials,
             third=self.third / trials**2,
@@ -53,10 +53,10 @@ class Noise(NamedTuple):
 
 
 def noise_of(shares: Floats, trials: Floats) -> Noise:
-    """`shares` has a row per night and a column per scenario, with NaN where there is no value."""
+    """Estimate the noise. `shares` has a row per night and a column per scenario, with NaN where there is no value."""
     found = centred(shares)
     moves = found.deviations
-    drift = drift_in(np.stack((moves.sum(axis=1) ** 2, (moves**2).sum(axis=1)), axis=1))
+    drift = drift_in(np.stack((moves.sum(axis=1) ** 2, (moves**2).sum(axis=1)), axis=1).tolist())
     moments = np.stack((found.mean, found.variance, (moves**3).sum(axis=0) / found.known, trials))
     kinds, copies = np.unique(moments.round(12), axis=1, return_counts=True)
     mean, variance, third, each = kinds

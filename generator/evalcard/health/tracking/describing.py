@@ -9,7 +9,7 @@ from evalcard.health.findings import Finding, Start
 from evalcard.health.tracking.level import Level
 from evalcard.health.tracking.signal import Raised, Tonight
 from evalcard.history.records import RunSummary
-from evalcard.history.signals import Night, Presence
+from evalcard.history.signals import Night
 from evalcard.history.suite import Suite
 from evalcard.stats.exact_tests import Floats
 from evalcard.stats.falls.alarm import Alarm
@@ -118,6 +118,12 @@ def _count_misses(finding: Finding, level: Level, window: Window, alarm: Alarm) 
 
 
 def _losses(lost: Indexes, night: Night) -> list[str]:
-    ways = np.unique(night.presence[np.isin(night.ids, lost)])
+    is_lost = np.isin(night.ids, lost)
+    ways = {
+        "counted": night.is_counted,
+        "erroring": night.is_erroring,
+        "skipped": night.is_skipped,
+        "ungated": night.is_ungated,
+    }
     absent = ["absent"] * (not np.isin(lost, night.ids).all())
-    return [*absent, *(Presence(way).name.lower() for way in ways.tolist())]
+    return [*absent, *(way for way, holds in ways.items() if holds[is_lost].any())]

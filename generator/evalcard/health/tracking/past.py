@@ -16,11 +16,12 @@ class Slots:
 
     def __init__(self, recurring: Indexes) -> None:
         self.ids, self.spare = recurring, len(recurring)
-        self._padded = np.append(recurring, -1)
+        # By id plus one, since ids start at -1. The last element stands for every id past the highest.
+        self._columns = np.full(recurring.max(initial=0) + 3, self.spare)
+        self._columns[recurring + 1] = np.arange(self.spare)
 
     def of(self, ids: Indexes) -> Indexes:
-        places = np.searchsorted(self.ids, ids)
-        return np.where(self._padded[places] == ids, places, self.spare)
+        return self._columns.take(ids + 1, mode="clip")
 
 
 class Past:
@@ -87,8 +88,7 @@ class Past:
             self._moves.pop()
 
     def drift(self, group: str, before: int) -> Drift | None:
-        rows = [moves[group] for night, moves in self._moves if night < before and group in moves]
-        return drift_in(np.array(rows))
+        return drift_in([moves[group] for night, moves in self._moves if night < before and group in moves])
 
     def _flush(self) -> None:
         self._write(self._ids, self._last)

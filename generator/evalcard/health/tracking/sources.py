@@ -17,7 +17,7 @@ from evalcard.health.tracking.past import Slots
 from evalcard.health.tracking.signal import Signal, Swap
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import SAME_NIGHT
-from evalcard.history.signals import Night, Presence, Values, repeats_passes
+from evalcard.history.signals import Night, Values, repeats_passes
 from evalcard.history.suite import Suite
 from evalcard.model.notes import COVERAGE
 from evalcard.stats.exact_tests import Floats
@@ -172,7 +172,7 @@ class Sources:
                 measure=name,
                 is_directed=bool(direction),
                 scale=scale,
-                is_gated=night.presence[places] == Presence.COUNTED,
+                is_gated=night.is_counted[places],
                 reruns=night.reruns.get(name, {}),
                 turnover=turnover,
             )
@@ -312,12 +312,11 @@ class Sources:
             )
 
     def _of_coverage(self, night: Night, patience: int) -> Iterator[Signal]:
-        is_error = night.presence == Presence.ERRORING
         for name, among, is_good, nights in (
-            ("answered", night.presence != Presence.SKIPPED, ~is_error, PATIENCE),
-            ("counted", ~is_error, night.presence == Presence.COUNTED, patience),
+            ("answered", ~night.is_skipped, ~night.is_erroring, PATIENCE),
+            ("counted", ~night.is_erroring, night.is_counted, patience),
         ):
-            if len(values := is_good[among] * 1.0):
+            if len(values := is_good[among].astype(float)):
                 yield Signal(
                     name=name,
                     kind=kinds.LOST,

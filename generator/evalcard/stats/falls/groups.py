@@ -1,7 +1,8 @@
 """Test groups of scenarios: the whole suite, its steady scenarios and each label."""
 
 from collections.abc import Callable, Iterator, Sequence
-from math import sqrt
+from math import fsum, sqrt
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -54,15 +55,14 @@ DriftOf = Callable[[str, int], Drift | None]
 """Gives a group's drift, leaving out this many of the latest nights."""
 
 
-def drift_in(moves: Floats) -> Drift | None:
+def drift_in(moves: Sequence[Sequence[float]]) -> Drift | None:
     """Estimate drift from a row for each night: the square of a group's summed move, and its summed squares."""
     if len(moves) < SETTLED_AFTER - 1:
         return None
-    together, apart = moves.T
-    usual = max(float(np.median(together)) / MEDIAN_SQUARE, float(np.median(apart)))
-    ordinary = together <= WILD**2 * usual
-    own = apart[ordinary].sum()
-    return Drift(max(1.0, float(together[ordinary].sum() / own)) if own else 1.0, int(ordinary.sum()))
+    together, apart = zip(*moves, strict=True)
+    bar = WILD**2 * max(median(together) / MEDIAN_SQUARE, median(apart))
+    together, apart = zip(*(each for each in moves if each[0] <= bar), strict=True)
+    return Drift(max(1.0, fsum(together) / fsum(apart)) if any(apart) else 1.0, len(apart))
 
 
 def weigh(
