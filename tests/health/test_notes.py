@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from evalcard.model.notes import Note
-from tests.health.nights import acknowledged, note
+from tests.health.nights import BROKEN, GOOD, acknowledged, nights, note
 from tests.support import run
 
 
@@ -39,3 +39,11 @@ def test_an_acknowledgement_holds_to_the_end_of_its_last_day(expires):
     known = Note(text="Known.", acknowledge=["s1"], owner="Ada", expires=expires)
     assert known.holds_at(datetime(2026, 3, 5, 23, 59, tzinfo=UTC))
     assert not known.holds_at(datetime(2026, 3, 6, tzinfo=UTC))
+
+
+def test_another_suites_run_expires_no_acknowledgement(query):
+    runs = *nights(*[GOOD] * 5, BROKEN), *nights(GOOD, start=40, suite="other")
+    found = query(
+        "select state from health", *runs, config="fail_under = 0\n" + acknowledged(expires="2026-03-20")
+    )
+    assert found[0] == {"state": "stale"}

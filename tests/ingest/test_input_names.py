@@ -93,3 +93,8 @@ def test_adding_again_after_publish_changes_doubles_no_test(evalcard, query, kin
     assert evalcard("add", logs[1]).status == 0
     assert [(row["scenario"][:9], row["runs"]) for row in query(COUNTS)] == [("q=private", 2)]
     assert [(row["scenario"][:6], row["runs"]) for row in query(COUNTS, config="")] == [("test #", 2)]
+
+
+def test_a_home_made_name_that_looks_like_variables_is_kept(read):
+    [kept] = read(run([{"scenario": "lang=de 001", "outcome": "pass", "version": "0" * 8}]))
+    assert kept.rows[0]["scenario"] == "lang=de 001"

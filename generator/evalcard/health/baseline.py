@@ -1,13 +1,21 @@
 """Choose the main branch's candidate that a pull request's run is compared with."""
 
+from collections.abc import Set
+
 from evalcard.health.project import SuiteHealth
+from evalcard.history.track import Track
 from evalcard.model.run import Run
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import listed
 
 
-def choose_baseline(main: SuiteHealth, run: Run, wanted: str | None) -> tuple[str, str | None]:
-    """Return the baseline's name, and a sentence that explains the choice unless it is the run's own."""
+def choose_baseline(
+    main: SuiteHealth, run: Run, wanted: str | None, offered: Set[str]
+) -> tuple[str, str | None]:
+    """Return the baseline's name, and a sentence that explains the choice unless it is the run's own.
+
+    `offered` are the candidates that the pull request ran. A new one most likely replaces one of the others.
+    """
     tracks = main.suite.tracks
     if wanted:
         if wanted not in tracks:
@@ -21,9 +29,19 @@ def choose_baseline(main: SuiteHealth, run: Run, wanted: str | None) -> tuple[st
     if run.candidate in current or not current:
         return run.candidate, None
     headline = main.suite.headline
-    same_model = [track for track in current.values() if run.model and track.latest.model == run.model]
-    chosen = max(
-        same_model or current.values(), key=lambda track: (track is headline, track.latest.run_id)
-    ).candidate
-    why = "has the same model" if same_model else "is the headline candidate"
-    return chosen, f"Compared with {chosen}, which {why}; --baseline NAME chooses another."
+
+    def reasons(track: Track) -> dict[str, bool]:
+        return {
+            "has the same model": bool(run.model) and track.latest.model == run.model,
+            "the pull request did not run": track.candidate not in offered
+            and not offered.isdisjoint(current),
+            "is the headline candidate": track is headline,
+            "ran last": True,
+        }
+
+    chosen = max(current.values(), key=lambda track: (*reasons(track).values(), track.latest.run_id))
+    why = next(reason for reason, holds in reasons(chosen).items() if holds)
+    return (
+        chosen.candidate,
+        f"Compared with {chosen.candidate}, which {why}; --baseline NAME chooses another.",
+    )

@@ -209,6 +209,11 @@ def _lack_of_evidence(health: Health) -> Iterator[Check]:
     elif run.grain == "totals":
         message = "The run has only totals, which cannot show a regression; record each scenario's trials or tallies."
         yield Check("evidence", "totals", "trials or tallies", message)
+    elif health.news[run.run_id].verdict == "unknown" and run.is_extra:
+        message = (
+            "This is a small run soon after the last, such as a retry, so it cannot rule out a regression."
+        )
+        yield Check("baseline", None, "a full run", message)
     elif health.news[run.run_id].verdict == "unknown":
         same = "has the same metrics" if run.grain == "metrics" else "scored the same scenarios"
         message = f"No earlier run {same}, so a regression cannot be ruled out."

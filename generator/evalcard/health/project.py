@@ -161,16 +161,12 @@ def assess(
     `now` is the clock, for a gate. With `is_proposal`, each suite's last run is a pull request's.
     """
     suites = load_suites(warehouse, is_proposal=is_proposal)
-    tracks = [(suite, track) for suite in suites for track in suite.tracks.values()]
-    # One mistyped year must not make every other track look abandoned.
-    times = (
-        track.runs[-2 if doubtful_date(suite, track) is track.latest else -1].run_at
-        for suite, track in tracks
-    )
+    times = (_sure_time(suite, track) for suite in suites for track in suite.tracks.values())
     newest = max(times, default=datetime.min.replace(tzinfo=UTC))
 
     def of_suite(suite: Suite) -> SuiteHealth:
         followed: dict[Line, Timeline] = {}
+        today = now or max((_sure_time(suite, each) for each in suite.tracks.values()), default=newest)
 
         def follow(line: Line) -> Timeline:
             root = line
@@ -181,13 +177,16 @@ def assess(
             return followed[line]
 
         def health(track: Track) -> Health:
-            return Health(
-                suite, track, follow, newest, now or newest, track.latest is suite.proposed, unread_files
-            )
+            return Health(suite, track, follow, newest, today, track.latest is suite.proposed, unread_files)
 
         return SuiteHealth(suite, {name: health(track) for name, track in suite.tracks.items()})
 
     return ProjectHealth(list(map(of_suite, suites)))
+
+
+def _sure_time(suite: Suite, track: Track) -> datetime:
+    """The time of the track's last run, unless its year looks mistyped and would make the others look abandoned."""
+    return track.runs[-2 if doubtful_date(suite, track) is track.latest else -1].run_at
 
 
 def why_no_run(suite: Suite, candidate: str | None = None) -> str:

@@ -164,4 +164,5 @@ def _baselines(
         return [(run.header.candidate, None) for run in offered]
     with open_warehouse(history, config, spool.folder) as warehouse:
         [main] = assess(warehouse).suites
-        return [choose_baseline(main, run.header, wanted) for run in offered]
+        ran = {run.header.candidate for run in offered}
+        return [choose_baseline(main, run.header, wanted, ran) for run in offered]

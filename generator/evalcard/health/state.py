@@ -45,7 +45,7 @@ class Health:
     newest: datetime
     """The project's newest run, against which age is measured."""
     now: datetime
-    """The time against which acknowledgements expire. A build has no clock, and gives `newest`."""
+    """The time against which acknowledgements expire. A build has no clock, and gives the suite's newest run."""
     is_proposed: bool = False
     """The latest run is a pull request's."""
     unread_files: int = 0

@@ -62,9 +62,11 @@ def _quiet(run: RunSummary, outcome: Outcome) -> str:
     return NOTHING_WRONG
 
 
-def changed(suite: Suite, run: RunSummary, announced: Incident | None) -> list[str]:
-    """List what changed since the run before or, for an incident confirmed late, since its last good run."""
-    if run.is_outage or not (before := suite.previous(run)):
+def changed(
+    suite: Suite, before: RunSummary | None, run: RunSummary, announced: Incident | None
+) -> list[str]:
+    """List what changed since `before` or, for an incident confirmed late, since its last good run."""
+    if before is None or not run.is_comparable:
         return []
     settings: list[Change] = changed_settings(before, run)
     if announced:

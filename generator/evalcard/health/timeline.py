@@ -48,6 +48,7 @@ class Timeline:
         self._closed: list[Finding] = []
         self._archived: Finding | None = None
         self._is_red_in_archive = self._has_lost_detail = False
+        self._baseline: RunSummary | None = None
         self._night: Night | None = None
         self._ungated: set[int] = set()
 
@@ -71,7 +72,7 @@ class Timeline:
         night = None if run.is_outage else self._suite.signals.night(run)
         self._note_archive(run)
         role = Role(
-            may_confirm=not is_on_trial and (self._is_red_in_archive or not run.status_is_recorded),
+            may_confirm=not is_on_trial,
             may_end=not (is_on_trial or self._is_far_ahead(run)),
             is_last=is_last,
             is_proposed=is_proposed,
@@ -89,6 +90,7 @@ class Timeline:
         )
         self._follow_gate(run, may_end=role.may_end)
         self.news[run.run_id] = self._news(run, announced)
+        self._baseline = run if run.is_baseline else self._baseline
 
     def fork(self) -> "Timeline":
         """Copy the timeline for a successor to continue. Closed findings cannot change, so they are shared."""
@@ -123,7 +125,7 @@ class Timeline:
             # Lines from before `state` was written say only that a run is still down.
             is_still_down = self._is_red_in_archive and verdict in ("dip", "unknown")
             is_red = run.archived_state == "regressed" or verdict == "regression" or is_still_down
-            self._is_red_in_archive = is_red and not run.is_accepted
+            self._is_red_in_archive = is_red and not (run.is_accepted or run.archived_state == "healthy")
 
     def _follow_archive(self, run: RunSummary, outcome: Outcome) -> None:
         """Keep a regression that only archived lines can show, until a later line or a note ends it."""
@@ -188,7 +190,7 @@ class Timeline:
             summary=summaries.summary(
                 self._suite, run, outcome, announced, standing, self.failing if self.failed else None
             ),
-            changed=summaries.changed(self._suite, run, announced),
+            changed=summaries.changed(self._suite, self._baseline, run, announced),
         )
         if run.status_is_recorded and run.archived_verdict:
             state = run.archived_state or news.state

@@ -87,7 +87,7 @@ class ScenarioChanges(NamedTuple):
 
 
 def scenario_changes(suite: Suite, before: RunSummary, after: RunSummary) -> ScenarioChanges:
-    """Count the scenarios added, removed and redefined. A run that was cut short adds and removes none."""
+    """Count the scenarios added, removed and redefined. A retry, or a run that was cut short, adds and removes none."""
     old, new = suite.signals.versions(before), suite.signals.versions(after)
     if old.ids.tobytes() == new.ids.tobytes() and old.values.tobytes() == new.values.tobytes():
         return ScenarioChanges(0, 0, 0)
@@ -95,7 +95,7 @@ def scenario_changes(suite: Suite, before: RunSummary, after: RunSummary) -> Sce
     was, now = old.values[in_old], new.values[in_new]
     return ScenarioChanges(
         added=(len(new.ids) - len(now)) * before.is_whole,
-        removed=(len(old.ids) - len(was)) * after.is_whole,
+        removed=(len(old.ids) - len(was)) * (after.is_whole and not after.is_extra),
         redefined=int(np.count_nonzero((was != now) & (was > 0) & (now > 0))),
     )
 

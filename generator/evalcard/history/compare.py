@@ -244,10 +244,9 @@ def adjusted(comparisons: Sequence[Comparison]) -> list[Comparison]:
 
 
 def newest_scored(suite: Suite) -> dict[str, RunSummary]:
-    """Each candidate's newest run that scored something and counts as evidence."""
-    return dict(
-        sorted({run.candidate: run for run in suite.runs if run.evidence and not run.is_outage}.items())
-    )
+    """Each candidate's newest run that scored something, counts as evidence and is no retry."""
+    usable = (run for run in suite.runs if run.evidence and not (run.is_outage or run.is_extra))
+    return dict(sorted({run.candidate: run for run in usable}.items()))
 
 
 def against_reference(suite: Suite, track: Track, pinned: RunSummary) -> Comparison | None:
@@ -256,7 +255,7 @@ def against_reference(suite: Suite, track: Track, pinned: RunSummary) -> Compari
     usable = (
         run
         for run in reversed(track.detailed)
-        if not (run.is_outage or (errors_count and run.has_widespread_errors))
+        if not (run.is_outage or run.is_extra or (errors_count and run.has_widespread_errors))
     )
     latest = next(usable, None)
     return (

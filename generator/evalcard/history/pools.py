@@ -183,10 +183,16 @@ class Pool:
 
 
 def pooled(suite: Suite, runs: Sequence[RunSummary], period: str | None = None) -> Pool:
-    """Pool these runs. Probes, runs with widespread errors and bare totals are left out wherever there is better."""
+    """Pool these runs. Probes, outages, retries and bare totals are left out wherever there is better."""
 
     def soundness(run: RunSummary) -> tuple[bool, ...]:
-        return run.evidence, not run.is_outage, not run.has_widespread_errors, run.grain != "totals"
+        return (
+            run.evidence,
+            not run.is_outage,
+            not run.has_widespread_errors,
+            not run.is_extra,
+            run.grain != "totals",
+        )
 
     best = max(map(soundness, runs))
     kept = [run for run in runs if soundness(run) == best]

@@ -33,6 +33,8 @@ class RunSummary:
     is_misdated: bool
     is_accepted: bool
     """A note makes its level the new baseline."""
+    is_extra: bool
+    """It is a retry or a debug run: a small one, soon after the last. No later run is compared with it."""
     is_configured: bool
     """The configuration names its candidate as the headline at its time."""
     status: RunStatus
@@ -123,6 +125,16 @@ class RunSummary:
     def is_comparable(self) -> bool:
         """Whether it has results by scenario, and is not an outage."""
         return self.grain != "totals" and not self.is_outage
+
+    @property
+    def is_baseline(self) -> bool:
+        """Whether the next run is compared with it."""
+        return self.is_comparable and not self.is_extra
+
+    @property
+    def has_lost_detail(self) -> bool:
+        """Whether it had results by scenario, of which history.jsonl has kept only the totals."""
+        return self.status_is_recorded and self.newly_failing is not None
 
     @property
     def rate(self) -> float | None:

@@ -28,6 +28,10 @@ class Rhythm(NamedTuple):
         """The age at which it has missed this many runs. A job never starts at quite the same minute."""
         return self.pause + (runs - 1.1) * self.usual
 
+    def is_due(self, age: timedelta) -> bool:
+        """Whether it is about time for its next run."""
+        return age >= 0.9 * self.usual
+
     def has_missed(self, age: timedelta) -> bool:
         """Whether its next run should surely have come."""
         return age > self.pause + self.usual / 2

@@ -3,9 +3,11 @@
 Every choice uses only the runs before it, so that no later run changes a verdict.
 """
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import accumulate
 
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import RETIRED_AFTER_RUNS, SAME_NIGHT, STALE_AFTER_RUNS, Rhythm, rhythm, turns
@@ -45,9 +47,11 @@ class Succession:
     judged_in: dict[RunSummary, Line] = field(default_factory=dict)
 
 
-def succession(runs: Sequence[RunSummary], proposed: RunSummary | None = None) -> Succession:
+def succession(
+    runs: Sequence[RunSummary], quality: Callable[[RunSummary], float], proposed: RunSummary | None = None
+) -> Succession:
     """Arrange a suite's runs, given oldest first, into lines. A pull request's run already has its baseline."""
-    follower = _Follower()
+    follower = _Follower(quality)
     for run in runs:
         follower.add(run, may_take_over=run is not proposed)
     for name in list(follower.stints):
@@ -55,23 +59,24 @@ def succession(runs: Sequence[RunSummary], proposed: RunSummary | None = None) -
     return follower.found
 
 
-@dataclass
+@dataclass(eq=False)
 class _Stint:
     """A candidate's runs since it arrived or came back, while it is not known whether it took over a job."""
 
     former: Line | None
     """Its own earlier runs."""
-    after: datetime | None
-    """The suite's newest run before it."""
+    after: int
+    """How many runs the suite had before it."""
     runs: list[RunSummary] = field(default_factory=list)
 
 
 class _Follower:
-    def __init__(self) -> None:
+    def __init__(self, quality: Callable[[RunSummary], float]) -> None:
+        self._quality = quality
         self.found = Succession()
         self.stints: dict[str, _Stint] = {}
         self._configured: RunSummary | None = None
-        self._newest: datetime | None = None
+        self._times: list[datetime] = []
 
     def add(self, run: RunSummary, *, may_take_over: bool) -> None:
         name, found, handed_over = run.candidate, self.found, self._configured
@@ -89,10 +94,11 @@ class _Follower:
         else:
             if line is None:
                 self._settle_one_offs(run)
-            self.stints.setdefault(name, _Stint(line, self._newest)).runs.append(run)
+            self.stints.setdefault(name, _Stint(line, len(self._times))).runs.append(run)
             line = self.place(name)
             self._settle(line, run)
-        found.judged_in[run], self._newest = line, run.run_at
+        found.judged_in[run] = line
+        self._times.append(run.run_at)
         self._configured = run if run.is_configured else handed_over
 
     def place(self, name: str) -> Line:
@@ -130,22 +136,38 @@ class _Follower:
                     parent.successor = line
 
     def _predecessor(self, stint: _Stint) -> Line | None:
-        """Of the candidates that it may have replaced, the one that is most like it."""
+        """Of the candidates that it may have replaced, the one that is most like it.
+
+        Where as many came as left, the best replaces the best, since the nearest in quality would hide a fall.
+        """
         first, last = stint.runs[0], stint.runs[-1]
-        claimed = {line.parent for name, line in self.found.current.items() if name != first.candidate}
-
-        def distance(line: Line) -> tuple[bool, bool, float]:
-            run = line.runs[-1]
-            gap = abs((run.trial_pass_rate or 0) - (first.trial_pass_rate or 0))
-            return line in claimed, run.model is None or run.model != first.model, gap
-
         # One that ran beside the newcomer is not suspected until it misses its next turn.
-        due = (
-            line
+        silent = {
+            line: usual
             for line, usual in self._silent(stint)
             if not usual.is_same_turn(first.run_at - line.runs[-1].run_at) or _has_missed_its_turn(line, last)
-        )
-        return min(due, key=distance, default=None)
+        }
+        if len(silent) < 2:
+            return next(iter(silent), None)
+        came = sorted(self.stints.values(), key=lambda each: self._level(each.runs))
+        left = sorted(silent, key=lambda line: self._level(line.runs))
+        taken = {line.parent for name, line in self.found.current.items() if name != first.candidate}
+        same_rank = left[came.index(stint)] if len(came) == len(left) else None
+
+        def distance(line: Line) -> tuple[float, ...]:
+            run = line.runs[-1]
+            return (
+                line in taken and not same_rank,
+                run.model is None or run.model != first.model,
+                not silent[line].is_due(last.run_at - run.run_at),
+                line is not same_rank,
+                abs(self._level(line.runs) - self._level(stint.runs)),
+            )
+
+        return min(silent, key=distance)
+
+    def _level(self, runs: Sequence[RunSummary]) -> float:
+        return self._quality(next((run for run in reversed(runs) if run.is_complete), runs[-1]))
 
     def _silent(self, stint: _Stint) -> Iterator[tuple[Line, Rhythm]]:
         """The other candidates that were running until the stint began, and have not run since."""
@@ -157,13 +179,18 @@ class _Follower:
             # Two newcomers of one night may both have replaced it, but no later one has.
             successor = line.successor and line.successor.runs[line.successor.inherited]
             is_taken = successor and not usual.is_same_turn(first.run_at - successor.run_at)
-            missed = RETIRED_AFTER_RUNS if rhythm(line.runs) else STALE_AFTER_RUNS
-            has_stopped = (stint.after or last.run_at) - last.run_at > usual.after_missing(missed)
             # Where the newcomer was still running among its last few runs, the two run side by side.
             own = stint.former.runs[-1] if stint.former and not stint.former.successor else None
             is_beside = own and own.run_id > line.runs[-STALE_AFTER_RUNS - 1 :][0].run_id
-            if not (is_taken or has_stopped or is_beside):
+            if not (is_taken or is_beside or self._had_stopped(line, usual, stint)):
                 yield line, usual
+
+    def _had_stopped(self, line: Line, usual: Rhythm, stint: _Stint) -> bool:
+        """Whether it had missed many turns before the stint. A pause of the whole suite counts as one."""
+        limit = usual.after_missing(RETIRED_AFTER_RUNS if rhythm(line.runs) else STALE_AFTER_RUNS)
+        places = range(bisect_left(self._times, line.runs[-1].run_at) + 1, stint.after)
+        gaps = (min(self._times[place] - self._times[place - 1], usual.pause) for place in places)
+        return any(missed > limit for missed in accumulate(gaps, initial=timedelta()))
 
     def _open(self, line: Line) -> Line:
         if line.parent and line.parent.candidate == line.candidate:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC
 from functools import cached_property
 
@@ -70,7 +70,18 @@ class Suite:
 
     @cached_property
     def succession(self) -> Succession:
-        return succession([run for run in self.runs if run.evidence], self.proposed)
+        return succession([run for run in self.runs if run.evidence], self._quality, self.proposed)
+
+    def _quality(self, run: RunSummary) -> float:
+        """One figure by which to rank candidates: the pass rate, or else the first measure of known direction."""
+        if run.trial_pass_rate is not None:
+            return run.trial_pass_rate
+        means = {name: mean for name, (mean, _) in self.signals.means(run).items()}
+        signed = (
+            self.config.direction(self.name, name) * value
+            for name, value in sorted((run.recorded_means | means | run.own_metrics).items())
+        )
+        return next(filter(None, signed), 0)
 
     @cached_property
     def tracks(self) -> dict[str, Track]:
@@ -82,9 +93,9 @@ class Suite:
         found = {}
         # A newcomer that turned out to replace nobody has a later line, in which its first run follows none.
         for line in self.succession.lines:
-            last = next((run for run in reversed(line.runs[: line.inherited]) if run.is_comparable), None)
+            last = next((run for run in reversed(line.runs[: line.inherited]) if run.is_baseline), None)
             for run in (run for run in line.runs[line.inherited :] if run.is_comparable):
-                found[run], last = last, run
+                found[run], last = last, run if run.is_baseline else last
         return {run: earlier for run, earlier in found.items() if earlier}
 
     @cached_property
@@ -148,6 +159,9 @@ def load_suites(warehouse: Warehouse, *, is_proposal: bool = False) -> list[Suit
         record["run_at"] = record["run_at"].replace(tzinfo=UTC)
         record["params"] = record["params"] or {}
         runs[record["suite"]].append(RunSummary(**record))
+    for own in runs.values() if is_proposal else ():
+        # A pull request has only this run, and its author is there to ask.
+        own[-1] = replace(own[-1], is_extra=False)
     signals, config = Signals(warehouse), warehouse.config
     notes = {(run_id, scenario): own for run_id, scenario, own in warehouse.rows("notes")}
     return [

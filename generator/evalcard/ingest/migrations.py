@@ -51,7 +51,8 @@ def migrate_rows(run: Run) -> None:
     """Apply the migrations that need only the run itself. Call it before the run's inputs are withheld."""
     if not run.reader:
         _drop_addresses(run)
-        _mark_input_names(run)
+        if _is_from_promptfoo(run):
+            _mark_input_names(run)
         if inspect_ai.has_made(run):
             _add_input_digests(run)
 
@@ -183,6 +184,12 @@ def _drop_addresses(run: Run) -> None:
         for row in run.rows:
             if uses[name := without_addresses(row["scenario"])] == 1:
                 row["scenario"] = name
+
+
+def _is_from_promptfoo(run: Run) -> bool:
+    """Whether a stored run has promptfoo's kind of id, suite, candidate or prompt. A user may have renamed some."""
+    is_named_alike = run.key.startswith("eval-") or run.suite == promptfoo.NAME or " / " in run.candidate
+    return is_named_alike or run.params.get("prompt", "").startswith("#")
 
 
 def _mark_input_names(run: Run) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -41,6 +42,8 @@ class SpooledRun:
     """The run with its list of trials or tallies emptied."""
     rows: Rows
     files: tuple[InputFile, ...]
+    scenarios: int = 0
+    """How many it holds, by name or as totals."""
     first_scenario: str | None = None
     """None if it has no rows."""
     is_run_file: bool = False
@@ -78,7 +81,9 @@ class Spool:
             rows = Rows(path, start, file.write(lines), frozenset().union(*run.rows))
         header = run.model_copy(update={run.grain: []}) if run.has_rows else run
         first = run.rows[0]["scenario"] if run.rows else None
-        return SpooledRun(header=header, rows=rows, files=files, first_scenario=first)
+        totals, names = run.totals, set(map(itemgetter("scenario"), run.rows))
+        held = totals.scored + totals.errored + totals.skipped if totals else len(names)
+        return SpooledRun(header=header, rows=rows, files=files, scenarios=held, first_scenario=first)
 
 
 @lru_cache(maxsize=4)

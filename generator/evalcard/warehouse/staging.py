@@ -14,6 +14,7 @@ from evalcard.model.judge import judge_in
 from evalcard.model.notes import COVERAGE, refers_to, runs_from
 from evalcard.model.run import CostBasis, Prices, Run
 from evalcard.support.matching import wildcard_regex
+from evalcard.warehouse.extra_runs import extra_runs
 
 Row = dict[str, Any]
 
@@ -56,6 +57,11 @@ def run_rows(runs: Sequence[SpooledRun], config: Config) -> Iterator[Row]:
             tracks[run.suite, run.candidate][run_id] = run
     accepted = {run_id for key, track in tracks.items() for run_id in _accepted(key, track, config)}
     settings = {suite: config.settings(suite) for suite in {run.suite for run in headers}}
+    extra = {
+        run_id
+        for (suite, _), track in tracks.items()
+        for run_id in extra_runs({n: runs[n] for n in track}, accepted, settings[suite].min_coverage)
+    }
     files = row_files(runs)
     for run_id, (spooled, run) in enumerate(zip(runs, headers, strict=True)):
         prices, basis = _prices(run, config)
@@ -76,6 +82,7 @@ def run_rows(runs: Sequence[SpooledRun], config: Config) -> Iterator[Row]:
             "void_reason": voided[run_id],
             "is_misdated": run_id in misdated,
             "is_accepted": run_id in accepted,
+            "is_extra": run_id in extra,
             "accepted_coverage": _accepted_coverage(run, config),
             "archived": spooled.archived and spooled.archived.model_dump(include=_ARCHIVED),
             "is_configured": is_evidence and _is_configured(run, settings[run.suite]),

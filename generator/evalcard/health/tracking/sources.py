@@ -16,7 +16,6 @@ from evalcard.health.tracking.attendance import Absent, Attendance
 from evalcard.health.tracking.past import Slots
 from evalcard.health.tracking.signal import Signal, Swap
 from evalcard.history.records import RunSummary
-from evalcard.history.rhythm import SAME_NIGHT
 from evalcard.history.signals import Night, Values, repeats_passes
 from evalcard.history.suite import Suite
 from evalcard.model.notes import COVERAGE
@@ -35,13 +34,11 @@ from evalcard.stats.falls.limits import (
     UNMEASURED,
 )
 from evalcard.stats.falls.window import Indexes, Mask
+from evalcard.warehouse.extra_runs import BEFORE_NEXT_NIGHT
 
 PASSES = "pass_rate"
 WHOLE_RUN = np.array([-1])
 """The one id of a figure of the whole run."""
-
-# A nightly job never starts at quite the same time.
-_BEFORE_NEXT_NIGHT = 0.9 * SAME_NIGHT
 
 
 class _Budgets(NamedTuple):
@@ -65,17 +62,22 @@ class Sources:
         self._swaps: deque[Swap | None] = deque(maxlen=LONGEST_SPAN)
         self._last: Night | None = None
         self._last_full: Night | None = None
-        self._subsets: dict[bytes, Night | None] = {}
-        """By their scenarios, the full run after which each extra run was first seen."""
+        self._last_swap: Swap | None = None
+        self._counted = 0
+        self._subsets: dict[bytes, int] = {}
+        """By their scenarios, how many runs had counted when each extra run was first seen."""
+        self._has_lost_detail = False
         self._reference: tuple[Night, int] | None = None
         self._pins = deque(suite.pinned)
 
     def signals(self, night: Night, number: int, *, is_last: bool, is_proposed: bool) -> list[Signal]:
         """Return the run's signals. With `is_last`, their tests also find the scenarios worth rerunning."""
         run, full = night.run, self._last_full
-        # A pull request has only this run, and its author is there to ask.
-        is_extra = self._is_extra(night) and not is_proposed
-        if is_extra and self._subsets.setdefault(night.ids.tobytes(), full) is full:
+        is_extra = run.is_extra or (self._is_small_newcomer(night) and not is_proposed)
+        self._counted += not is_extra
+        self._has_lost_detail |= run.has_lost_detail
+        # A subset that also ran on an earlier day is a job of its own, such as a smoke test.
+        if is_extra and self._subsets.setdefault(night.ids.tobytes(), self._counted) == self._counted:
             return []
         is_known = self._attendance[COVERAGE].is_known(night.ids)
         is_whole = run.status != "partial" and not is_extra
@@ -84,6 +86,8 @@ class Sources:
         self._follow_pins(night, number)
         answers = list(self._of_answers(night, turnover, wants_suspects=is_last))
         is_all_new = bool(is_known.sum() <= MANY_LOST * (len(full.ids) if full else 0))
+        # Archived totals cannot tell a fall from new questions. The state on their lines says which it was.
+        is_all_new &= not (self._has_lost_detail and run.archived_verdict and full is None)
         found = [*answers, *self._of_cost(night)]
         found += self._of_whole_run(night, answers, is_all_new=is_all_new) if is_whole else ()
         found += self._of_own_metrics(night, self._budgets(night)) if is_whole else ()
@@ -100,6 +104,7 @@ class Sources:
             if signal in (None, name):
                 attendance.forget_absent()
         if signal in (None, PASSES, *night.measures):
+            self._last_swap = None
             self._reference = self._reference and (night, number + 1)
 
     @property
@@ -111,17 +116,11 @@ class Sources:
             self._last_full.ids
         )
 
-    def _is_extra(self, night: Night) -> bool:
-        """Whether the run is a subset that came before the next full run was due.
-
-        It is then ignored as a retry or a debug run, unless the same subset ran before the last full run too.
-        """
-        full = self._last_full
-        return (
-            full is not None
-            and night.run.run_at - full.run.run_at < _BEFORE_NEXT_NIGHT
-            and self._is_small(night)
-        )
+    def _is_small_newcomer(self, night: Night) -> bool:
+        """Whether the run would be an extra one of the candidate that it may replace."""
+        if (full := self._last_full) is None or full.run.candidate == night.run.candidate:
+            return False
+        return night.run.run_at - full.run.run_at < BEFORE_NEXT_NIGHT and self._is_small(night)
 
     def _note_turnover(self, night: Night, is_known: Mask) -> Swap | None:
         last, turnover, swap = self._last_full, None, None
@@ -131,8 +130,12 @@ class Sources:
             and len(leavers := np.setdiff1d(last.ids, night.ids))
         ):
             turnover = Swap(np.setdiff1d(night.ids, last.ids), leavers)
+            # Scenarios that ran for one night have no record, so those that they replaced stand in for them.
+            if self._last_swap and np.isin(leavers, self._last_swap.arrivals).any():
+                leavers = np.union1d(np.setdiff1d(leavers, self._last_swap.arrivals), self._last_swap.leavers)
             swap = None if is_known.all() else Swap(night.ids[~is_known], leavers)
         self._swaps.append(swap)
+        self._last_swap = swap
         return turnover
 
     def _follow_pins(self, night: Night, number: int) -> None:
@@ -227,7 +230,9 @@ class Sources:
                 trials=np.array([float(run.scored)]),
                 budget=BUDGET / 2,
                 smallest=Smallest(self._settings.smallest_change),
-                tests=[detectors.of_figure] * (is_all_new or not len(night.ids)),
+                tests=[detectors.of_figure]
+                if is_all_new or not (len(night.ids) or run.has_lost_detail)
+                else (),
             )
         for each in (each for each in answers if each.measure and each.tests):
             is_tested = is_all_new or len(each.ids) < SMALLEST_SLICE

@@ -1,14 +1,14 @@
 -- One row per run that scored named scenarios: what flipped since the run before it.
--- Outages and probes are passed over. The headline's successor follows its predecessor.
+-- Outages, probes and retries are passed over. The headline's successor follows its predecessor.
 create table internal.flips as
 with comparable as (
     select
         run_id,
         coalesce(
-            if(is_configured, lag(run_id) over (partition by suite, is_configured order by run_id), null),
-            lag(run_id) over (partition by suite, candidate order by run_id)
+            if(is_configured, lag(baseline ignore nulls) over (partition by suite, is_configured order by run_id), null),
+            lag(baseline ignore nulls) over (partition by suite, candidate order by run_id)
         ) as previous_run_id
-    from internal.staged_runs
+    from (select *, if(is_extra, null, run_id) as baseline from internal.staged_runs)
     inner join internal.run_figures using (run_id)
     where evidence and grain in ('trials', 'tallies') and not is_outage
 ),

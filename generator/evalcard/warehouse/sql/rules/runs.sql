@@ -3,18 +3,31 @@ create table internal.runs as
 with eras as (
     -- An accepted change starts the count afresh.
     select
-        run_id, suite, candidate, grain, evidence, accepted_coverage,
+        run_id, suite, candidate, grain, evidence, is_extra, accepted_coverage,
         sum(is_accepted::int) over (partition by suite, candidate order by run_id) as era
     from internal.staged_runs
 ),
 
-usual as (
+sized as (
     -- Outages, probes and void runs say nothing about how many scenarios a run should score.
-    select run_id, median(scored + measured) over earlier * accepted_coverage as usual_scored
+    select eras.*, scored + measured as size
     from eras
     inner join internal.run_figures using (run_id)
-    where evidence and (scored + measured > 0 or (grain = 'metrics' and not is_outage))
-    window earlier as (partition by suite, candidate, era order by run_id rows between 7 preceding and 1 preceding)
+    where evidence and (size > 0 or (grain = 'metrics' and not is_outage))
+),
+
+medians as (
+    select run_id, median(size) over latest as size
+    from sized
+    where not is_extra
+    window latest as (partition by suite, candidate, era order by run_id rows 6 preceding)
+),
+
+usual as (
+    select run_id, lag(medians.size ignore nulls) over earlier * accepted_coverage as usual_scored
+    from sized
+    left join medians using (run_id)
+    window earlier as (partition by suite, candidate, era order by run_id)
 ),
 
 required as (
@@ -63,7 +76,7 @@ checked as (
 
 select
     run_id, suite, candidate, run, run_at, grain, model, commit, url, params, evidence, is_probe, void_reason,
-    is_misdated, is_accepted, is_configured, missing_shards,
+    is_misdated, is_accepted, is_extra, is_configured, missing_shards,
     all_must_pass, judge, stage, prices, price_basis,
     case
         when scored + measured = 0 and not has_only_figures then 'error'

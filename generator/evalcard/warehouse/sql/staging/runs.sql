@@ -6,7 +6,7 @@ from read_json($file, format = 'array', hive_partitioning = false, columns = {
     grain: 'varchar', model: 'varchar', commit: 'varchar', url: 'varchar', stage: 'varchar',
     params: 'map(varchar, varchar)', judge: 'varchar', known_metrics: 'map(varchar, double)',
     confirms: 'varchar', checked_run_id: 'integer',
-    is_misdated: 'boolean', is_accepted: 'boolean', accepted_coverage: 'double',
+    is_misdated: 'boolean', is_accepted: 'boolean', is_extra: 'boolean', accepted_coverage: 'double',
     archived: 'struct(verdict varchar, state varchar, summary varchar, changed varchar[])',
     complete: 'boolean', evidence: 'boolean', is_probe: 'boolean', void_reason: 'varchar',
     missing_shards: 'integer', is_configured: 'boolean', all_must_pass: 'boolean',
