@@ -154,6 +154,5 @@ def _reasons(run: RunSummary, suite: Suite) -> str:
 def _result(run: RunSummary) -> str:
     """Give the run's result with its errors, which "11 of 11 passed" would hide."""
     attempts = plural(run.attempts, "scenario" if run.grain == "totals" else "trial")
-    return wording.result(run) + f" {run.attempts_errored:,} of {attempts} errored." * bool(
-        run.attempts_errored
-    )
+    errors = f" {run.attempts_errored:,} of {attempts} errored." if run.attempts_errored else ""
+    return wording.result(run) + errors

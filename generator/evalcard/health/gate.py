@@ -192,12 +192,12 @@ def _lost(group: Sequence[Finding]) -> str:
 
 def _still(group: Sequence[Finding], health: Health) -> str:
     first = group[0]
-    since = wording.day(first.first_bad) + " on the main branch" * health.is_proposed
+    since = wording.day(first.first_bad) + (" on the main branch" if health.is_proposed else "")
     if (name := first.scenario) is None:
         return f"Since {since}: {wording.sentence(group)}{_lost(group)}."
     word = f"worse in {first.measure}" if first.measure else health.trends[name].word
     is_left_out = name not in health.suite.results[health.track.latest.run_id]
-    absence = " This run leaves it out; if it was renamed, add it to `aliases`." * is_left_out
+    absence = " This run leaves it out; if it was renamed, add it to `aliases`." if is_left_out else ""
     return f"{name} has been {word} since {since}, and no current note acknowledges it.{absence}"
 
 

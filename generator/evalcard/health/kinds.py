@@ -1,4 +1,4 @@
-"""The kinds of finding. Outputs ask a kind what it is like, and never branch on its name."""
+"""The kinds of finding. Each says how it is worded and followed, so that a new one needs no change to any output."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple

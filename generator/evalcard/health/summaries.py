@@ -6,7 +6,7 @@ from evalcard.health import wording
 from evalcard.health.findings import Finding
 from evalcard.health.incidents import Incident
 from evalcard.health.run_checks import status_failures
-from evalcard.health.tracking.tracker import Outcome
+from evalcard.health.tracking.tracker import Step
 from evalcard.history.changes import Change, changed_settings
 from evalcard.history.records import RunSummary
 from evalcard.history.suite import Suite
@@ -20,7 +20,7 @@ _ENDINGS = {"recovered": "Recovered", "accepted": "Accepted", "withdrawn": "With
 def summary(
     suite: Suite,
     run: RunSummary,
-    outcome: Outcome,
+    outcome: Step,
     announced: Incident | None,
     standing: Sequence[Finding],
     failing: RunSummary | None,
@@ -28,7 +28,7 @@ def summary(
     """Say what began or ended on this run, what is still open, and why it did not pass. It names no scenario."""
     parts = []
     if announced:
-        since = f", since {wording.day(announced.first_bad)}" * (announced.first_bad is not run)
+        since = "" if announced.first_bad is run else f", since {wording.day(announced.first_bad)}"
         parts.append(wording.title(announced.first_findings) + since)
     for ending, word in _ENDINGS.items():
         if ended := [each for each in outcome.closed if each.ending == ending and each.confirmed_by]:
@@ -51,7 +51,7 @@ def why_no_pass(suite: Suite, run: RunSummary, failing: RunSummary | None) -> st
     return f"On {wording.day(failing)}: {reason}" if failing and failing is not run else reason
 
 
-def _quiet(run: RunSummary, outcome: Outcome) -> str:
+def _quiet(run: RunSummary, outcome: Step) -> str:
     if outcome.has_risen:
         return "The results rose by more than chance explains"
     if outcome.improved:

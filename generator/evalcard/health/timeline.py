@@ -9,7 +9,7 @@ from evalcard.health.acknowledgements import TrackHistory, acknowledgements
 from evalcard.health.findings import Finding, Start
 from evalcard.health.incidents import Incident, sort_into
 from evalcard.health.tracking.past import Slots
-from evalcard.health.tracking.tracker import Outcome, Role, Tracker
+from evalcard.health.tracking.tracker import Role, Step, Tracker
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import SAME_NIGHT, STALE_AFTER_RUNS, rhythm
 from evalcard.history.signals import Night
@@ -41,7 +41,7 @@ class Timeline:
         self.runs: list[RunSummary] = []
         self.news: dict[int, News] = {}
         self.incidents: list[Incident] = []
-        self.outcome = Outcome()
+        self.outcome = Step()
         """What the last run confirmed and closed."""
         self.failed: list[RunSummary] = []
         """The runs that were under the gate, since the last run of that size that met it."""
@@ -78,7 +78,7 @@ class Timeline:
             is_proposed=is_proposed,
         )
         self.runs.append(run)
-        self.outcome = outcome = self.tracker.step(night, role) if night else Outcome()
+        self.outcome = outcome = self.tracker.step(night, role) if night else Step()
         if night and len(night.ids):
             self._note_ungated(night)
         if run.is_accepted:
@@ -127,7 +127,7 @@ class Timeline:
             is_red = run.archived_state == "regressed" or verdict == "regression" or is_still_down
             self._is_red_in_archive = is_red and not (run.is_accepted or run.archived_state == "healthy")
 
-    def _follow_archive(self, run: RunSummary, outcome: Outcome) -> None:
+    def _follow_archive(self, run: RunSummary, outcome: Step) -> None:
         """Keep a regression that only archived lines can show, until a later line or a note ends it."""
         if self._archived and (run.is_accepted or not self._is_red_in_archive):
             ended, self._archived = self._archived, None

@@ -143,7 +143,10 @@ def settings_at(start: Start) -> list[Change]:
 
 def settings_changed(settings: Sequence[Change]) -> list[str]:
     more = len(settings) - _MOST_CHANGES
-    return [*map(change, settings[:_MOST_CHANGES]), *[show.plural(more, "more setting")] * (more > 0)]
+    return [
+        *map(change, settings[:_MOST_CHANGES]),
+        *([show.plural(more, "more setting")] if more > 0 else []),
+    ]
 
 
 def scenarios_changed(suite: Suite, before: RunSummary, after: RunSummary) -> list[str]:

@@ -48,7 +48,11 @@ class Changes:
 
 
 def changed_settings(before: RunSummary, after: RunSummary) -> list[Change]:
-    found = [Change("candidate", before.candidate, after.candidate)] * (before.candidate != after.candidate)
+    found = (
+        []
+        if before.candidate == after.candidate
+        else [Change("candidate", before.candidate, after.candidate)]
+    )
     if has_changed(before.model, after.model) and after.model != after.candidate:
         found.append(Change("model", before.model, after.model))
     # A run with no params at all may only predate them.
@@ -94,8 +98,8 @@ def scenario_changes(suite: Suite, before: RunSummary, after: RunSummary) -> Sce
     _, in_old, in_new = np.intersect1d(old.ids, new.ids, assume_unique=True, return_indices=True)
     was, now = old.values[in_old], new.values[in_new]
     return ScenarioChanges(
-        added=(len(new.ids) - len(now)) * before.is_whole,
-        removed=(len(old.ids) - len(was)) * (after.is_whole and not after.is_extra),
+        added=len(new.ids) - len(now) if before.is_whole else 0,
+        removed=len(old.ids) - len(was) if after.is_whole and not after.is_extra else 0,
         redefined=int(np.count_nonzero((was != now) & (was > 0) & (now > 0))),
     )
 

@@ -14,7 +14,7 @@ from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.history.suite import Suite
 from evalcard.history.track import Track
 from evalcard.stats import paired
-from evalcard.stats.drift import Drift, drift
+from evalcard.stats.drift import PeriodNoise, drift
 from evalcard.stats.falls.alarm import EPSILON, Smallest
 from evalcard.stats.paired import Paired
 from evalcard.stats.rates import Interval
@@ -199,7 +199,7 @@ def _shared(before: Pool, after: Pool, quantity: Quantity) -> tuple[Sample, Samp
     return old.where(np.isin(old.scenarios, new.scenarios)), new.where(np.isin(new.scenarios, old.scenarios))
 
 
-def _test(differences: Sequence[float], by_runs: Drift) -> Paired:
+def _test(differences: Sequence[float], by_runs: PeriodNoise) -> Paired:
     """Run the paired test of passes, and widen its p-value and interval to allow for drift between runs."""
     test = paired.paired_test(differences)
     if not by_runs.error:

@@ -252,18 +252,17 @@ class _Collector:
         """Read every file, and return the runs by format."""
         inputs, files = self._inputs, self._preparer.files
         by_format: dict[str, list[SpooledRun]] = defaultdict(list)
-        named, skipped = [], []
         every = on_two_cores(self._preparer.read, files)
         read = [prepared for _, prepared in zip(inputs.track(files), every, strict=True)]
-        for prepared in with_queries_run(self._with_tasks_apart(read), self._preparer):
+        read = with_queries_run(self._with_tasks_apart(read), self._preparer)
+        for prepared in read:
             self._take(prepared)
-            named += [prepared.file] * (prepared.found.is_named and not prepared.skipped)
-            skipped += [prepared] * bool(prepared.skipped)
             if prepared.parts:
                 by_format[prepared.format] += prepared.parts
         if not by_format and not self._collection.problems:
-            for file in named:
-                self._report(Problem((file,), _SIDE_FILE))
+            for named in (each for each in read if each.found.is_named and not each.skipped):
+                self._report(Problem((named.file,), _SIDE_FILE))
+        skipped = [each for each in read if each.skipped]
         for problem in series.skipped_nights(skipped, self._collection.formats):
             self._report(problem)
         return by_format

@@ -76,8 +76,9 @@ def passed_over(paths: Iterable[Path], sources: Sequence[SourceSettings]) -> dic
     left: dict[str, list[Path]] = defaultdict(list)
     for folder in filter(Path.is_dir, paths):
         for path, reason in _walk(folder, sources, ignored=set(), visited=set()):
-            left[reason] += [path] * (not path.name.startswith(".git"))
-    return {reason: paths for reason, paths in left.items() if reason and paths}
+            if reason and not path.name.startswith(".git"):
+                left[reason].append(path)
+    return left
 
 
 def _walk(

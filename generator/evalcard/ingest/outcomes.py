@@ -292,7 +292,8 @@ def decide(
     is_explained = settings.pass_when or settings.pass_at is not None or settings.graded
     if bare and {"table", "harness"} & {*origins} and not is_explained:
         has_fractions = any(round(trial["score"], 5) not in (0, 1) for trial in bare)
-        notices += [_GRADED] * (scale == "grades") + [_PARTIAL_CREDIT] * (scale == "passes" and has_fractions)
+        if scale == "grades" or (scale == "passes" and has_fractions):
+            notices.append(_GRADED if scale == "grades" else _PARTIAL_CREDIT)
     if as_written:
         _record_scale(run, scale, origins)
     elif not (run.totals and run.totals.recorded):

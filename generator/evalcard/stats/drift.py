@@ -30,7 +30,7 @@ class Cells(NamedTuple):
     values: Floats
 
 
-class Drift(NamedTuple):
+class PeriodNoise(NamedTuple):
     error: float
     """The standard error of the difference between the two means; 0 if no scenario varied between runs."""
 
@@ -43,14 +43,14 @@ class Drift(NamedTuple):
         return _T * self.error
 
 
-def drift(first: Cells, second: Cells) -> Drift:
+def drift(first: Cells, second: Cells) -> PeriodNoise:
     """Estimate the standard error from each scenario's noise, plus the drift between stretches of runs.
 
     A real fall within a period is not drift, so a sharp step is taken out first, and of the rest the median is used.
     """
     periods = [_period(first), _period(second)]
     if not (repeats := sum(each.repeats for each in periods)):
-        return Drift(0)
+        return PeriodNoise(0)
     noise = sum(each.squares for each in periods) / repeats
 
     def by_drift(persistence: float) -> float:
@@ -62,7 +62,9 @@ def drift(first: Cells, second: Cells) -> Drift:
         ]
         return median(variances) * sum(_of_mean(each.runs, persistence) for each in periods)
 
-    return Drift(sqrt(noise * sum(each.weight for each in periods) + max(0, *map(by_drift, _PERSISTENCES))))
+    return PeriodNoise(
+        sqrt(noise * sum(each.weight for each in periods) + max(0, *map(by_drift, _PERSISTENCES)))
+    )
 
 
 class _Period(NamedTuple):

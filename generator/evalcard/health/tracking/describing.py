@@ -125,5 +125,5 @@ def _losses(lost: Indexes, night: Night) -> list[str]:
         "skipped": night.is_skipped,
         "ungated": night.is_ungated,
     }
-    absent = ["absent"] * (not np.isin(lost, night.ids).all())
+    absent = [] if np.isin(lost, night.ids).all() else ["absent"]
     return [*absent, *(way for way, holds in ways.items() if holds[is_lost].any())]

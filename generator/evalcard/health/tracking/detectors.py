@@ -22,7 +22,7 @@ from evalcard.stats.falls.limits import (
     WORN,
 )
 from evalcard.stats.falls.singles import Counts, SingleTests
-from evalcard.stats.falls.window import Indexes, Mask, Window, mean_of
+from evalcard.stats.falls.window import Indexes, Mask, Window, find, mean_of
 
 
 def of_groups(tonight: Tonight) -> Iterator[Raised]:
@@ -199,8 +199,8 @@ def _labels(labels: Mapping[str, Sequence[int]], ids: Indexes) -> Labels | None:
         return None
     labelled = np.concatenate(list(large.values()))
     rows = np.repeat(np.arange(len(large)), list(map(len, large.values())))
-    places = np.minimum(np.searchsorted(ids, labelled), len(ids) - 1)
-    members, is_here = np.zeros((len(large), len(ids)), dtype=bool), ids[places] == labelled
+    places, is_here = find(labelled, ids)
+    members = np.zeros((len(large), len(ids)), dtype=bool)
     members[rows[is_here], places[is_here]] = True
     return Labels(list(large), members)
 

@@ -20,7 +20,7 @@ from evalcard.stats.falls.limits import (
     STANDS,
     STAYS,
 )
-from evalcard.stats.falls.window import Indexes, Window, mean_of
+from evalcard.stats.falls.window import Indexes, Window, find, mean_of
 
 
 class Level:
@@ -91,8 +91,7 @@ class Level:
 
         That needs half of the scenarios and of the fall measured again.
         """
-        places = np.minimum(np.searchsorted(ids, self.ids), len(ids) - 1)
-        is_seen = ids[places] == self.ids
+        places, is_seen = find(self.ids, ids)
         self._last = np.where(is_seen, self.means - values[places], self._last)
         self._is_fresh |= is_seen
         lost = np.maximum(self.shortfall, 0)

@@ -187,14 +187,11 @@ class Sources:
                     detectors.of_replacements,
                     detectors.of_reference,
                 ]
-                signal.tests += [detectors.of_tonights_collapses] * bool(
-                    name and (wants_suspects or signal.reruns)
-                )
+                if name and (wants_suspects or signal.reruns):
+                    signal.tests.append(detectors.of_tonights_collapses)
                 # Tonight's labels may follow from tonight's outcomes.
-                signal.labels, signal.swaps = (
-                    self._last.labels if self._last else {},
-                    list(filter(None, self._swaps)),
-                )
+                signal.labels = self._last.labels if self._last else {}
+                signal.swaps = list(filter(None, self._swaps))
                 signal.reference = self._pinned(night, name, sign)
             elif name in tested:
                 signal.budget, signal.tests = budgets.undirected, [detectors.of_groups]
@@ -240,7 +237,7 @@ class Sources:
                 name=f"{each.name} of the run",
                 kind=each.kind,
                 values=each.values.mean(keepdims=True),
-                tests=[detectors.of_figure] * is_tested,
+                tests=[detectors.of_figure] if is_tested else (),
                 budget=each.budget,
                 smallest=each.smallest,
                 sign=each.sign,
@@ -372,7 +369,7 @@ def _attendance(
         name=name, kind=kind, ids=present, values=np.ones(len(present)), tests=(), measure=measure
     )
     if not len(absent.ids):
-        yield from [signal] * bool(len(present))
+        yield from [signal] if len(present) else []
         return
     order = np.argsort(ids := np.concatenate((present, absent.ids)))
     weights = np.concatenate((np.zeros(len(present)), absent.unreplaced))[order]

@@ -10,7 +10,7 @@ from evalcard.health.tracking.level import Level
 from evalcard.health.tracking.past import Past
 from evalcard.health.tracking.signal import Signal, Tonight
 from evalcard.history.records import RunSummary
-from evalcard.stats.falls.window import Indexes, Mask, Window
+from evalcard.stats.falls.window import Indexes, Mask, Window, find
 
 
 @dataclass(eq=False, kw_only=True)
@@ -47,7 +47,7 @@ class Followed:
         return 2 * shared > min(len(self.level.ids), len(other.level.ids))
 
 
-class Standing(list[Followed]):
+class OpenFindings(list[Followed]):
     def of(self, signal: str) -> list[Followed]:
         return [each for each in self if each.signal == signal]
 
@@ -121,7 +121,7 @@ def _is_confirmed_without_reruns(single: Followed, run: RunSummary) -> bool:
 def _floors(findings: list[Followed], ids: Indexes) -> Indexes:
     floors = np.zeros(len(ids), dtype=np.intp)
     for each in findings:
-        places = np.minimum(np.searchsorted(ids, each.level.ids), len(ids) - 1)
-        places = places[ids[places] == each.level.ids]
+        places, is_here = find(each.level.ids, ids)
+        places = places[is_here]
         floors[places] = np.maximum(floors[places], each.restarts_on)
     return floors

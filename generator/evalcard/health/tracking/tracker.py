@@ -15,7 +15,7 @@ from evalcard.health.tracking.describing import describe
 from evalcard.health.tracking.past import Past, Slots
 from evalcard.health.tracking.signal import Raised, Rerun, Signal, Tonight
 from evalcard.health.tracking.sources import PASSES, WHOLE_RUN, Sources
-from evalcard.health.tracking.standing import Followed, Standing
+from evalcard.health.tracking.standing import Followed, OpenFindings
 from evalcard.history.records import RunSummary
 from evalcard.history.signals import Night
 from evalcard.history.suite import Suite
@@ -47,7 +47,7 @@ class Role:
 
 
 @dataclass
-class Outcome:
+class Step:
     """The findings that a run confirmed and closed, and what else it showed."""
 
     confirmed: list[Finding] = field(default_factory=list)
@@ -83,7 +83,7 @@ class Tracker:
         self._suite, self._slots = suite, slots
         self._sources = Sources(suite, slots)
         self._pasts: dict[str, Past] = {}
-        self._standing = Standing()
+        self._standing = OpenFindings()
         self._runs: list[RunSummary] = []
         """Indexed by night, as is `_sizes`."""
         self._sizes: list[int] = []
@@ -93,7 +93,7 @@ class Tracker:
         self._cleared: dict[int, int] = {}
         """By scenario, the last night on which reruns showed its miss to be luck."""
         self._last_rise = -1
-        self._outcome, self._role = Outcome(), Role()
+        self._outcome, self._role = Step(), Role()
 
     @property
     def standing(self) -> list[Finding]:
@@ -103,11 +103,11 @@ class Tracker:
     def _tonight(self) -> int:
         return len(self._runs) - 1
 
-    def step(self, night: Night, role: Role) -> Outcome:
+    def step(self, night: Night, role: Role) -> Step:
         """Process the next run, which must not be an outage."""
         self._runs.append(night.run)
         self._sizes.append(night.run.size)
-        self._outcome, self._role = Outcome(), role
+        self._outcome, self._role = Step(), role
         for signal in self._sources.signals(
             night, self._tonight, is_last=role.is_last, is_proposed=role.is_proposed
         ):

@@ -64,6 +64,12 @@ class Window(NamedTuple):
         return nights, np.bincount(places, (level - self.values)[known]) / counts, counts / known.shape[1]
 
 
+def find(wanted: Indexes, ids: Indexes) -> tuple[Indexes, Mask]:
+    """The place of each wanted id among `ids`, which rise, and whether it is there at all."""
+    places = np.minimum(np.searchsorted(ids, wanted), len(ids) - 1)
+    return places, ids[places] == wanted
+
+
 def mean_of(values: Floats) -> Floats:
     """Each column's mean; NaN for one without a value."""
     found = centred(values)
