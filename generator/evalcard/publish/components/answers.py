@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evalcard.health.affected import Affected
 from evalcard.history.records import TrialResult
-from evalcard.publish.components.blocks import Answer, AnswerPair, Link, Text
+from evalcard.publish.components.blocks import Answer, AnswerPair, Text
 from evalcard.publish.components.context import SCENARIO_PILLS, SuiteContext
 from evalcard.publish.components.marking import marked
 from evalcard.support import formatting as show
@@ -99,6 +99,6 @@ def _label(context: SuiteContext, name: str, trial: TrialResult, measure: str | 
     return [
         SCENARIO_PILLS[trial.outcome],
         f" {name}, ",
-        Link(context.day(run), context.run_links[run.run_id].href),
+        context.day_link(run),
         *(f" · {show.shorten(key, 40)} {show.number(value)}" for key, value in values),
     ]

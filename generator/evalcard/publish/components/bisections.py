@@ -1,7 +1,6 @@
 """What `evalcard bisect --save` found out about an incident."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -28,17 +27,17 @@ def sections(context: SuiteContext, incident: Incident) -> Iterator[Section]:
         start = bisections_of(context.config.runs_folder, run.suite, run.candidate, run.run_at)
         for path in sorted(start.parent.glob(f"{start.name}.*")):
             if path.suffix == SUFFIX:
-                yield _section(context, incident, path)
+                yield _section(context, path)
 
 
-def _section(context: SuiteContext, incident: Incident, path: Path) -> Section:
+def _section(context: SuiteContext, path: Path) -> Section:
     try:
         found = Bisection.model_validate_json(path.read_bytes())
     except ValidationError:
         lead = hint(f"Run `evalcard bisect --save` again, or remove `{path.name}`.")
         return Section(title="A stored bisection cannot be read", lead=lead)
     title, sentence = _WORDS[found.cause]
-    commits = [context.commit(replace(incident.first_bad, commit=sha)) or sha for sha in found.range]
+    commits = list(map(context.commit, found.range))
     facts: list[tuple[str, Text]] = []
     if commits:
         more = len(commits) - _MOST_COMMITS

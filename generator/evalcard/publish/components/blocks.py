@@ -1,7 +1,8 @@
 """What a page is made of. The same blocks render as HTML and as Markdown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Literal, NamedTuple
 from zlib import crc32
 
@@ -90,8 +91,7 @@ class AnswerPair(NamedTuple):
     remark: str = ""
 
 
-@dataclass(slots=True)
-class Cell:
+class Cell(NamedTuple):
     text: str = ""
     href: str | None = None
     pill: Pill | None = None
@@ -111,6 +111,9 @@ class Column(NamedTuple):
     """Left out on a narrow screen, unless its table stacks."""
 
 
+Columns = Sequence[str | Column]
+
+
 @dataclass(frozen=True)
 class Table:
     columns: Sequence[Column]
@@ -123,15 +126,32 @@ class Table:
     """In a card, each text cell also gets its column's title."""
 
     def without_empty_columns(self) -> "Table":
-        def says_something(cell: Cell) -> bool:
-            return bool(cell.text not in ("", "—") or cell.pill or cell.strip or cell.note or cell.folds)
-
-        kept = [n for n in range(len(self.columns)) if any(says_something(row[n]) for row in self.rows)]
-        if len(kept) == len(self.columns):
+        """A copy without the columns in which no cell has a value. The first, which names the rows, stays."""
+        by_column = list(zip(*self.rows, strict=True))
+        kept = [True, *(any(map(_has_value, cells)) for cells in by_column[1:])]
+        if all(kept):
             return self
-        return replace(
-            self, columns=[self.columns[n] for n in kept], rows=[[row[n] for n in kept] for row in self.rows]
-        )
+        rows = list(zip(*compress(by_column, kept), strict=True))
+        return replace(self, columns=list(compress(self.columns, kept)), rows=rows)
+
+
+def _has_value(cell: Cell) -> bool:
+    return bool(cell.text not in ("", "—") or cell.pill or cell.strip or cell.note or cell.folds)
+
+
+def tabulate(
+    columns: Columns,
+    rows: Iterable[Sequence[Cell]],
+    *,
+    stacks: bool = False,
+    labels_statuses: bool = False,
+) -> Table:
+    """Make a table without its empty columns. A bare title is a column of numbers or, if first, of names."""
+    full = [
+        Column(each, "number" if place else "name") if isinstance(each, str) else each
+        for place, each in enumerate(columns)
+    ]
+    return Table(full, list(rows), stacks, labels_statuses).without_empty_columns()
 
 
 class GridColumn(NamedTuple):
@@ -252,7 +272,7 @@ def and_more(count: int, address: str) -> Text:
 
 
 def first_of(shown: int, total: int) -> Text:
-    """Says that a table was cut."""
+    """The footer of a table that shows only its first rows; empty if it shows all."""
     return (
         [f"The first {shown:,} of {total:,}. ", Code("evalcard query"), " lists all."]
         if shown < total

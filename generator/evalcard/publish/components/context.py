@@ -3,27 +3,31 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
-from functools import cache, partial
+from typing import Any, TypeVar
 
 from evalcard.health.details import Details
 from evalcard.health.incidents import Incident
 from evalcard.health.project import SuiteHealth
-from evalcard.health.standings import standings
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.pools import Pool
 from evalcard.history.records import RunSummary, ScenarioResult
-from evalcard.history.roster import roster
+from evalcard.history.roster import Roster, roster
+from evalcard.history.track import Track
 from evalcard.ingest.collect import Collection
 from evalcard.publish.components.blocks import Code, Link, Mark, Pill, Strip, Text, Tone, and_more, joined
 from evalcard.publish.site import addresses
-from evalcard.support.formatting import day, day_and_time, plural, shorten
+from evalcard.support.formatting import day_and_time, plural, shorten
 from evalcard.support.slugs import slug
 
 _LONGEST_NOTE = 200
 _MOST_LINKS = 6
 _MOST_OWN_PAGES = 20_000
+_SHA = re.compile(r"[0-9a-fA-F]{7,64}")
+
+Result = TypeVar("Result")
 
 SCENARIO_PILLS = {
     "pass": Pill("pass", "Pass"),
@@ -51,15 +55,23 @@ class SuiteContext:
         self.run_links = {
             run.run_id: Link(day_and_time(run.run_at), addresses.run_page(run)) for run in suite.runs
         }
-        self.roster = cache(partial(roster, suite))
-        self.standings = cache(partial(standings, health))
-        self.shared = cache(lambda make, *arguments: list(make(*arguments)))
-        """Sections that are the same for every candidate are made, and their charts drawn, only once."""
+        self._results: dict[Hashable, Any] = {}
         pages = sum(max(run.size for run in each.track.runs) for each in health.tracks.values())
         self._has_own_pages = len(health.tracks) > 1 and pages <= _MOST_OWN_PAGES
         self.shown = health.home
+        self._suite_links = self._links(self.file, suite.by_scenario)
         self.scenario_links = self._scenario_links()
         self._by_track = {self.shown: self}
+
+    def once(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
+        """Call a function and keep its result, for what many pages of the suite need."""
+        if (key := (function, *arguments)) not in self._results:
+            self._results[key] = function(*arguments)
+        result: Result = self._results[key]
+        return result
+
+    def roster(self, track: Track) -> Roster:
+        return self.once(roster, self.suite, track)
 
     def of(self, health: Health | None) -> "SuiteContext":
         """The context that shows this track; the home track's for None, as for a probe or a void run."""
@@ -75,11 +87,12 @@ class SuiteContext:
 
     def _scenario_links(self) -> dict[str, Link]:
         """Link each scenario to the shown track's page of it, or else to the suite's."""
-        own = self.own_scenarios()
-        return {
-            name: Link(name, (self.detail_file if name in own else self.file)(f"scenarios/{slug(name)}.html"))
-            for name in self.suite.by_scenario
-        }
+        own = self._links(self.own_file, self.own_scenarios())
+        return self._suite_links | own if own else self._suite_links
+
+    @staticmethod
+    def _links(address: Callable[[str], str], names: Iterable[str]) -> dict[str, Link]:
+        return {name: Link(name, address(f"scenarios/{slug(name)}.html")) for name in names}
 
     def own_scenarios(self) -> set[str]:
         """The scenarios with a page under the shown candidate's address."""
@@ -116,21 +129,14 @@ class SuiteContext:
         )
         return self.own_file("two-runs.html") + ("?a={}&b={}".format(*keys) if chosen else "")
 
-    def day(self, run: RunSummary) -> str:
-        """Format a run's day, always with the year, since a page may be read much later."""
-        return day(run.run_at)
-
     def day_link(self, run: RunSummary) -> Link:
-        return Link(self.day(run), self.run_links[run.run_id].href)
+        return Link(day(run), self.run_links[run.run_id].href)
 
     def method_link(self) -> Link:
         return Link("How this is decided", self.own_file("about.html#method"))
 
-    def incident_page(self, incident: Incident) -> str:
-        return addresses.incident_page(incident.announced_by)
-
     def incident_link(self, incident: Incident, text: str) -> Link:
-        return Link(text, self.incident_page(incident))
+        return Link(text, addresses.incident_page(incident.announced_by))
 
     def names(self, scenarios: Sequence[str], most: int = _MOST_LINKS, rest: str | None = None) -> Text:
         """Scenario names as links; one that survives only in history.jsonl has no page. `rest` lists them all."""
@@ -155,19 +161,26 @@ class SuiteContext:
             result = self.suite.results[run.run_id].get(scenario)
             link = self.run_links[run.run_id]
             tone: Tone = SCENARIO_PILLS[result.status].tone if result else "absent"
-            marks.append(Mark(tone, f"{link.text}: {describe(result)}", link.href if linked else None))
+            marks.append(Mark(tone, f"{link.text}: {_describe(result)}", link.href if linked else None))
         tones = Counter(mark.tone for mark in marks)
         counts = ", ".join(f"{count} {tone}" for tone, count in sorted(tones.items()))
         return Strip(marks, f"Last {plural(len(marks), 'run')}: {counts}")
 
-    def commit(self, run: RunSummary) -> Link | Code | None:
-        if not run.commit:
-            return None
-        if not re.fullmatch(r"[0-9a-fA-F]{7,64}", run.commit):
-            return Code(run.commit)
-        if repository := self.config.repository:
-            return Link(run.commit[:8], f"{repository.rstrip('/').removesuffix('.git')}/commit/{run.commit}")
-        return Code(run.commit[:8])
+    def commit(self, commit: str) -> Link | Code:
+        """A commit, linked to the repository if that is configured."""
+        if not _SHA.fullmatch(commit):
+            return Code(commit)
+        return self._in_repository(commit[:8], f"commit/{commit}") or Code(commit[:8])
+
+    def commit_range(self, old: str, new: str) -> Link | Code:
+        if not (_SHA.fullmatch(old) and _SHA.fullmatch(new)):
+            return Code(f"{old}..{new}")
+        link = self._in_repository(f"{old[:8]}…{new[:8]}", f"compare/{old}...{new}")
+        return link or Code(f"git log {old[:12]}..{new[:12]}")
+
+    def _in_repository(self, text: str, path: str) -> Link | None:
+        repository = self.config.repository
+        return Link(text, f"{repository.rstrip('/').removesuffix('.git')}/{path}") if repository else None
 
     def reproduce(self, run: RunSummary) -> str | None:
         """Fill in the `reproduce` command. Values come from result files, so each is quoted for the shell."""
@@ -183,7 +196,7 @@ def _word(value: str | None, name: str) -> str:
     return shlex.quote(value) if value and not re.search(r"[\"'`$\\!\n]", value) else name.upper()
 
 
-def describe(result: ScenarioResult | None) -> str:
+def _describe(result: ScenarioResult | None) -> str:
     if result is None:
         return "not run"
     if not result.trials_scored:

@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from evalcard.history.records import ScenarioResult, has_changed
 from evalcard.ingest.scenarios import as_in_results, read_scenarios
 from evalcard.model.scenario import Scenario
-from evalcard.publish.components.blocks import Cell, Code, Column, Fold, Notice, Section, Table, Text, joined
+from evalcard.publish.components.blocks import (
+    Cell,
+    Code,
+    Fold,
+    Notice,
+    Section,
+    Text,
+    joined,
+    tabulate,
+)
 from evalcard.publish.components.context import SuiteContext
 from evalcard.support.formatting import shorten
 
@@ -54,7 +63,7 @@ class Definitions:
                 [Cell(self._text(tool), folds=(Fold("Output", self._text(output)),))]
                 for tool, output in scenario.tools.items()
             ]
-            yield Section(title="Recorded outputs", table=Table([Column("Tool", "name")], rows))
+            yield Section(title="Recorded outputs", table=tabulate(["Tool"], rows))
         if settings.show_labels and (labels := self._labels(scenario)):
             yield Section(title="Labels", lead=["Candidates are never sent these."], facts=labels)
 

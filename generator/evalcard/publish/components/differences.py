@@ -43,8 +43,7 @@ def from_to(before: float | None, after: float | None) -> str:
 
 def setup(context: SuiteContext, found: Changes) -> list[tuple[str, Text]]:
     """The settings and commits that changed."""
-
-    commits = found.commits and _commit_range(context, *found.commits)
+    commits = found.commits and context.commit_range(*found.commits)
 
     def values(change: Change) -> Text:
         before, after = (
@@ -60,15 +59,6 @@ def setup(context: SuiteContext, found: Changes) -> list[tuple[str, Text]]:
     if rest := found.settings[_MOST_SETTINGS:]:
         facts.append(("Other settings", [", ".join(each.name for each in rest)]))
     return facts + ([("Commits", [commits])] if commits else [])
-
-
-def _commit_range(context: SuiteContext, old: str, new: str) -> Link | Code:
-    if not all(re.fullmatch(r"[0-9a-fA-F]{7,64}", commit) for commit in (old, new)):
-        return Code(f"{old}..{new}")
-    if repository := context.config.repository:
-        address = f"{repository.rstrip('/').removesuffix('.git')}/compare/{old}...{new}"
-        return Link(f"{old[:8]}…{new[:8]}", address)
-    return Code(f"git log {old[:12]}..{new[:12]}")
 
 
 def sections(context: SuiteContext, before: RunSummary, run: RunSummary) -> Iterator[Section]:

@@ -6,9 +6,11 @@ from evalcard.health import wording
 from evalcard.health.findings import Finding, broken_scenarios
 from evalcard.health.incidents import Incident
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.records import RunSummary
 from evalcard.publish.components.blocks import Cell, Link, Notice, Text
 from evalcard.publish.components.context import SuiteContext
+from evalcard.publish.site.addresses import incident_page
 from evalcard.support import formatting as show
 
 _MOST_NOTICES, _MOST_NAMES = 3, 3
@@ -25,7 +27,7 @@ def change_cell(context: SuiteContext, run: RunSummary) -> Cell:
     )
 
 
-def trend_words(context: SuiteContext, health: Health, scenario: str) -> str:
+def trend_words(health: Health, scenario: str) -> str:
     if (trend := health.trends.get(scenario)) is None:
         return show.UNKNOWN
     if (finding := trend.finding) is None:
@@ -34,37 +36,26 @@ def trend_words(context: SuiteContext, health: Health, scenario: str) -> str:
         word = " or ".join(finding.losses)
     else:
         word = trend.word if finding.confirmed_by else "worse" if finding.measure else "failing"
-    return f"{word.capitalize()} since {context.day(finding.first_bad)}"
+    return f"{word.capitalize()} since {day(finding.first_bad)}"
 
 
-def trend_cell(context: SuiteContext, health: Health, scenario: str) -> Cell:
-    words, trend = trend_words(context, health, scenario), health.trends.get(scenario)
+def trend_cell(health: Health, scenario: str) -> Cell:
+    words, trend = trend_words(health, scenario), health.trends.get(scenario)
     if not (finding := trend and trend.finding):
         return Cell(words)
+    if not finding.confirmed_by:
+        return Cell(words, note="unconfirmed")
     acknowledgement = health.acknowledgements.get(finding)
-    note = (
-        "unconfirmed"
-        if not finding.confirmed_by
-        else "acknowledged"
-        if acknowledgement and acknowledgement.note
-        else None
+    return Cell(
+        words, note="acknowledged" if acknowledgement and acknowledgement.note else None, is_loud=True
     )
-    return Cell(words, note=note, is_loud=finding.confirmed_by is not None)
 
 
 def ownership(health: Health, findings: Sequence[Finding]) -> str:
     """Say who acknowledged these findings, or that they are outside the gate; empty if any of them blocks."""
-    acknowledgements = [health.acknowledgements.get(each) for each in findings]
-    if not (acknowledgements and all(acknowledgements)):
+    if not (findings and all(each in health.acknowledgements for each in findings)):
         return ""
-    note = next(
-        (
-            acknowledgement.note
-            for acknowledgement in acknowledgements
-            if acknowledgement and acknowledgement.note
-        ),
-        None,
-    )
+    note = next(filter(None, (health.acknowledgements[each].note for each in findings)), None)
     if note and note.expires:
         return f" Acknowledged by {note.owner} until {show.day(note.expires)}: {note.text}"
     return " Its scenarios are outside the gate, so it blocks nothing."
@@ -76,9 +67,9 @@ def incident_text(context: SuiteContext, health: Health, incident: Incident, hea
     broke = list(single := broken_scenarios(findings))
     of_scenarios = wording.sentences(list(single.values()))
     first, *others = wording.sentences(findings)
-    since = context.day(incident.first_bad)
+    since = day(incident.first_bad)
     changed = wording.what_changed(wording.changes_with(context.suite, incident))
-    names = context.names(broke, _MOST_NAMES, context.incident_link(incident, "").href)
+    names = context.names(broke, _MOST_NAMES, incident_page(incident.announced_by))
 
     def with_names(sentence: str, opening: str | Link) -> Text:
         return [opening, *([": ", *names] if sentence in of_scenarios else ())]
@@ -91,11 +82,18 @@ def incident_text(context: SuiteContext, health: Health, incident: Incident, hea
     return [*named, changed, *further, " ", context.incident_link(incident, "See what went wrong")]
 
 
+def open_incidents(health: Health) -> list[Incident]:
+    """The open incidents: the newest first, and acknowledged ones last."""
+    return sorted((each for each in reversed(health.incidents) if each.standing), key=health.is_acknowledged)
+
+
+def blocking_incidents(health: Health) -> list[Incident]:
+    """The incidents that block the gate, oldest first."""
+    return [each for each in health.incidents if set(each.findings) & set(health.blocking)]
+
+
 def incident_notices(context: SuiteContext, health: Health, heading: str) -> Iterator[Notice]:
-    """Yield a notice for each open incident: the newest first, and acknowledged ones last."""
-    standing = sorted(
-        (each for each in reversed(health.incidents) if each.standing), key=health.is_acknowledged
-    )
+    standing = open_incidents(health)
     for incident in standing[:_MOST_NOTICES]:
         if health.is_acknowledged(incident):
             yield Notice(incident_text(context, health, incident), "flaky")
@@ -122,7 +120,7 @@ def lesser_notices(context: SuiteContext, health: Health) -> Iterator[Notice]:
             if each.is_directed
             else Link("No setting says whether that is good or bad.", context.own_file("about.html#upkeep"))
         )
-        since = f", since {context.day(each.first_bad)}. "
+        since = f", since {day(each.first_bad)}. "
         yield Notice([wording.title([each]), *names, since, doubt], "flaky")
     if steps := [each for each in health.standing if each.is_advisory and each.confirmed_by]:
         rises = " ".join(f"{sentence}." for sentence in wording.sentences(steps))

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from evalcard.health.kinds import LATENCY
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.latency import slowdowns
-from evalcard.publish.components.blocks import Cell, Column, Section, Table, first_of
+from evalcard.publish.components import cells
+from evalcard.publish.components.blocks import Cell, Section, first_of, tabulate
 from evalcard.publish.components.context import SuiteContext
 from evalcard.support import formatting as show
 
@@ -22,20 +24,19 @@ def slowest(context: SuiteContext, health: Health) -> Iterator[Section]:
     rows = [
         [
             Cell(*context.scenario_links[each.scenario]),
-            duration_cell(each.p50_ms),
-            duration_cell(each.p95_ms),
-            duration_cell(each.earlier_p50_ms if each.earlier_month == earlier else None),
-            Cell(f"{each.trials:,}"),
+            cells.duration(each.p50_ms),
+            cells.duration(each.p95_ms),
+            cells.duration(each.earlier_p50_ms if each.earlier_month == earlier else None),
+            cells.count(each.trials),
         ]
         for each in shown
     ]
-    titles = ("p50", "p95", f"p50 in {show.month(earlier or first.month)}", "Trials")
-    columns = [Column("Scenario", "name"), *(Column(title, "number") for title in titles)]
+    columns = ["Scenario", "p50", "p95", f"p50 in {show.month(earlier or first.month)}", "Trials"]
     yield Section(
         title=f"The slowest scenario, {show.shorten(first.scenario, 40)}, takes {show.duration(first.p50_ms)}",
         anchor="slowest",
         lead=[f"Over the trials of {show.month(first.month)}."],
-        table=Table(columns, rows, stacks=True).without_empty_columns(),
+        table=tabulate(columns, rows, stacks=True),
         footer=first_of(len(rows), len(found)),
     )
 
@@ -50,21 +51,15 @@ def slowed(context: SuiteContext, health: Health) -> Iterator[Section]:
     if not (found := [each for each in both if each.after_ms > _CLEARLY_SLOWER * each.before_ms]):
         return
     rows = [
-        [Cell(*context.scenario_links[name]), duration_cell(before), duration_cell(after)]
+        [Cell(*context.scenario_links[name]), cells.duration(before), cells.duration(after)]
         for name, before, after in found[:_MOST_SLOWED]
     ]
     yield Section(
-        title=f"{len(found):,} of {show.plural(len(both), 'scenario')} slowed on {context.day(runs[at])}",
+        title=f"{len(found):,} of {show.plural(len(both), 'scenario')} slowed on {day(runs[at])}",
         anchor="slowed",
         lead=[
             f"By a quarter or more. Medians of up to {_RUNS_EACH_SIDE} runs on each side, the most time lost first."
         ],
-        table=Table(
-            [Column("Scenario", "name"), Column("Before", "number"), Column("After", "number")], rows
-        ),
+        table=tabulate(["Scenario", "Before", "After"], rows),
         footer=first_of(len(rows), len(found)),
     )
-
-
-def duration_cell(ms: float | None) -> Cell:
-    return Cell(show.duration(ms), sort=ms)

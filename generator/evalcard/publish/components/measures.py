@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from evalcard.health.findings import Finding
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.measures import Mean, Measure, by_label, informative, metrics
 from evalcard.history.records import RunSummary
 from evalcard.history.suite import Suite
 from evalcard.publish.charts.model import LINE_COLOURS, Line, TimeChart
 from evalcard.publish.components import timeline, wording
-from evalcard.publish.components.blocks import Cell, Column, Section, Table, first_of, hint
+from evalcard.publish.components.blocks import Cell, Column, Columns, Section, first_of, hint, tabulate
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.site.addresses import scenarios_with
 from evalcard.support import formatting as show
@@ -82,10 +83,10 @@ def metric_chart(
     good = health.last_good_before(each for each in health.standing if each.is_about(measure))
     first = good if good and good.run_id in means else known[0]
     last = means[known[-1].run_id]
-    then = f", from {show.number(means[first.run_id].mean)} on {context.day(first)}" * (len(known) > 1)
+    then = f", from {show.number(means[first.run_id].mean)} on {day(first)}" * (len(known) > 1)
     lead = "A figure of the whole run." if measure.is_own else "Each run's mean."
     lead += f" The last is over {show.plural(last.scenarios, 'scenario')}." * bool(last.scenarios)
-    lead += f" Last recorded on {context.day(known[-1])}." * (known[-1] is not runs[-1])
+    lead += f" Last recorded on {day(known[-1])}." * (known[-1] is not runs[-1])
     return Section(
         title=stated(measure, last) + then,
         lead=[lead],
@@ -107,31 +108,30 @@ def own_table(context: SuiteContext, run: RunSummary, health: Health | None = No
         found = next((each for each in health.standing if each.is_about(measure)), None) if health else None
         values = (own.get(measure.name) for own in (before, run.own_metrics))
         cells = (Cell(show.number(value), sort=value) for value in values)
-        return [Cell(show.shorten(measure.name, 60)), _change_cell(context, found), *cells]
+        return [Cell(show.shorten(measure.name, 60)), _change_cell(found), *cells]
 
     ordered = in_order(context.suite, (Measure(name, True) for name in run.own_metrics), health)
-    columns = [
-        Column("Metric", "name"),
+    columns: Columns = [
+        "Metric",
         Column("Change", "status"),
-        Column("Run before", "number"),
-        Column("Latest" if health else "This run", "number"),
+        "Run before",
+        "Latest" if health else "This run",
     ]
     if rows := list(map(row, ordered[:_MOST_ROWS])):
         yield Section(
             title=f"{show.plural(len(ordered), 'metric')} of the whole run",
             anchor="metrics",
-            table=Table(columns, rows).without_empty_columns(),
+            table=tabulate(columns, rows),
             footer=first_of(len(rows), len(ordered)),
         )
 
 
-def _change_cell(context: SuiteContext, found: Finding | None) -> Cell:
+def _change_cell(found: Finding | None) -> Cell:
     if found is None:
         return Cell()
-    day = context.day(found.first_bad)
     if found.confirmed_by:
-        return Cell(f"Worse since {day}", is_loud=True)
-    return Cell(f"{'Dipped' if found.is_directed else 'Moved'} on {day}")
+        return Cell(f"Worse since {day(found.first_bad)}", is_loud=True)
+    return Cell(f"{'Dipped' if found.is_directed else 'Moved'} on {day(found.first_bad)}")
 
 
 def slice_tables(context: SuiteContext, health: Health) -> Iterator[Section]:
@@ -160,7 +160,7 @@ def slice_tables(context: SuiteContext, health: Health) -> Iterator[Section]:
                 value if is_one_label else f"{label}: {value}",
                 context.track_file(health, scenarios_with(name)),
             ),
-            _change_cell(context, fallen.get(name)),
+            _change_cell(fallen.get(name)),
             Cell(f"{mean.scenarios:,}"),
             Cell(write(mean.mean)),
         ]
@@ -168,18 +168,18 @@ def slice_tables(context: SuiteContext, health: Health) -> Iterator[Section]:
     ]
     subject = slices[0][1] if is_one_label else "label"
     rate = "Pass rate" if run.trials_scored == run.scored else "Trials passed"
-    columns = [
-        Column(subject.capitalize(), "name"),
+    columns: Columns = [
+        subject.capitalize(),
         Column("Change", "status"),
-        Column("Scenarios", "number"),
-        Column(show.shorten(measure or rate, 30), "number"),
+        "Scenarios",
+        show.shorten(measure or rate, 30),
     ]
     which = f"The {len(rows)} weakest of {len(slices):,}" if len(rows) < len(slices) else "The weakest first"
     yield Section(
         title=f"By {subject}",
         anchor="slices",
-        lead=[f"{which}, on {context.day(run)}."],
-        table=Table(columns, rows).without_empty_columns(),
+        lead=[f"{which}, on {day(run)}."],
+        table=tabulate(columns, rows),
         is_half=True,
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from evalcard.health import wording
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.publish.components import findings
 from evalcard.publish.components.blocks import Link, Notice, Text, joined
 from evalcard.publish.components.context import SuiteContext
@@ -27,15 +28,14 @@ def track_text(context: SuiteContext, health: Health, name: str) -> Text:
     """A track's state in one line, for a page that is about something else."""
     _, summary, since = health.reading
     opening: Text = [Link(name, context.track_file(health, "index.html")), ": "]
-    blocking = [each for each in health.incidents if set(each.findings) & set(health.blocking)]
-    if not blocking:
-        return [*opening, f"{summary}.", f" Since {context.day(since)}." if since else ""]
+    if not (blocking := findings.blocking_incidents(health)):
+        return [*opening, f"{summary}.", f" Since {day(since)}." if since else ""]
     *older, newest = blocking
     changes = wording.changes_with(context.suite, newest)
     return [
         *opening,
         context.incident_link(newest, wording.sentences(newest.standing)[0]),
-        f". Since {context.day(newest.first_bad)}.",
+        f". Since {day(newest.first_bad)}.",
         f" {wording.what_changed(changes)}" if changes else "",
         f" {show.plural(len(older), 'older incident is', 'older incidents are')} open too." if older else "",
     ]
@@ -103,5 +103,5 @@ def _run_news(context: SuiteContext, health: Health) -> Iterator[Notice]:
     if recovered := [
         each for each in health.incidents if each.closed_by is track.latest and each.ending == "recovered"
     ]:
-        link = context.incident_link(recovered[0], f"the regression of {context.day(recovered[0].first_bad)}")
+        link = context.incident_link(recovered[0], f"the regression of {day(recovered[0].first_bad)}")
         yield Notice(["Recovered from ", link, "."])

@@ -9,7 +9,18 @@ from evalcard.history.compare import Measured, measured
 from evalcard.history.measures import of_run
 from evalcard.history.periods import RECENT_DAYS, lookback, months
 from evalcard.history.pools import PASSES, Pool, Quantity
-from evalcard.publish.components.blocks import Cell, Column, Link, Notice, Pill, Section, Table, Text
+from evalcard.publish.components import cells
+from evalcard.publish.components.blocks import (
+    Cell,
+    Column,
+    Columns,
+    Link,
+    Notice,
+    Pill,
+    Section,
+    Text,
+    tabulate,
+)
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.measures import leading
 from evalcard.publish.components.wording import points
@@ -65,20 +76,11 @@ def by_month(context: SuiteContext, health: Health, pages: Mapping[str, str]) ->
                 ),
                 Cell(write(_mean(pool, quantity))),
                 Cell(show.money(pool.cost_per_trial if is_sound else None)),
-                Cell(show.duration(pool.p95_ms), sort=pool.p95_ms),
+                cells.duration(pool.p95_ms),
             ]
         )
-    titles = (
-        "Runs",
-        "Trials passed" if quantity is PASSES else show.shorten(quantity.name, 30),
-        "Cost per trial",
-        "p95",
-    )
-    columns = [
-        Column("Month", "name"),
-        Column("Change", "status"),
-        *(Column(each, "number") for each in titles),
-    ]
+    main = "Trials passed" if quantity is PASSES else show.shorten(quantity.name, 30)
+    columns: Columns = ["Month", Column("Change", "status"), "Runs", main, "Cost per trial", "p95"]
     lead = "The change is from the month before, on the scenarios that both hold." * (len(pools) > 1)
     lead += " Runs with widespread errors are left out." * any(errored.values())
     footer: Text = [Link("Compare any two runs, months or quarters", context.picker())]
@@ -86,7 +88,7 @@ def by_month(context: SuiteContext, health: Health, pages: Mapping[str, str]) ->
         title="Month by month",
         anchor="months",
         lead=[lead] * bool(lead),
-        table=Table(columns, rows[::-1], stacks=True).without_empty_columns(),
+        table=tabulate(columns, rows[::-1], stacks=True),
         footer=footer if len(context.suite.runs) > 1 else (),
     )
 

@@ -1,13 +1,13 @@
 """Show what repeated trials give: how soon a break is confirmed, and pass^k."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from statistics import median_low
 
 from evalcard.history.measures import reliability
 from evalcard.history.records import RunSummary
 from evalcard.history.track import Track
 from evalcard.publish.components import wording
-from evalcard.publish.components.blocks import Cell, Column, Section, Table, Text
+from evalcard.publish.components.blocks import Cell, Section, Text, tabulate
 from evalcard.publish.components.context import SuiteContext
 from evalcard.stats.falls.limits import BASELINE, SETTLED_AFTER
 from evalcard.stats.falls.singles import nights_to_confirm
@@ -74,22 +74,14 @@ def consistency(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
         bounds = clustered_interval(counts) if k == 1 else wilson(min(1, max(0, share)), len(counts))
         return Cell(f"{show.percent(share)} ({wording.interval(bounds)})", sort=round(share, 4))
 
-    columns = [
-        Column("Tries", "name"),
-        Column("All (pass^k)", "number"),
-        Column("Any (pass@k)", "number"),
-    ]
+    shown = rows if len(rows) <= 5 else [*rows[:3], rows[(len(rows) + 2) // 2], rows[-1]]
     yield Section(
         title=f"{show.percent(rows[0].pass_all)} pass one try; {show.percent(rows[-1].pass_all)} pass {rows[-1].k} in a row",
         anchor="reliability",
         lead=[f"Over {show.plural(len(counts), 'scenario')}. Brackets hold 95% intervals."],
-        table=Table(
-            columns,
-            [[Cell(str(k)), cell(k, every), cell(k, some)] for k, every, some in _thinned(rows)],
+        table=tabulate(
+            ["Tries", "All (pass^k)", "Any (pass@k)"],
+            ([Cell(str(k)), cell(k, every), cell(k, some)] for k, every, some in shown),
         ),
         is_half=True,
     )
-
-
-def _thinned(rows: Sequence[tuple[int, float, float]]) -> Sequence[tuple[int, float, float]]:
-    return rows if len(rows) <= 5 else [*rows[:3], rows[(len(rows) + 2) // 2], rows[-1]]

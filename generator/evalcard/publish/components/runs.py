@@ -9,8 +9,18 @@ from evalcard.health.state import Health
 from evalcard.history.measures import of_run
 from evalcard.history.records import RunSummary
 from evalcard.history.spending import known_cost
-from evalcard.publish.components import wording
-from evalcard.publish.components.blocks import Cell, Column, Figure, Link, Section, Table, Text
+from evalcard.publish.components import cells, wording
+from evalcard.publish.components.blocks import (
+    Cell,
+    Column,
+    Columns,
+    Figure,
+    Link,
+    Section,
+    Table,
+    Text,
+    tabulate,
+)
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.findings import change_cell
 from evalcard.publish.components.measures import leading, stated
@@ -154,9 +164,8 @@ def trials_each(context: SuiteContext, run: RunSummary) -> str:
     return f"{most if len(counts) == 1 else f'up to {most}'} per scenario"
 
 
-def run_cell(context: SuiteContext, run: RunSummary) -> Cell:
-    link = context.run_links[run.run_id]
-    return Cell(link.text, link.href, sort=run.run_id)
+def run_cell(context: SuiteContext, run: RunSummary, note: str | None = None) -> Cell:
+    return Cell(*context.run_links[run.run_id], note=note, sort=run.run_id)
 
 
 def runs_table(context: SuiteContext, runs: Sequence[RunSummary]) -> Table:
@@ -165,21 +174,12 @@ def runs_table(context: SuiteContext, runs: Sequence[RunSummary]) -> Table:
     # A run with no scenarios has room for more.
     measures = leading(context.suite, answered, None)[: 1 if answered.size else 3] if answered else []
     is_mixed = len({run.candidate for run in runs}) > 1
-    columns = [
-        Column("Run (UTC)", "name"),
-        Column("Candidate"),
-        Column("State", "status"),
-        Column("Change", "status"),
-        Column("Passed", "number"),
-        Column("Rate", "number"),
-        *(Column(show.shorten(each.name, 30), "number") for each in measures),
-        Column("Cost", "number"),
-        Column("Slowest 5%", "number"),
-    ]
+    words = Column("Candidate"), Column("State", "status"), Column("Change", "status")
+    means_titles = (show.shorten(each.name, 30) for each in measures)
+    columns: Columns = ["Run (UTC)", *words, "Passed", "Rate", *means_titles, "Cost", "Slowest 5%"]
 
     def row(run: RunSummary) -> list[Cell]:
         means = of_run(context.suite, run)
-        p95 = None if run.is_outage else run.p95_ms
         return [
             run_cell(context, run),
             Cell(run.candidate * is_mixed),
@@ -189,23 +189,23 @@ def runs_table(context: SuiteContext, runs: Sequence[RunSummary]) -> Table:
             Cell(show.percent(run.rate)),
             *(Cell(show.number(means[each].mean if each in means else None)) for each in measures),
             Cell(cost_text(run)),
-            Cell(show.duration(p95), sort=p95),
+            cells.duration(None if run.is_outage else run.p95_ms),
         ]
 
-    return Table(columns, list(map(row, reversed(runs))), stacks=True).without_empty_columns()
+    return tabulate(columns, map(row, reversed(runs)), stacks=True)
 
 
-def provenance(context: SuiteContext, run: RunSummary, title: str) -> Section:
+def provenance(context: SuiteContext, run: RunSummary) -> Section:
     facts: list[tuple[str, Text]] = [
         ("Time", [f"{show.day_and_time(run.run_at)} UTC"]),
         ("Candidate", [run.candidate]),
     ]
     if run.model and run.model != run.candidate:
         facts.append(("Model", [run.model]))
-    facts.append(("Commit", [context.commit(run) or "not recorded"]))
+    facts.append(("Commit", [context.commit(run.commit) if run.commit else "not recorded"]))
     job = web_address(run.url)
     facts.append(
         ("CI job", [Link(show.shorten(job.partition("://")[2], 70), job) if job else "not recorded"])
     )
     command = context.reproduce(run)
-    return Section(title=title, anchor="provenance", facts=facts, command=command)
+    return Section(title="Where this result came from", anchor="provenance", facts=facts, command=command)

@@ -1,47 +1,30 @@
 """Tables of scenarios and of trials."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary, ScenarioResult, TrialResult
-from evalcard.publish.components.blocks import Cell, Column, Fold, Pill, Table
+from evalcard.publish.components import cells
+from evalcard.publish.components.answers import LONGEST_ANSWER
+from evalcard.publish.components.blocks import Cell, Column, Columns, Fold, Table, tabulate
 from evalcard.publish.components.context import SCENARIO_PILLS, SuiteContext
 from evalcard.publish.components.findings import trend_cell
 from evalcard.publish.site.addresses import transcript_page, web_address
 from evalcard.support import formatting as show
 
-_SEVERITY = {"fail": 0, "flaky": 1, "error": 2, "skip": 4, "measured": 5, "pass": 6}
-_MISSING = Cell(pill=Pill("absent", "Missing"), sort=3)
-_LONGEST_TEXT = 4000
+_MOST_BYTES, _ROW_BYTES = 200_000, 400
 
 
 def worst_first(results: Iterable[ScenarioResult]) -> list[ScenarioResult]:
     return sorted(
         results,
         key=lambda r: (
-            _SEVERITY[r.status],
+            cells.SEVERITY[r.status],
             r.trials_passed / (r.trials_scored or 1),
             not r.gated,
             r.scenario,
         ),
     )
-
-
-def status_cell(result: ScenarioResult) -> Cell:
-    return Cell(pill=SCENARIO_PILLS[result.status], sort=_SEVERITY[result.status])
-
-
-def trials_cell(result: ScenarioResult) -> Cell:
-    errors = show.plural(result.trials_errored, "error") if result.trials_errored else None
-    if not result.trials_scored:
-        return Cell(errors or show.UNKNOWN)
-    share = round(result.trials_passed / result.trials_scored, 3)
-    return Cell(f"{result.trials_passed}/{result.trials_scored}", note=errors, sort=share)
-
-
-def cost_cell(result: ScenarioResult) -> Cell:
-    usd = None if result.trials_errored and not result.cost_usd else result.cost_usd
-    return Cell(show.money(usd, is_estimate=result.cost_is_estimate))
 
 
 def trial_cost(trial: TrialResult) -> str:
@@ -50,7 +33,7 @@ def trial_cost(trial: TrialResult) -> str:
     return show.money(usd, is_estimate=not trial.cost_is_reported)
 
 
-def name_cell(context: SuiteContext, result: ScenarioResult) -> Cell:
+def _name_cell(context: SuiteContext, result: ScenarioResult) -> Cell:
     note = None if result.status == "pass" else context.note(result)
     if not result.gated:
         note = f"outside the gate · {note}" if note else "outside the gate"
@@ -71,69 +54,83 @@ def scenario_table(
 
     `measure` is a name and each scenario's value.
     """
-    columns = [
-        Column("Scenario", "name"),
-        Column("Status", "status"),
-        Column("Trials", "number"),
-        Column("Confidence", "number"),
-    ]
+    has_strips = len(strip_runs) > 1 and any(run.scored for run in strip_runs)
     # A column that would say the same on every row, or only repeat the status, is left empty and so dropped.
     has_statuses = bool(missing) or any(result.status != "measured" for result in results)
     has_repeats = any(result.trials_scored + result.trials_errored > 1 for result in results)
-    names = [result.scenario for result in results]
+    measure_name, values = measure or ("", {})
+
+    def of_name(name: str) -> list[Cell]:
+        return [
+            Cell(show.number(values.get(name))),
+            trend_cell(trends_of, name) if trends_of and len(strip_runs) > 1 else Cell(),
+            Cell(strip=context.strip(name, strip_runs)) if has_strips else Cell(),
+        ]
+
     rows = [
         [
-            name_cell(context, result),
-            status_cell(result) if has_statuses else Cell(),
-            trials_cell(result) if has_repeats else Cell(),
+            _name_cell(context, result),
+            cells.status(result) if has_statuses else Cell(),
+            cells.trials(result) if has_repeats else Cell(),
             Cell(show.decimal(result.confidence) * with_confidence),
+            *of_name(result.scenario),
         ]
         for result in results
     ]
     place = sum(result.status not in ("pass", "measured") for result in results)
-    names[place:place] = missing
-    rows[place:place] = ([Cell(*context.scenario_links[name]), _MISSING, Cell(), Cell()] for name in missing)
-    if measure:
-        columns.append(Column(show.shorten(measure[0], 30), "number"))
-        for name, row in zip(names, rows, strict=True):
-            row.append(Cell(show.number(measure[1].get(name))))
-    if trends_of and len(strip_runs) > 1:
-        columns.append(Column("Trend", "status"))
-        for name, row in zip(names, rows, strict=True):
-            row.append(trend_cell(context, trends_of, name))
-    if len(strip_runs) > 1 and any(run.scored for run in strip_runs):
-        columns.append(Column(f"Last {len(strip_runs)} runs, newest on the right", "strip"))
-        for name, row in zip(names, rows, strict=True):
-            row.append(Cell(strip=context.strip(name, strip_runs)))
-    return Table(columns, rows, stacks=True).without_empty_columns()
+    rows[place:place] = (
+        [Cell(*context.scenario_links[name]), cells.MISSING, Cell(), Cell(), *of_name(name)]
+        for name in missing
+    )
+    of_result = "Scenario", Column("Status", "status"), "Trials", "Confidence"
+    strip = Column(f"Last {len(strip_runs)} runs, newest on the right", "strip")
+    return tabulate(
+        [*of_result, show.shorten(measure_name, 30), Column("Trend", "status"), strip], rows, stacks=True
+    )
+
+
+def that_fit(trials: Iterable[tuple[Cell, TrialResult]]) -> Iterator[tuple[Cell, TrialResult]]:
+    """Yield trials until their text would make the page too large."""
+    room = _MOST_BYTES
+    for owner, trial in trials:
+        if room <= 0:
+            return
+        texts = (text[:LONGEST_ANSWER].encode() for text in (trial.input, trial.output) if text)
+        room -= _ROW_BYTES + sum(map(len, [*texts, *(trial.notes or ()), *(trial.metrics or ())]))
+        yield owner, trial
 
 
 def trial_table(
-    context: SuiteContext, first_column: str, trials: Iterable[tuple[Cell, TrialResult]]
+    context: SuiteContext,
+    first_column: str,
+    trials: Iterable[tuple[Cell, TrialResult]],
+    *,
+    is_numbered: bool = True,
 ) -> Table:
     """Tabulate trials. Each comes with its first cell, which says whose it is."""
-    columns = [
-        Column(first_column, "name"),
-        Column("Trial", "number"),
+    numbers = "Score", "Confidence", "Latency", "Tokens in / out", "Cost"
+    columns: Columns = [
+        first_column,
+        "Trial",
         Column("Outcome", "status"),
-        *(Column(title, "number") for title in ("Score", "Confidence", "Latency", "Tokens in / out", "Cost")),
+        *numbers,
         Column("Trace", "status"),
     ]
     rows = [
         [
             Cell(owner.text, owner.href, note=_trial_note(trial), sort=owner.sort, folds=_folds(trial)),
-            Cell(f"#{trial.trial}", sort=trial.trial),
+            Cell(f"#{trial.trial}", sort=trial.trial) if is_numbered else Cell(),
             Cell(pill=SCENARIO_PILLS[trial.outcome]),
             Cell(show.number(trial.score)),
             Cell(show.decimal(trial.confidence)),
-            Cell(show.duration(trial.latency_ms), sort=trial.latency_ms),
-            Cell(_token_pair(trial), sort=trial.input_tokens),
+            cells.duration(trial.latency_ms),
+            Cell(_token_pair(trial), sort=cells.rounded(trial.input_tokens)),
             Cell(trial_cost(trial)),
             _trace_cell(context, trial),
         ]
         for owner, trial in trials
     ]
-    return Table(columns, rows, stacks=True).without_empty_columns()
+    return tabulate(columns, rows, stacks=True)
 
 
 def _trace_cell(context: SuiteContext, trial: TrialResult) -> Cell:
@@ -155,8 +152,10 @@ def _trial_note(trial: TrialResult) -> str | None:
 
 
 def _folds(trial: TrialResult) -> tuple[Fold, ...]:
+    if not (trial.input or trial.output or trial.metrics):
+        return ()
     metrics = "\n".join(
         f"{name}: {show.number(value)}" for name, value in sorted((trial.metrics or {}).items())
     )
     texts = (("Input", trial.input), ("Output", trial.output), ("Metrics", metrics))
-    return tuple(Fold(title, show.shorten(text, _LONGEST_TEXT)) for title, text in texts if text)
+    return tuple(Fold(title, show.shorten(text, LONGEST_ANSWER)) for title, text in texts if text)

@@ -1,15 +1,16 @@
 """Where the money went: by month, candidate, scenario and path."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from math import fsum
 
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.records import RunSummary
 from evalcard.history.spending import MonthSpend, Move, moves, recent_runs
-from evalcard.publish.components.blocks import Cell, Column, Section, Table, first_of
+from evalcard.publish.components import cells
+from evalcard.publish.components.blocks import Cell, Section, Table, first_of, tabulate
 from evalcard.publish.components.context import SuiteContext
-from evalcard.publish.components.latency import duration_cell
-from evalcard.publish.components.scenarios import cost_cell
 from evalcard.support import formatting as show
 
 _MOST_SCENARIOS, _MOST_PATHS = 20, 50
@@ -51,25 +52,24 @@ def by_month(context: SuiteContext, health: Health) -> Iterator[Section]:
         [
             Cell(show.month(month), sort=month.year * 12 + month.month),
             Cell(f"{sum(each.runs for each in group if each.purpose == 'run'):,}"),
-            total(group),
-            *(total([each for each in group if each.purpose == purpose]) for purpose in parts),
+            _total(group),
+            *(_total([each for each in group if each.purpose == purpose]) for purpose in parts),
         ]
         for month, group in months.items()
     ]
-    titles = ("Runs", "Cost", *map(_PURPOSES.__getitem__, parts))
     whose = f"Every run of {show.listed(sorted(candidates), 3)}, with any reruns that checked one."
     yield Section(
-        title=f"By month: {total(own).text} in all",
+        title=f"By month: {_total(own).text} in all",
         anchor="months",
-        lead=[f"{whose} {of_the_judge(own)}"],
-        table=Table([Column("Month", "name"), *(Column(title, "number") for title in titles)], rows),
+        lead=[f"{whose} {_judge_share(own)}"],
+        table=tabulate(["Month", "Runs", "Cost", *(_PURPOSES[each] for each in parts)], rows),
         is_half=True,
     )
 
 
-def of_the_judge(spent: Sequence[MonthSpend]) -> str:
+def _judge_share(spent: Sequence[MonthSpend]) -> str:
     if judged := [each for each in spent if each.purpose == "judge"]:
-        return f"Grading took {total(judged).text} of it, where that is recorded."
+        return f"Grading took {_total(judged).text} of it, where that is recorded."
     return "What a judge cost is not recorded, and is left out."
 
 
@@ -80,26 +80,14 @@ def by_candidate(context: SuiteContext) -> Iterator[Section]:
         groups.setdefault(each.candidate, []).append(each)
     if len(groups) < 2 or all(each.usd is None for each in spent):
         return
-    latest, tracks = spent[0].month, context.health.tracks
-    rows = [
-        [
-            Cell(name, context.track_file(tracks[name], "cost.html") if name in tracks else None),
-            total([each for each in group if each.month == latest]),
-            total(group),
-        ]
-        for name, group in groups.items()
-    ]
-    rows.sort(key=lambda row: -(row[2].sort or 0))
-    columns = [
-        Column("Candidate", "name"),
-        Column(show.month(latest), "number"),
-        Column("All time", "number"),
-    ]
+    tracks = context.health.tracks
+    links = {name: context.track_file(health, "cost.html") for name, health in tracks.items()}
+    rows = [(Cell(name, links.get(name)), group) for name, group in groups.items()]
     yield Section(
-        title=f"By candidate: {total(spent).text} in all",
+        title=f"By candidate: {_total(spent).text} in all",
         anchor="candidates",
         lead=["The most expensive first."],
-        table=Table(columns, rows),
+        table=_totals("Candidate", rows, spent[0].month),
         is_half=True,
     )
 
@@ -110,29 +98,31 @@ def of_project(contexts: Sequence[SuiteContext]) -> Iterator[Section]:
     if all(each.usd is None for each in spent):
         return
     latest = max(each.month for each in spent)
-    groups = [(context, context.details.spend_by_month) for context in contexts]
     rows = [
-        [
-            Cell(context.suite.title, context.file("cost.html")),
-            total([each for each in own if each.month == latest]),
-            total(own),
-        ]
-        for context, own in groups
-        if any(each.usd is not None for each in own)
+        (Cell(context.suite.title, context.file("cost.html")), context.details.spend_by_month)
+        for context in contexts
+        if any(each.usd is not None for each in context.details.spend_by_month)
     ]
-    rows.sort(key=lambda row: -(row[2].sort or 0))
-    this_month = total([each for each in spent if each.month == latest]).text
-    columns = [Column("Suite", "name"), Column(show.month(latest), "number"), Column("All time", "number")]
+    this_month = _total([each for each in spent if each.month == latest]).text
     yield Section(
-        title=f"Spend: {total(spent).text} in all"
+        title=f"Spend: {_total(spent).text} in all"
         + f", {this_month} in {show.month(latest)}" * (this_month != show.UNKNOWN),
         anchor="spend",
-        lead=[f"Every run and rerun of every candidate. {of_the_judge(spent)}"],
-        table=Table(columns, rows),
+        lead=[f"Every run and rerun of every candidate. {_judge_share(spent)}"],
+        table=_totals("Suite", rows, latest),
     )
 
 
-def total(group: Sequence[MonthSpend]) -> Cell:
+def _totals(title: str, groups: Iterable[tuple[Cell, Sequence[MonthSpend]]], month: datetime) -> Table:
+    """Tabulate each group's spend in one month and in all, the most expensive first."""
+    rows = [
+        [name, _total([each for each in own if each.month == month]), _total(own)] for name, own in groups
+    ]
+    rows.sort(key=lambda row: -(row[2].sort or 0))
+    return tabulate([title, show.month(month), "All time"], rows)
+
+
+def _total(group: Sequence[MonthSpend]) -> Cell:
     if not (known := [each.usd for each in group if each.usd is not None]):
         return Cell(show.UNKNOWN)
     prefix = (
@@ -151,7 +141,6 @@ def by_scenario(context: SuiteContext, health: Health) -> Iterator[Section]:
         lead = f"Every trial costs less than 1.5 times the mean of {show.money(mean_trial)}."
         yield Section(title="By scenario: the spend is even", anchor="scenarios", lead=[lead])
         return
-    titles = ("Share", "Total", "Mean trial", "Costliest trial")
     rows = [
         [
             Cell(*context.scenario_links[each.scenario]),
@@ -163,15 +152,13 @@ def by_scenario(context: SuiteContext, health: Health) -> Iterator[Section]:
         ]
         for each in spent[:_MOST_SCENARIOS]
     ]
-    columns = [Column("Scenario", "name"), *(Column(title, "number") for title in titles)]
+    columns = ["Scenario", "Share", "Total", "Mean trial", "Costliest trial"]
     share = show.percent(spent[0].usd / whole)
     yield Section(
         title=f"By scenario: {show.shorten(spent[0].scenario, 40)} took {share} of the spend",
         anchor="scenarios",
-        lead=[
-            f"Of {show.money(whole)} over {show.plural(len(recent), 'run')} since {context.day(recent[0])}."
-        ],
-        table=Table(columns, rows, stacks=True).without_empty_columns(),
+        lead=[f"Of {show.money(whole)} over {show.plural(len(recent), 'run')} since {day(recent[0])}."],
+        table=tabulate(columns, rows, stacks=True),
         footer=first_of(len(rows), len(spent)),
     )
 
@@ -181,16 +168,19 @@ def typical_trials(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
     results = [r for r in context.suite.results[run.run_id].values() if r.cost_usd or r.latency_ms]
     results.sort(key=lambda result: (-(result.cost_usd or 0), -(result.latency_ms or 0), result.scenario))
     rows = [
-        [Cell(*context.scenario_links[result.scenario]), cost_cell(result), duration_cell(result.latency_ms)]
+        [
+            Cell(*context.scenario_links[result.scenario]),
+            cells.cost(result),
+            cells.duration(result.latency_ms),
+        ]
         for result in results[:_MOST_SCENARIOS]
     ]
-    columns = [Column("Scenario", "name"), Column("Cost per trial", "number"), Column("Latency", "number")]
     if rows:
         yield Section(
             title=f"By scenario, {'most expensive' if results[0].cost_usd else 'slowest'} first",
             anchor="scenarios",
             lead=["Medians over each scenario's trials."],
-            table=Table(columns, rows).without_empty_columns(),
+            table=tabulate(["Scenario", "Cost per trial", "Latency"], rows),
             footer=first_of(len(rows), len(results)),
         )
 
@@ -199,20 +189,19 @@ def by_path(context: SuiteContext, health: Health, run: RunSummary) -> Iterator[
     paths = context.details.cost_by_path[health.track.candidate]
     if not any(path.input_tokens or path.cost_usd or path.latency_ms for path in paths):
         return
-    titles = ("Scenarios", "Trials", "Tokens in", "Tokens out", "Cost per trial", "Latency")
     rows = [
         [
             Cell(path.path),
-            Cell(f"{path.scenarios:,}"),
-            Cell(f"{path.trials:,}"),
-            Cell(show.tokens(path.input_tokens), sort=path.input_tokens),
-            Cell(show.tokens(path.output_tokens), sort=path.output_tokens),
+            cells.count(path.scenarios),
+            cells.count(path.trials),
+            cells.tokens(path.input_tokens),
+            cells.tokens(path.output_tokens),
             Cell(show.money(path.cost_usd, is_estimate=run.prices is not None)),
-            duration_cell(path.latency_ms),
+            cells.duration(path.latency_ms),
         ]
         for path in paths[:_MOST_PATHS]
     ]
-    columns = [Column("Path", "name"), *(Column(title, "number") for title in titles)]
+    columns = ["Path", "Scenarios", "Trials", "Tokens in", "Tokens out", "Cost per trial", "Latency"]
     is_priced = run.prices and any(path.cost_usd is not None for path in paths)
     yield Section(
         title="By path",
@@ -221,6 +210,6 @@ def by_path(context: SuiteContext, health: Health, run: RunSummary) -> Iterator[
             if is_priced
             else "Medians over each path's trials."
         ],
-        table=Table(columns, rows, stacks=True).without_empty_columns(),
+        table=tabulate(columns, rows, stacks=True),
         footer=first_of(len(rows), len(paths)),
     )

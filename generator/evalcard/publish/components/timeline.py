@@ -9,13 +9,12 @@ from operator import itemgetter
 
 from evalcard.health.incidents import Incident
 from evalcard.health.state import Health
-from evalcard.health.wording import change, scenarios_changed, title
+from evalcard.health.wording import change, day, scenarios_changed, title
 from evalcard.history.changes import changed_settings
 from evalcard.history.compare import measured
 from evalcard.history.pools import PASSES, pooled
 from evalcard.history.records import RunSummary
 from evalcard.history.roster import steady_rates
-from evalcard.history.suite import Suite
 from evalcard.publish.charts.model import Event, Key, Limit, Line, Point, TimeChart
 from evalcard.publish.components import wording
 from evalcard.publish.components.blocks import Section
@@ -40,7 +39,7 @@ def line(
     value: Callable[[RunSummary], float | None],
     tip: Callable[[RunSummary], str],
 ) -> Line:
-    return Line(name, [Point(run.run_at, value(run), f"{show.day(run.run_at)}: {tip(run)}") for run in runs])
+    return Line(name, [Point(run.run_at, value(run), f"{day(run)}: {tip(run)}") for run in runs])
 
 
 def with_average(values: Line, write: Callable[[float], str]) -> list[Line]:
@@ -96,53 +95,55 @@ def _falls(health: Health, runs: Sequence[RunSummary], *, with_sizes: bool) -> I
     }
     largest = nsmallest(_MOST_SIZED, sizes, key=sizes.__getitem__)
     for each in shown:
-        at, size = each.first_bad.run_at, wording.points(sizes[each]).lstrip("0") if each in largest else ""
-        yield Event(at, _FALL, f"{show.day(at)}: Regression: {title(each.first_findings)}", size)
-    archived = (
-        run for run in runs if run.status_is_recorded and health.news[run.run_id].verdict == "regression"
-    )
-    yield from (
-        Event(run.run_at, _FALL, f"{show.day(run.run_at)}: {wording.what_happened(health, run)}")
-        for run in archived
-    )
-
-
-def _roster_changes(suite: Suite, runs: Sequence[RunSummary]) -> Iterator[tuple[RunSummary, str]]:
-    """Describe the scenarios added, removed and redefined between complete runs."""
-    for before, run in pairwise(run for run in runs if run.is_complete and run.is_comparable):
-        if words := scenarios_changed(suite, before, run):
-            yield run, show.listed(words)
+        size = wording.points(sizes[each]).lstrip("0") if each in largest else ""
+        yield event(each.first_bad, _FALL, f"Regression: {title(each.first_findings)}", size)
+    for run in runs:
+        if run.status_is_recorded and health.news[run.run_id].verdict == "regression":
+            yield event(run, _FALL, wording.what_happened(health, run))
 
 
 def events(
     context: SuiteContext, health: Health, runs: Sequence[RunSummary], *, with_sizes: bool = False
 ) -> list[Event]:
-    found = list(_falls(health, runs, with_sizes=with_sizes))
-    found += (
-        Event(run.run_at, _RISE, f"{show.day(run.run_at)}: {wording.what_happened(health, run)}")
+    """The marks on a chart of results over `runs`, which are the track's latest."""
+    rises = (
+        event(run, _RISE, wording.what_happened(health, run))
         for run in runs
         if health.news[run.run_id].verdict == "improvement"
     )
-    found += [
-        Event(run.run_at, key, f"{show.day(run.run_at)}: {key.label}")
+    return [*_falls(health, runs, with_sizes=with_sizes), *rises, *circumstances(context, health, len(runs))]
+
+
+def circumstances(context: SuiteContext, health: Health, count: int) -> list[Event]:
+    """The marks that every chart of the track's last `count` runs has: outages, changes and notes."""
+    return context.once(_circumstances, health, count)
+
+
+def _circumstances(health: Health, count: int) -> list[Event]:
+    suite, runs = health.suite, health.track.runs[-count:]
+    found = [
+        event(run, key, key.label)
         for run in runs
         if (key := _OUTAGE if run.is_outage else {"error": _OUTAGE, "partial": _PARTIAL}.get(run.status))
     ]
     found += (
-        Event(run.run_at, _ROSTER, f"{show.day(run.run_at)}: {words}")
-        for run, words in _roster_changes(context.suite, runs)
+        event(run, _ROSTER, show.listed(words))
+        for before, run in pairwise(run for run in runs if run.is_complete and run.is_comparable)
+        if (words := scenarios_changed(suite, before, run))
     )
-    found += (
-        Event(run.run_at, _SWITCH, f"{show.day(run.run_at)}: {words}") for run, words in setup_changes(runs)
-    )
+    found += (event(run, _SWITCH, words) for run, words in setup_changes(runs))
     first, last = runs[0].run_at, runs[-1].run_at
     return found + [
         Event(min(max(note.date, first), last), _NOTE, f"{show.day(note.date)}: {note.text}")
-        for note in context.suite.annotations
+        for note in suite.annotations
         if note.date
         and first.date() <= note.date.date() <= last.date()
         and any(note.covers(run.suite, run.candidate) for run in runs)
     ]
+
+
+def event(run: RunSummary, key: Key, words: str, label: str = "") -> Event:
+    return Event(run.run_at, key, f"{day(run)}: {words}", label)
 
 
 def pass_rate(context: SuiteContext, health: Health, runs: Sequence[RunSummary]) -> Iterator[Section]:
@@ -190,7 +191,7 @@ def pass_rate(context: SuiteContext, health: Health, runs: Sequence[RunSummary])
         limit=Limit(bar, f"{show.threshold(bar)} gate") if is_gated else None,
         events=events(context, health, runs, with_sizes=True),
     )
-    heading = _finding(context, health, runs, "The gated pass rate" if is_counted_apart else "Pass rate")
+    heading = _title(health, runs, "The gated pass rate" if is_counted_apart else "Pass rate")
     yield Section(title=heading, lead=[lead], chart=chart, is_half=True)
 
 
@@ -202,20 +203,20 @@ def _gated_tip(run: RunSummary) -> str:
     return f"{run.gated_passed:,} of {run.gated_scored:,} that the gate counts"
 
 
-def _finding(context: SuiteContext, health: Health, runs: Sequence[RunSummary], subject: str) -> str:
+def _title(health: Health, runs: Sequence[RunSummary], subject: str) -> str:
     """Write the chart's title. Only complete runs count towards what it says of the gate."""
     latest = next(run for run in reversed(runs) if run.rate is not None)
     good = health.last_good_before(each for each in health.blocking if each.kind.topic == "answers")
     if good and (good.pass_rate or 0) > (latest.pass_rate or 0):
-        return f"Pass rate is {show.percent(latest.pass_rate)}, from {show.percent(good.pass_rate)} on {context.day(good)}"
+        return f"Pass rate is {show.percent(latest.pass_rate)}, from {show.percent(good.pass_rate)} on {day(good)}"
     if (failed := health.deciding_run) is not health.track.latest and failed.is_under_threshold:
-        return f"The last full run, on {context.day(failed)}, was under the gate"
+        return f"The last full run, on {day(failed)}, was under the gate"
     whole = [run for run in health.track.runs if run.status in ("pass", "fail") and run.gated_scored]
     if len(whole) < 2:
-        return f"Pass rate was {show.percent(latest.pass_rate)} on {context.day(latest)}"
+        return f"Pass rate was {show.percent(latest.pass_rate)} on {day(latest)}"
     is_under = whole[-1].is_under_threshold
     streak = list(takewhile(lambda run: run.is_under_threshold == is_under, reversed(whole)))
-    start = context.day(streak[-1])
+    start = day(streak[-1])
     if len(streak) == 1:
         return f"{subject} {'fell under' if is_under else 'came back to'} the gate on {start}"
     since = "in every complete run" if len(streak) == len(whole) else f"since {start}"

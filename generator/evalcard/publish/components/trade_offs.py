@@ -10,9 +10,9 @@ from evalcard.publish.components.blocks import Section
 from evalcard.support import formatting as show
 
 
-def sections(pools: Sequence[Pool]) -> Iterator[Section]:
-    yield from _section(pools, "cost", "cost per trial", "usd", attrgetter("cost_per_trial"), show.money)
-    yield from _section(
+def sections(pools: Sequence[Pool]) -> list[Section]:
+    by_cost = _section(pools, "cost", "cost per trial", "usd", attrgetter("cost_per_trial"), show.money)
+    by_latency = _section(
         pools,
         "latency",
         "time within which 95% of trials end",
@@ -20,6 +20,7 @@ def sections(pools: Sequence[Pool]) -> Iterator[Section]:
         lambda pool: pool.p95_ms and pool.p95_ms / 1000,
         lambda seconds: show.duration(seconds * 1000),
     )
+    return [*by_cost, *by_latency]
 
 
 def _section(

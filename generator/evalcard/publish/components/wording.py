@@ -2,6 +2,7 @@
 
 from evalcard.health import wording
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.compare import Comparison, Measured
 from evalcard.history.records import RunSummary
 from evalcard.stats.paired import ALPHA
@@ -26,7 +27,7 @@ def what_happened(health: Health | None, run: RunSummary) -> str:
         if ended := [
             each for each in health.incidents if each.closed_by is run and each.ending == "recovered"
         ]:
-            return f"Recovered from the regression of {wording.day(ended[0].first_bad)}"
+            return f"Recovered from the regression of {day(ended[0].first_bad)}"
         return f"{show.plural(len(news.improved), 'scenario') if news.improved else 'The suite'} improved"
     if news.verdict == "unknown":
         if run.is_outage:
@@ -35,7 +36,7 @@ def what_happened(health: Health | None, run: RunSummary) -> str:
             return "Not compared: the run has only totals"
         return "Not compared: there is no earlier run"
     if news.down_since:
-        return f"Still down since {wording.day(news.down_since)}"
+        return f"Still down since {day(news.down_since)}"
     if news.has_only_moved:
         return "A metric has moved, and no setting says which way is better"
     return "A drop that is not confirmed" if news.verdict == "dip" else "No drop detected"

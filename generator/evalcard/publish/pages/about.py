@@ -10,7 +10,7 @@ from evalcard.history.roster import RETIRED_AFTER
 from evalcard.model.config import Settings
 from evalcard.model.redaction import Redactor
 from evalcard.model.run import Run
-from evalcard.publish.components.blocks import Cell, Column, Page, Section, Table, Text, hint
+from evalcard.publish.components.blocks import Cell, Column, Page, Section, Text, hint, tabulate
 from evalcard.publish.components.context import SuiteContext
 from evalcard.stats import paired
 from evalcard.stats.falls import limits
@@ -261,7 +261,7 @@ def _left_out(context: SuiteContext) -> Iterator[Section]:
         yield Section(
             title=f"{show.plural(len(rows), 'file')} skipped",
             anchor="skipped",
-            table=Table([Column("File", "name"), Column("Why")], rows[:_MOST_FILES]),
+            table=tabulate(["File", Column("Why")], rows[:_MOST_FILES]),
             footer=_cut(len(rows)),
             is_folded=len(rows) > 15,
         )
@@ -282,9 +282,9 @@ def _files(context: SuiteContext) -> Section:
         title=f"{show.plural(len(rows), 'file')} read",
         anchor="files",
         lead=[f"{redacted} from the results on this site."] if collection.redacted else (),
-        table=Table(
-            [Column("File", "name"), Column("Format"), Column("Runs", "number")],
-            [[Cell(name), Cell(kind), Cell(f"{count:,}")] for name, kind, count in rows[:_MOST_FILES]],
+        table=tabulate(
+            ["File", Column("Format"), "Runs"],
+            ([Cell(name), Cell(kind), Cell(f"{count:,}")] for name, kind, count in rows[:_MOST_FILES]),
         ),
         footer=_cut(len(rows)),
         is_folded=len(rows) > 15,

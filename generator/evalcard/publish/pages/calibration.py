@@ -5,20 +5,20 @@ from dataclasses import replace
 from itertools import groupby
 
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.calibration import Calibration
 from evalcard.history.records import ScenarioResult
 from evalcard.publish.charts.model import Dot, DotChart, Key, TimeChart
 from evalcard.publish.components import timeline, wording
 from evalcard.publish.components.blocks import (
     Cell,
-    Column,
     Figure,
     Notice,
     Page,
     Section,
-    Table,
     first_of,
     hint,
+    tabulate,
 )
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.scenarios import scenario_table
@@ -167,12 +167,12 @@ def _trend(context: SuiteContext, health: Health) -> Iterator[Section]:
         return
     whole = [run for run in known if run.status != "partial"] or known
     first, last = whole[0], whole[-1]
-    then = f", from {scores[first.run_id]:.2f} on {context.day(first)}" if first is not last else ""
+    then = f", from {scores[first.run_id]:.2f} on {day(first)}" if first is not last else ""
     line = timeline.line(
         "Brier", runs, lambda run: scores.get(run.run_id), lambda run: f"{scores.get(run.run_id, 0):.3f}"
     )
     yield Section(
-        title=f"Brier score {scores[last.run_id]:.2f} on {context.day(last)}{then}",
+        title=f"Brier score {scores[last.run_id]:.2f} on {day(last)}{then}",
         lead=["The squared gap between confidence and outcome. Lower is better."],
         chart=TimeChart(unit="number", lines=[line], events=timeline.events(context, health, runs)),
         is_half=True,
@@ -181,12 +181,6 @@ def _trend(context: SuiteContext, health: Health) -> Iterator[Section]:
 
 def _accepted(found: Calibration) -> Section:
     total = found.accepted[0].trials
-    columns = [
-        Column("Confidence", "name"),
-        Column("Kept", "number"),
-        Column("Right", "number"),
-        Column("95% interval", "number"),
-    ]
     rows = [
         [
             Cell(f"{cut_off:.2f} or more" if cut_off else "any", sort=cut_off),
@@ -199,7 +193,8 @@ def _accepted(found: Calibration) -> Section:
     lead = (
         "What you would get by handing the less confident answers to a person. Here every trial counts once."
     )
-    return Section(title="If only confident answers were accepted", lead=[lead], table=Table(columns, rows))
+    table = tabulate(["Confidence", "Kept", "Right", "95% interval"], rows)
+    return Section(title="If only confident answers were accepted", lead=[lead], table=table)
 
 
 def _named(

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from evalcard.health.standings import is_whole
+from evalcard.health.standings import is_whole, standings
+from evalcard.health.wording import day
 from evalcard.history.compare import Comparison, difference
 from evalcard.history.pools import Pool
-from evalcard.publish.components import answers, trade_offs, wording
+from evalcard.publish.components import answers, cells, trade_offs, wording
 from evalcard.publish.components import runs as run_parts
 from evalcard.publish.components.blocks import (
     Cell,
@@ -14,10 +15,10 @@ from evalcard.publish.components.blocks import (
     Page,
     Pill,
     Section,
-    Table,
     Tone,
     first_of,
     hint,
+    tabulate,
 )
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.differences import from_to
@@ -30,6 +31,7 @@ _MOST_MEASURES = 3
 _MOST_GAPS = 200
 _MOST_ANSWERS = 4
 _MOST_UNFOLDED = 3
+_RESULT = Column("Result", "status")
 _TONES: dict[str, Tone] = {
     "Better": "pass",
     "Worse": "fail",
@@ -43,7 +45,7 @@ _TONES: dict[str, Tone] = {
 
 
 def page(context: SuiteContext) -> Page:
-    path, found = context.own_file("compare.html"), context.standings()
+    path, found = context.own_file("compare.html"), context.once(standings, context.health)
     any_two = Link("Compare any two runs, months or quarters", context.picker())
     if found is None or not found.comparisons:
         summary = hint("Run the suite with a second `candidate` to compare the two, scenario by scenario.")
@@ -82,7 +84,7 @@ def page(context: SuiteContext) -> Page:
             _candidates(context, baseline, comparisons),
             *_measures(comparisons),
             *_gaps(comparisons),
-            *context.shared(trade_offs.sections, tuple(pools)),
+            *context.once(trade_offs.sections, tuple(pools)),
             *(
                 section
                 for each in comparisons
@@ -134,28 +136,23 @@ def _candidates(context: SuiteContext, baseline: Pool, comparisons: Sequence[Com
                 run_parts.qualified_cost(pool.latest, None if pool.latest.is_outage else cost),
                 note=None if cost is None else caveat,
             ),
-            Cell(show.duration(pool.p95_ms), note=None if pool.p95_ms is None else caveat, sort=pool.p95_ms),
+            cells.duration(pool.p95_ms)._replace(note=None if pool.p95_ms is None else caveat),
         ]
 
     numbers = ("Passed", "Difference", "Wins / losses", "p", "Cost per trial", "p95")
-    columns = [
-        Column("Candidate", "name"),
-        Column("Result", "status"),
-        *(Column(title, "number") for title in numbers),
-    ]
     rows = [row(baseline, None), *(row(each.after, each) for each in comparisons)]
     key = (
         "The difference is in the share of trials passed, with its 95% interval under it. Wins and losses count "
         "scenarios. p is how often chance and drift alone would give so large a difference, "
         "adjusted for the number of candidates."
     )
-    table = Table(columns, rows, stacks=True).without_empty_columns()
+    table = tabulate(["Candidate", _RESULT, *numbers], rows, stacks=True)
     return Section(title="Candidates", table=table, footer=[key] * any(each.test for each in comparisons))
 
 
 def _remarks(pool: Pool, found: Comparison | None) -> str:
     """Say which runs a row covers, and what was left out."""
-    first, last = (show.day(run.run_at) for run in (pool.runs[0], pool.latest))
+    first, last = day(pool.runs[0]), day(pool.latest)
     remarks = [
         show.plural(len(pool.runs), "run") + (f" on {first}" if first == last else f", {first} to {last}")
     ]
@@ -191,9 +188,8 @@ def _measures(comparisons: Sequence[Comparison]) -> Iterator[Section]:
         for each in found.measures[: 2 * _MOST_MEASURES]
     ]
     if rows:
-        numbers = (Column(title, "number") for title in ("Baseline", "Candidate", "p"))
-        table = Table([Column("Mean of", "name"), Column("Result", "status"), *numbers], rows, stacks=True)
-        yield Section(title="Scores and metrics", anchor="measures", table=table.without_empty_columns())
+        table = tabulate(["Mean of", _RESULT, "Baseline", "Candidate", "p"], rows, stacks=True)
+        yield Section(title="Scores and metrics", anchor="measures", table=table)
 
 
 def _gaps(comparisons: Sequence[Comparison]) -> Iterator[Section]:
@@ -208,13 +204,11 @@ def _gaps(comparisons: Sequence[Comparison]) -> Iterator[Section]:
     ]
     if rows:
         whose = show.shorten(comparisons[0].after.candidate, 30) if len(comparisons) == 1 else "Candidate"
-        numbers = (Column(title, "number") for title in ("Baseline", whose))
-        columns = [Column("Metric", "name"), Column("Result", "status"), *numbers]
         yield Section(
             title="Metrics of the whole run",
             anchor="metrics",
             lead=["Means over those runs. Differences are not tested for significance, and may be chance."],
-            table=Table(columns, rows[:_MOST_GAPS]).without_empty_columns(),
+            table=tabulate(["Metric", _RESULT, "Baseline", whose], rows[:_MOST_GAPS]),
             footer=first_of(_MOST_GAPS, len(rows)),
         )
 
@@ -239,8 +233,7 @@ def _differing(context: SuiteContext, found: Comparison, *, is_brief: bool) -> I
         ]
         for name in names[:_MOST_SCENARIOS]
     ]
-    titles = ["Trials passed", *(show.shorten(each.name, 30) for each in shifts)]
-    columns = [Column("Scenario", "name"), *(Column(title, "number") for title in titles)]
+    columns = ["Scenario", "Trials passed", *(show.shorten(each.name, 30) for each in shifts)]
     everything = context.picker(found.before.latest, found.after.latest)
     measure = shifts[0].name if shifts else None
     pairs = (
@@ -250,7 +243,7 @@ def _differing(context: SuiteContext, found: Comparison, *, is_brief: bool) -> I
     yield Section(
         title=f"{found.after.candidate} differs on {show.plural(len(names), 'scenario')}",
         lead=[f"From the baseline's result to its own; the {len(rows):,} largest differences."],
-        table=Table(columns, rows, stacks=bool(shifts)).without_empty_columns(),
+        table=tabulate(columns, rows, stacks=bool(shifts)),
         footer=[Link("Their latest runs side by side", everything)],
         is_folded=is_brief,
     )

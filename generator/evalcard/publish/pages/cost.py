@@ -6,12 +6,22 @@ from itertools import pairwise
 from evalcard.health import wording
 from evalcard.health.kinds import COST, LATENCY, Kind
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.records import RunSummary
 from evalcard.history.spending import cost_per_pass, known_cost, moves
 from evalcard.publish.charts.model import Event, Key, Limit, TimeChart
-from evalcard.publish.components import latency, spending, timeline
+from evalcard.publish.components import cells, latency, spending, timeline
 from evalcard.publish.components import runs as run_parts
-from evalcard.publish.components.blocks import Cell, Column, Figure, Notice, Page, Section, Table, Tone, hint
+from evalcard.publish.components.blocks import (
+    Cell,
+    Figure,
+    Notice,
+    Page,
+    Section,
+    Tone,
+    hint,
+    tabulate,
+)
 from evalcard.publish.components.context import SuiteContext
 from evalcard.support import formatting as show
 
@@ -66,7 +76,7 @@ def _notices(context: SuiteContext, health: Health, run: RunSummary) -> Iterator
     for step in reversed(latest_of_each_kind.values()):
         if step.kind.topic == "spending":
             scope = ", on the same scenarios" if step.kind is COST else ""
-            rise = f"{wording.title([step])} on {context.day(step.first_bad)}{scope}."
+            rise = f"{wording.title([step])} on {day(step.first_bad)}{scope}."
             moved = (
                 spending.what_moved(step.last_good, step.first_bad)
                 if step.last_good and step.kind is COST
@@ -98,7 +108,7 @@ def _cost_chart(context: SuiteContext, health: Health, runs: Sequence[RunSummary
         return
     whole = [run for run in costed if run.is_complete and not run.cost_is_partial] or costed
     first, last = whole[0], whole[-1]
-    then = f", against {run_parts.cost_text(first)} on {context.day(first)}" * (first is not last)
+    then = f", against {run_parts.cost_text(first)} on {day(first)}" * (first is not last)
     resized = [
         (run, f"a run went from {move.before:,.0f} to {move.after:,.0f} trials")
         for before, run in pairwise(whole)
@@ -106,13 +116,13 @@ def _cost_chart(context: SuiteContext, health: Health, runs: Sequence[RunSummary
         if move.what == "trials"
     ]
     events = _events(context, health, COST)
-    events += (Event(run.run_at, _RESIZED, f"{context.day(run)}: {words}") for run, words in resized)
+    events += (timeline.event(run, _RESIZED, words) for run, words in resized)
     costs = timeline.line("cost", runs, known_cost, run_parts.cost_text)
     yield Section(
         title=f"A run costs {run_parts.cost_text(last)}{then}",
         lead=[
             spending.what_moved(first, last) or "The cost of each run. An unknown cost leaves a gap.",
-            *(f" On {context.day(run)}, {words}." for run, words in resized[-_MOST_RESIZED:]),
+            *(f" On {day(run)}, {words}." for run, words in resized[-_MOST_RESIZED:]),
         ],
         chart=TimeChart(unit="usd", lines=[costs], events=events),
         is_half=True,
@@ -121,13 +131,12 @@ def _cost_chart(context: SuiteContext, health: Health, runs: Sequence[RunSummary
 
 def _events(context: SuiteContext, health: Health, kind: Kind) -> list[Event]:
     key = Key("▲", "fail", "stepped up")
-    steps = (each for each in health.findings if each.kind is kind)
-    stepped = [
-        Event(each.first_bad.run_at, key, f"{show.day(each.first_bad.run_at)}: {wording.title([each])}")
-        for each in steps
-    ]
-    others = timeline.events(context, health, health.track.runs)
-    return [*stepped, *(event for event in others if event.key.label not in ("regression", "improvement"))]
+    steps = (
+        timeline.event(each.first_bad, key, wording.title([each]))
+        for each in health.findings
+        if each.kind is kind
+    )
+    return [*steps, *timeline.circumstances(context, health, len(health.track.runs))]
 
 
 def _latency_chart(context: SuiteContext, health: Health, runs: Sequence[RunSummary]) -> Iterator[Section]:
@@ -162,24 +171,19 @@ def _seconds(run: RunSummary, ms: float | None) -> float | None:
 
 
 def _by_run(context: SuiteContext, runs: Sequence[RunSummary]) -> Iterator[Section]:
-    titles = ("Cost", "Trials", "Tokens in", "Tokens out", "p50", "p95")
-    rows = []
-    for run in reversed(runs):
-        name = run_parts.run_cell(context, run)
-        name.note = None if run.is_complete else "no result" if run.is_outage else "partial run"
-        latencies = (None, None) if run.is_outage else (run.p50_ms, run.p95_ms)
-        rows.append(
-            [
-                name,
-                Cell(run_parts.cost_text(run)),
-                Cell(f"{run.trials:,}" if run.trials else show.UNKNOWN),
-                *(Cell(show.tokens(count), sort=count) for count in (run.input_tokens, run.output_tokens)),
-                *(Cell(show.duration(ms), sort=ms) for ms in latencies),
-            ]
-        )
-    columns = [Column("Run (UTC)", "name"), *(Column(title, "number") for title in titles)]
+    def row(run: RunSummary) -> list[Cell]:
+        note = None if run.is_complete else "no result" if run.is_outage else "partial run"
+        return [
+            run_parts.run_cell(context, run, note),
+            Cell(run_parts.cost_text(run)),
+            cells.count(run.trials) if run.trials else Cell(show.UNKNOWN),
+            *map(cells.tokens, (run.input_tokens, run.output_tokens)),
+            *(cells.duration(None if run.is_outage else ms) for ms in (run.p50_ms, run.p95_ms)),
+        ]
+
+    columns = ["Run (UTC)", "Cost", "Trials", "Tokens in", "Tokens out", "p50", "p95"]
     is_marked = any(
         each.is_estimate or each.is_partial for each in context.details.spend_by_month if each.usd
     )
-    table = Table(columns, rows, stacks=True).without_empty_columns()
+    table = tabulate(columns, map(row, reversed(runs)), stacks=True)
     yield Section(title="The latest runs", table=table, footer=[_KEY] * is_marked)

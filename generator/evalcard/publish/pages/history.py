@@ -11,23 +11,25 @@ from evalcard.health import wording
 from evalcard.health.findings import broken_scenarios
 from evalcard.health.incidents import Incident
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.records import RunSummary
 from evalcard.publish.components import measures, periods, reference, repeats, timeline
 from evalcard.publish.components import runs as run_parts
 from evalcard.publish.components.blocks import (
     Cell,
     Column,
+    Columns,
     Grid,
     GridColumn,
     Link,
     Page,
     Pill,
     Section,
-    Table,
     Text,
     Tone,
     first_of,
     joined,
+    tabulate,
 )
 from evalcard.publish.components.context import SCENARIO_PILLS, SuiteContext
 from evalcard.publish.pages import incident as incident_pages
@@ -64,7 +66,7 @@ def page(context: SuiteContext, health: Health | None) -> Page:
         if is_cut
         else (),
     )
-    first, last = (show.day(run.run_at) for run in (runs[0], runs[-1]))
+    first, last = day(runs[0]), day(runs[-1])
     span = f"on {first}" if first == last else f"from {first} to {last}"
     return Page(
         kind="history",
@@ -123,13 +125,7 @@ def _setup_changes(context: SuiteContext, health: Health) -> Iterator[Section]:
 
 
 def _incidents(context: SuiteContext, health: Health) -> Iterator[Section]:
-    columns = [
-        Column("What happened", "name"),
-        Column("Now", "status"),
-        Column("Trials passed", "number"),
-        Column("From", "number"),
-        Column("To", "number"),
-    ]
+    columns: Columns = ["What happened", Column("Now", "status"), "Trials passed", "From", "To"]
     rows = [
         [
             Cell(
@@ -137,13 +133,13 @@ def _incidents(context: SuiteContext, health: Health) -> Iterator[Section]:
             ),
             Cell(pill=incident_pages.pill(health, each)),
             Cell(" → ".join(map(show.percent, timeline.rates_around(health, each) or ()))),
-            Cell(context.day(each.first_bad), sort=each.first_bad.run_id),
-            Cell(context.day(each.ended_on), sort=each.ended_on.run_id) if each.ended_on else Cell(),
+            Cell(day(each.first_bad), sort=each.first_bad.run_id),
+            Cell(day(each.ended_on), sort=each.ended_on.run_id) if each.ended_on else Cell(),
         ]
         for each in reversed(health.incidents)
     ]
     if rows:
-        table = Table(columns, rows, stacks=True).without_empty_columns()
+        table = tabulate(columns, rows, stacks=True)
         yield Section(title=show.plural(len(rows), "incident"), anchor="incidents", table=table)
 
 

@@ -5,32 +5,33 @@ from statistics import fmean
 
 from evalcard.health import kinds, wording
 from evalcard.health.accept_notes import note_for_runs
-from evalcard.health.affected import MOST_ANSWERS, Affected, Incidents
+from evalcard.health.affected import MOST_ANSWERS, Affected
 from evalcard.health.findings import broken_scenarios
 from evalcard.health.incidents import Incident
 from evalcard.health.project import Part
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.measures import scenario_values
 from evalcard.history.reasons import new_reasons
 from evalcard.history.records import RunSummary
-from evalcard.publish.charts.model import Event, Key, Line, Point, TimeChart
-from evalcard.publish.components import answers, bisections, differences, findings, reasons
+from evalcard.publish.charts.model import Key, Line, Point, TimeChart
+from evalcard.publish.components import answers, bisections, cells, differences, findings, reasons, timeline
 from evalcard.publish.components.blocks import (
     Cell,
     Column,
+    Columns,
     Link,
     Page,
     Pill,
     Section,
-    Table,
     Text,
     and_more,
     hint,
     joined,
+    tabulate,
 )
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.measures import leading_measures
-from evalcard.publish.components.scenarios import status_cell
 from evalcard.publish.site.addresses import incident_page
 from evalcard.support import formatting as show
 
@@ -42,10 +43,10 @@ _FIRST_BAD = Key("▼", "fail", "first bad run")
 
 def page(context: SuiteContext, part: Part) -> Page:
     """Build an incident's page: in full for one candidate that it hit, and in brief for each other."""
-    (health, incident), incidents = part, context.details.incidents
+    health, incident = part
     parts = sorted(context.health.parts_with(incident), key=lambda each: each is not part)
     title, *others = wording.sentences(incident.findings)
-    affected, good = incidents.affected(incident), _last_good(context, incident)
+    affected, good = context.details.incidents.affected(incident), _last_good(context, incident)
     everything = context.picker(*([good, incident.first_bad] if good else []))
     missed = {each.scenario: (each.finding.first_bad, each.bad) for each in affected}
     return Page(
@@ -74,7 +75,7 @@ def page(context: SuiteContext, part: Part) -> Page:
             *_chart(context, health, incident),
             *_candidates(context, parts),
             *reasons.sections(context, new_reasons(context.suite, missed), "new reason"),
-            *_scenarios(context, health, incident, incidents, everything),
+            *_scenarios(context, health, incident, everything),
             *_answers(context, affected),
             *_acceptance(context, parts),
         ],
@@ -92,14 +93,14 @@ def _last_good(context: SuiteContext, incident: Incident) -> RunSummary | None:
 
 
 def _when(incident: Incident) -> str:
-    start, end = wording.day(incident.first_bad), incident.ended_on
+    start, end = day(incident.first_bad), incident.ended_on
     if end is None:
         return f"Since {start}."
     if incident.ending == "accepted":
-        return f"Since {start}; the level of {wording.day(end)} is the new baseline."
+        return f"Since {start}; the level of {day(end)} is the new baseline."
     if incident.ending == "withdrawn":
-        return f"It seemed to begin on {start}, but the runs up to {wording.day(end)} did not confirm it."
-    return f"From {start}; good again on {wording.day(end)}."
+        return f"It seemed to begin on {start}, but the runs up to {day(end)} did not confirm it."
+    return f"From {start}; good again on {day(end)}."
 
 
 def _what_is_left(incident: Incident) -> str:
@@ -174,21 +175,21 @@ def _chart(context: SuiteContext, health: Health, incident: Incident) -> Iterato
         values = run.own_metrics if finding.is_own else scenario_values(suite, run, measure)
         known = [values[name] for name in among or values if name in values]
         mean = fmean(known) if known else None
-        points.append(Point(run.run_at, mean, f"{wording.day(run)}: {write(mean)}"))
+        points.append(Point(run.run_at, mean, f"{day(run)}: {write(mean)}"))
     chart = TimeChart(
         unit="number" if measure else "percent",
         lines=[Line(subject, points)],
-        events=[Event(finding.first_bad.run_at, _FIRST_BAD, f"{wording.day(finding.first_bad)}: first bad")],
+        events=[timeline.event(finding.first_bad, _FIRST_BAD, "first bad")],
     )
     yield Section(title=subject, chart=chart, is_half=True)
 
 
 def _scenarios(
-    context: SuiteContext, health: Health, incident: Incident, incidents: Incidents, everything: str
+    context: SuiteContext, health: Health, incident: Incident, everything: str
 ) -> Iterator[Section]:
+    suite, incidents = context.suite, context.details.incidents
     if not (affected := incidents.affected(incident)):
         return
-    suite = context.suite
     fallen = list(
         dict.fromkeys(filter(None, (each.measure for each in incident.findings if not each.is_own)))
     )
@@ -204,33 +205,24 @@ def _scenarios(
         else:
             was, now = differences.tally(before), differences.tally(after)
             record = Cell(f"{was} → {now}" if was != now else "")
-        cells = [Cell(*context.scenario_links[name], note=after and context.note(after)), record]
+        found = [Cell(*context.scenario_links[name], note=after and context.note(after)), record]
         for measure in measures:
             old, new = (incidents.values(run, measure).get(name) if run else None for run in runs)
             move = None if old is None or new is None else round(new - old, 6)
-            cells.append(Cell(differences.from_to(old, new), sort=move))
+            found.append(Cell(differences.from_to(old, new), sort=move))
         for kind in spent:
             amounts = (
                 show.money(r and r.cost_usd) if kind is kinds.COST else show.duration(r and r.latency_ms)
                 for r in (before, after)
             )
-            cells.append(Cell(" → ".join(amounts)))
-        now_cell = status_cell(latest[name]) if name in latest else Cell(pill=Pill("absent", "Not run"))
+            found.append(Cell(" → ".join(amounts)))
+        now_cell = cells.status(latest[name]) if name in latest else Cell(pill=Pill("absent", "Not run"))
         if (end := each.finding.back_on) and each.finding.scenario:
-            now_cell.note = f"came back on {context.day(end)}"
-        return [*cells, Cell() if name in latest and latest[name].status == "measured" else now_cell]
+            now_cell = now_cell._replace(note=f"came back on {day(end)}")
+        return [*found, Cell() if name in latest and latest[name].status == "measured" else now_cell]
 
-    titles = [
-        "Trials passed",
-        *(show.shorten(name, 30) for name in measures),
-        *(kind.name.capitalize() for kind in spent),
-    ]
-    columns = [
-        Column("Scenario", "name"),
-        *(Column(title, "number") for title in titles),
-        Column("Latest run", "status"),
-    ]
-    table = Table(columns, list(map(row, affected[:_MOST_SCENARIOS])), stacks=True, labels_statuses=True)
+    numbers = [*(show.shorten(name, 30) for name in measures), *(kind.name.capitalize() for kind in spent)]
+    columns: Columns = ["Scenario", "Trials passed", *numbers, Column("Latest run", "status")]
     lead = "Before and after. Those that moved most come first."
     if not (affected[0].finding.measure or affected[0].finding.kind in spent):
         lead = "Trials passed before the fall, then from the fall until it was confirmed. The most surprising come first."
@@ -244,7 +236,7 @@ def _scenarios(
         else f"{show.plural(len(affected), 'scenario')} moved",
         anchor="scenarios",
         lead=[lead],
-        table=table.without_empty_columns(),
+        table=tabulate(columns, map(row, affected[:_MOST_SCENARIOS]), stacks=True, labels_statuses=True),
         footer=["These", *rest, "."] if rest else (),
     )
 
@@ -280,17 +272,11 @@ def _answers(context: SuiteContext, affected: Sequence[Affected]) -> Iterator[Se
 def _candidates(context: SuiteContext, parts: Sequence[Part]) -> Iterator[Section]:
     if len(parts) < 2:
         return
-    columns = [
-        Column("Candidate", "name"),
-        Column("Now", "status"),
-        Column("Since", "number"),
-        Column("What fell", "text"),
-    ]
     rows = [
         [
-            Cell(health.track.candidate, context.incident_page(incident)),
+            Cell(health.track.candidate, incident_page(incident.announced_by)),
             Cell(pill=pill(health, incident)),
-            Cell(context.day(incident.first_bad)),
+            Cell(day(incident.first_bad)),
             Cell(wording.title(incident.findings)),
         ]
         for health, incident in parts
@@ -299,7 +285,9 @@ def _candidates(context: SuiteContext, parts: Sequence[Part]) -> Iterator[Sectio
         title=f"{len(parts):,} candidates fell with the same change",
         anchor="candidates",
         lead=[f"The rest of this page is about {parts[0].health.track.candidate}."],
-        table=Table(columns, rows, stacks=True),
+        table=tabulate(
+            ["Candidate", Column("Now", "status"), "Since", Column("What fell")], rows, stacks=True
+        ),
     )
 
 

@@ -11,15 +11,16 @@ from evalcard.publish.components import wording
 from evalcard.publish.components.blocks import (
     Cell,
     Column,
+    Columns,
     Figure,
     Fold,
     Notice,
     Page,
     Section,
-    Table,
     Text,
     first_of,
     hint,
+    tabulate,
 )
 from evalcard.publish.components.context import SCENARIO_PILLS, SuiteContext
 from evalcard.stats.rates import Interval
@@ -115,11 +116,6 @@ def _figures(found: Agreement) -> Iterator[Figure]:
 
 
 def _counts(found: Agreement) -> Iterator[Section]:
-    columns = [
-        Column("The judge", "name"),
-        Column("People passed", "number"),
-        Column("People failed", "number"),
-    ]
     rows = [
         [Cell("Passed"), Cell(f"{found.both_pass:,}"), _mistakes(found.judge_only_pass)],
         [Cell("Failed"), _mistakes(found.reviewer_only_pass), Cell(f"{found.both_fail:,}")],
@@ -130,7 +126,7 @@ def _counts(found: Agreement) -> Iterator[Section]:
             lead=[
                 "Reviews change no outcome. They are a fair check only if the answers were drawn at random."
             ],
-            table=Table(columns, rows),
+            table=tabulate(["The judge", "People passed", "People failed"], rows),
             is_half=True,
         )
 
@@ -181,14 +177,14 @@ def _disagreements(context: SuiteContext, found: Agreement, runs: dict[str, RunS
             ]
         )
     if rows:
-        columns = [
-            Column("Scenario and the judge's reason", "name"),
+        columns: Columns = [
+            "Scenario and the judge's reason",
             *(Column(each, "status") for each in ("Judge", "People", "Run")),
         ]
         yield Section(
             title=f"They disagree on {show.plural(len(own), 'answer')}",
             anchor="disagreements",
-            table=Table(columns, rows, stacks=True, labels_statuses=True),
+            table=tabulate(columns, rows, stacks=True, labels_statuses=True),
             footer=first_of(len(rows), len(own)),
         )
 

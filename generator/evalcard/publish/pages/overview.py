@@ -2,6 +2,7 @@
 
 from evalcard.health import wording as finding_words
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.measures import metrics
 from evalcard.publish.components import measures, notices, periods, runs, timeline, wording
 from evalcard.publish.components.blocks import Link, Page, Section, Text
@@ -71,7 +72,7 @@ def _answer(context: SuiteContext, health: Health) -> tuple[str, Text]:
         count = sum(bool(each.standing) and not health.is_acknowledged(each) for each in health.incidents)
         when = f" {count:,} incidents are open, the oldest since" if count > 1 else " Since"
         now = gate if latest.status == "fail" else [f" {result}.", *(() if latest.status == "pass" else gate)]
-        return finding_words.sentences(health.blocking)[0], [f"{when} {context.day(since)}.", *now]
+        return finding_words.sentences(health.blocking)[0], [f"{when} {day(since)}.", *now]
     if state in ("stale", "retired") or (health.untested and latest.status == "pass"):
         return summary, [" Its last run: ", runs.headline(latest, "passed"), "."]
     if state == "healthy":
@@ -90,7 +91,7 @@ def _answer(context: SuiteContext, health: Health) -> tuple[str, Text]:
     if answered and answered is not latest:
         scored = f", {runs.headline(answered, 'passed')}."
         earlier = [" In the last scored run, on ", context.day_link(answered), scored]
-    return result, [f" Since {context.day(since)}." if since and since is not latest else "", *gate, *earlier]
+    return result, [f" Since {day(since)}." if since and since is not latest else "", *gate, *earlier]
 
 
 def _charts(context: SuiteContext, health: Health) -> list[Section]:

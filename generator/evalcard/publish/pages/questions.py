@@ -8,7 +8,15 @@ from json import dumps
 from evalcard.health.sensitivity import Sensitivity, sensitivity
 from evalcard.health.state import Health
 from evalcard.history.trust import Quality, ScenarioQuality
-from evalcard.publish.components.blocks import Cell, Column, Figure, Page, Section, Table, first_of, hint
+from evalcard.publish.components.blocks import (
+    Cell,
+    Figure,
+    Page,
+    Section,
+    first_of,
+    hint,
+    tabulate,
+)
 from evalcard.publish.components.context import SuiteContext
 from evalcard.stats.falls.limits import SETTLED_AFTER
 from evalcard.support import formatting as show
@@ -107,10 +115,6 @@ def _share(scenarios: Sequence[ScenarioQuality]) -> str:
 
 def _listing(context: SuiteContext, kind: Quality, scenarios: Sequence[ScenarioQuality]) -> Section:
     title, meaning = _KINDS[kind]
-    columns = [
-        Column("Scenario", "name"),
-        *(Column(each, "number") for each in ("Passed", "Flips", "Share of spend")),
-    ]
     rows = []
     for each in scenarios[:_MOST_ROWS]:
         records = [f"{r['candidate']} {r['passed']:,}/{r['graded']:,}" for r in each.by_candidate]
@@ -134,7 +138,7 @@ def _listing(context: SuiteContext, kind: Quality, scenarios: Sequence[ScenarioQ
         title=f"{title}: {show.plural(len(scenarios), 'scenario')}",
         anchor=kind,
         lead=[meaning + flips],
-        table=Table(columns, rows, stacks=True).without_empty_columns(),
+        table=tabulate(["Scenario", "Passed", "Flips", "Share of spend"], rows, stacks=True),
         footer=first_of(len(rows), len(scenarios)),
     )
 
@@ -172,11 +176,6 @@ def _to_quarantine(context: SuiteContext, doubtful: Sequence[ScenarioQuality]) -
 def _plans(health: Health, plans: Sequence[Sensitivity]) -> Iterator[Section]:
     if not plans:
         return
-    columns = [
-        Column("Suite", "name"),
-        Column("On the first run", "number"),
-        Column("Within seven", "number"),
-    ]
     rows = [
         [
             Cell(
@@ -196,5 +195,5 @@ def _plans(health: Health, plans: Sequence[Sensitivity]) -> Iterator[Section]:
             f"From the noise of {health.track.candidate} over {show.plural(plans[0].runs, 'run')}. ",
             *hint(f"`smallest_change`, at {floor}, limits what a larger suite buys."),
         ],
-        table=Table(columns, rows),
+        table=tabulate(["Suite", "On the first run", "Within seven"], rows),
     )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from evalcard.health.incidents import Incident
 from evalcard.health.state import WORST_FIRST, Health
+from evalcard.health.wording import day
 from evalcard.publish.components import notices, runs, spending
 from evalcard.publish.components.blocks import (
     Cell,
@@ -14,21 +14,21 @@ from evalcard.publish.components.blocks import (
     Page,
     Section,
     Strip,
-    Table,
     Tone,
     joined,
+    tabulate,
 )
 from evalcard.publish.components.context import SuiteContext
+from evalcard.publish.components.findings import blocking_incidents
 from evalcard.publish.components.states import NO_GATE, PILLS, suite_pill, track_pill
 from evalcard.support import formatting as show
 
 _STRIP_RUNS = 14
 _MOST_NOTICES = 4
 _COLUMNS = (
-    Column("Suite", "name"),
     Column("State", "status"),
-    Column("Latest run", "number"),
-    Column("Cost", "number"),
+    "Latest run",
+    "Cost",
     Column("Recent runs, newest on the right", "strip"),
 )
 
@@ -59,7 +59,7 @@ def page(contexts: Sequence[SuiteContext]) -> Page:
         sections=[
             Section(
                 title="Suites, worst first",
-                table=Table(_COLUMNS, list(map(_row, ranked)), stacks=True).without_empty_columns(),
+                table=tabulate(["Suite", *_COLUMNS], map(_row, ranked), stacks=True),
             ),
             *spending.of_project(contexts),
         ],
@@ -80,7 +80,7 @@ def of_candidates(context: SuiteContext) -> Page:
     states = [each.state for each in found.deciding]
     counts = [f"{states.count(state):,} {state}" for state in WORST_FIRST if state in states]
     is_gated = suite_pill(found) != NO_GATE
-    table = Table([Column("Candidate", "name"), *_COLUMNS[1:]], rows, stacks=True)
+    table = tabulate(["Candidate", *_COLUMNS], rows, stacks=True)
     return Page(
         kind="suites",
         path=context.file("index.html"),
@@ -88,7 +88,7 @@ def of_candidates(context: SuiteContext) -> Page:
         heading=_heading(states, "candidate") if is_gated else "No gate applies",
         summary=[suite_pill(found), f" {show.listed(counts, 7)}." * is_gated],
         notices=[*notices.other_candidates(context, None), *notices.upkeep([context])],
-        sections=[Section(title="Candidates, worst first", table=table.without_empty_columns())],
+        sections=[Section(title="Candidates, worst first", table=table)],
     )
 
 
@@ -131,14 +131,10 @@ def _name(context: SuiteContext, health: Health) -> str:
 
 def _sharing(context: SuiteContext, health: Health) -> list[Health]:
     """The candidates that share one notice, because their only blocking incident is the same."""
-
-    def incidents(each: Health) -> list[Incident]:
-        return [incident for incident in each.incidents if set(incident.findings) & set(each.blocking)]
-
-    if len(own := incidents(health)) != 1:
+    if len(own := blocking_incidents(health)) != 1:
         return [health]
     parts = context.health.parts_with(own[0])
-    found = [part.health for part in parts if incidents(part.health) == [part.incident]]
+    found = [part.health for part in parts if blocking_incidents(part.health) == [part.incident]]
     return [each for each in context.health.deciding if each in found or each is health]
 
 
@@ -146,20 +142,19 @@ def _row(context: SuiteContext) -> list[Cell]:
     name = Cell(context.suite.title, context.file("index.html"))
     if health := context.front:
         return _track_row(context, health, name, [health.track.candidate])
-    name.note = context.health.reading.summary
     state = Cell(pill=suite_pill(context.health), sort=WORST_FIRST.index(context.health.state))
-    return [name, state, *(Cell() for _ in _COLUMNS[2:])]
+    return [name._replace(note=context.health.reading.summary), state, *(Cell() for _ in _COLUMNS[1:])]
 
 
 def _track_row(context: SuiteContext, health: Health, name: Cell, remarks: Sequence[str]) -> list[Cell]:
     state, run = Cell(pill=track_pill(health), sort=WORST_FIRST.index(health.state)), health.deciding_run
-    name.note = " · ".join([*remarks, f"last ran on {context.day(health.track.latest)}"])
+    note = " · ".join([*remarks, f"last ran on {day(health.track.latest)}"])
     if run is not health.track.latest:
-        name.note += f" · figures of {context.day(run)}"
+        note += f" · figures of {day(run)}"
     if health.state == "watch":
-        name.note += f" · {health.reading.summary}"
+        note += f" · {health.reading.summary}"
     recent = [(each, track_pill(health, each)) for each in health.track.runs[-_STRIP_RUNS:]]
-    marks = [Mark(pill.tone, f"{show.day(each.run_at)}: {pill.word}") for each, pill in recent]
+    marks = [Mark(pill.tone, f"{day(each)}: {pill.word}") for each, pill in recent]
     healthy = sum(mark.tone == "pass" for mark in marks)
     result = (
         f"{run.passed:,} of {run.scored:,} pass"
@@ -167,7 +162,7 @@ def _track_row(context: SuiteContext, health: Health, name: Cell, remarks: Seque
         else runs.main_score(context, run, health)
     )
     return [
-        name,
+        name._replace(note=note),
         state,
         Cell(result or "no result", sort=run.rate),
         Cell(runs.cost_text(run).replace(show.UNKNOWN, "")),

@@ -11,9 +11,8 @@ from evalcard.publish.components.blocks import Cell, Link, Notice, Page, Section
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.findings import incident_text
 from evalcard.publish.components.measures import leading_measures, own_table
-from evalcard.publish.components.scenarios import scenario_table, trial_table, worst_first
+from evalcard.publish.components.scenarios import scenario_table, that_fit, trial_table, worst_first
 from evalcard.publish.components.states import run_pill
-from evalcard.publish.components.trials import that_fit
 from evalcard.publish.site.addresses import run_page
 from evalcard.support import formatting as show
 
@@ -47,7 +46,7 @@ def page(context: SuiteContext, run: RunSummary) -> Page:
             *_differences(context, run),
             *reasons.sections(context, shared_reasons(context.suite, run)),
             *_scenarios(context, run),
-            runs.provenance(context, run, "Where this result came from"),
+            runs.provenance(context, run),
         ],
     )
 

@@ -104,7 +104,7 @@ def _name_ranges(context: SuiteContext, address: Callable[[str], str]) -> Iterat
         yield Link(title, address(f"scenarios-{number}.html")), names
 
 
-# The overview and the list ask in turn.
+# The overview and the list both need it, one after the other.
 @lru_cache(maxsize=1)
 def _ranking(context: SuiteContext, health: Health) -> Ranking | None:
     """Rank scenarios: confirmed breaks, newest first; then unconfirmed ones; then those with most recent misses."""

@@ -7,15 +7,16 @@ from evalcard.model.conversation import CheckResult, Entry
 from evalcard.publish.components.blocks import (
     Cell,
     Column,
+    Columns,
     Figure,
     Fold,
     Notice,
     Page,
     Pill,
     Section,
-    Table,
     Turn,
     joined,
+    tabulate,
 )
 from evalcard.publish.components.context import SCENARIO_PILLS, SuiteContext
 from evalcard.publish.site.addresses import transcript_page
@@ -104,12 +105,8 @@ def _checks(checks: list[CheckResult], entries: int) -> Section:
         ]
         for check in sorted(checks, key=lambda check: check["outcome"] == "pass")
     ]
-    columns = [
-        Column("Check", "name"),
-        Column("Result", "status"),
-        Column("Evidence"),
-    ]
-    return Section(title="Checks", table=Table(columns, rows, stacks=True).without_empty_columns())
+    columns: Columns = ["Check", Column("Result", "status"), Column("Evidence")]
+    return Section(title="Checks", table=tabulate(columns, rows, stacks=True))
 
 
 def _turn(place: int, entry: Entry, checks: list[CheckResult], room: int) -> Turn:

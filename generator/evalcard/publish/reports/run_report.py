@@ -10,13 +10,14 @@ from evalcard.health.project import SuiteHealth
 from evalcard.health.pull_request import Proposal
 from evalcard.health.run_checks import status_failures
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.changes import Changes, Flip, changes, flips, usual_flips
 from evalcard.history.differences import differences
 from evalcard.history.measures import informative, of_run, scenario_values
 from evalcard.history.reasons import new_reasons
 from evalcard.history.records import RunSummary
 from evalcard.publish.components import wording
-from evalcard.publish.components.findings import ownership
+from evalcard.publish.components.findings import open_incidents, ownership
 from evalcard.publish.components.markdown import escape, link_target
 from evalcard.publish.components.measures import in_order
 from evalcard.publish.components.states import track_pill
@@ -155,7 +156,7 @@ class RunReport:
             return f"Regressed: {finding_words.title(new)}"
         if state == "regressed" and since:
             opening = "Already regressed on the main branch" if self._proposal else "Regressed"
-            return f"{opening} since {finding_words.day(since)}: {summary}"
+            return f"{opening} since {day(since)}: {summary}"
         if state == "healthy" and any(each.ending == "accepted" for each in health.timeline.outcome.closed):
             summary = "Accepted as the new baseline"
         elif state == "healthy" and self.news.verdict == "unknown":
@@ -177,19 +178,17 @@ class RunReport:
             result += f" ({show.percent(run.pass_rate)}, 95% interval {wording.interval(run.interval)})"
         if previous and previous.rate is not None:
             whose = "" if previous.candidate == self._candidate else f" for {_name(previous.candidate)}"
-            result += f", against {previous.passed:,} of {previous.scored:,}{whose} on {finding_words.day(previous)}"
+            result += f", against {previous.passed:,} of {previous.scored:,}{whose} on {day(previous)}"
         return result
 
     def _findings(self) -> Iterator[str]:
         """Describe each open incident, the newest first and acknowledged ones last, then the findings in none."""
         health, site = self._health, self._suite.config.url
-        for incident in sorted(
-            (each for each in reversed(health.incidents) if each.standing), key=health.is_acknowledged
-        ):
+        for incident in open_incidents(health):
             changed = finding_words.what_changed(finding_words.changes_with(self._suite, incident))
             sentences = ". ".join(finding_words.sentences(incident.standing)[:_MOST_ITEMS])
             is_new = not set(incident.standing).isdisjoint(health.newly_blocking)
-            text = f"{'Regression: ' * is_new}{sentences}. Since {finding_words.day(incident.first_bad)}. "
+            text = f"{'Regression: ' * is_new}{sentences}. Since {day(incident.first_bad)}. "
             text += f"{finding_words.certainty(incident.lead)} {changed}"
             if self._proposal and not is_new:
                 text += " It began on the main branch, before this change."
@@ -206,9 +205,7 @@ class RunReport:
                     if each.is_advisory
                     else finding_words.certainty(each)
                 )
-                yield escape(
-                    f"{finding_words.title([each])}. Since {finding_words.day(each.first_bad)}. {remark}"
-                )
+                yield escape(f"{finding_words.title([each])}. Since {day(each.first_bad)}. {remark}")
 
     def _page_of(self, incident: Incident) -> str:
         return incident_page(self._found.parts_with(incident)[0].incident.announced_by)

@@ -11,6 +11,7 @@ from evalcard.model.config import Config
 from evalcard.publish.charts import vega
 from evalcard.publish.components.blocks import Link, Page
 from evalcard.publish.components.context import SuiteContext
+from evalcard.publish.components.definitions import Definitions
 from evalcard.publish.pages import (
     about,
     calibration,
@@ -23,10 +24,10 @@ from evalcard.publish.pages import (
     questions,
     root,
     run,
-    scenario,
     scenario_list,
     transcript,
 )
+from evalcard.publish.pages.scenario.assembly import page as scenario_page
 from evalcard.publish.site import history_file
 from evalcard.publish.site.addresses import markdown_twin
 from evalcard.publish.site.badges import Badge, site_badge, suite_badge
@@ -178,7 +179,7 @@ _OF_A_TRACK = ("overview", "scenarios", "history", "calibration", "questions", "
 
 
 def _details(whole: SuiteContext, frames: dict[Health | None, Frame]) -> Iterator[Detail]:
-    shared = scenario.Shared(whole)
+    definitions = Definitions(whole)
 
     def detail(context: SuiteContext, make: Callable[..., Page], *arguments: object) -> Detail:
         return partial(make, context, *arguments), frames[context.shown]
@@ -195,7 +196,9 @@ def _details(whole: SuiteContext, frames: dict[Health | None, Frame]) -> Iterato
         places = [(context.own_file, own)] if (own := sorted(context.own_scenarios())) else []
         for address, names in places + [(context.file, list(whole.suite.by_scenario))] * (context is whole):
             for name in names:
-                yield detail(context, scenario.page, name, address(f"scenarios/{slug(name)}.html"), shared)
+                yield detail(
+                    context, scenario_page, name, address(f"scenarios/{slug(name)}.html"), definitions
+                )
             yield from ((make, frames[health]) for make in scenario_list.name_pages(context, address))
         for address in (context.own_file, context.file):
             for month in history.months(context, health):

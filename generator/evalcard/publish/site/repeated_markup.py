@@ -1,10 +1,7 @@
 """Render and cache cells, marks and links. A site can hold a million, but few of them differ."""
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import fields
-from functools import lru_cache
-from operator import attrgetter
-from typing import Any
+from functools import lru_cache, partial
 
 from markupsafe import Markup
 
@@ -14,15 +11,14 @@ DrawCell = Callable[[Cell, str, str | None, str], str]
 """The `cell` macro: it takes a cell, its CSS classes, its label on a narrow screen, and the way to the root."""
 
 _REMEMBERED = 2**15
-_fields_of = attrgetter(*(field.name for field in fields(Cell)))
 
 
 def each(items: Iterable[Hashable], macro: Callable[..., str], root: str) -> Markup:
-    return Markup("".join([_drawn(macro, item, root) for item in items]))
+    return Markup("".join(map(partial(_item, macro, root), items)))
 
 
 @lru_cache(maxsize=_REMEMBERED)
-def _drawn(macro: Callable[..., str], item: Hashable, root: str) -> str:
+def _item(macro: Callable[..., str], root: str, item: Hashable) -> str:
     return macro(item, root)
 
 
@@ -31,27 +27,25 @@ def classes(column: Column) -> str:
 
 
 def rows(table: Table, draw: DrawCell, root: str) -> Markup:
-    styles = [(classes(column), *_labels(table, column)) for column in table.columns]
+    """Render a table's rows with the `cell` macro, a column at a time."""
     markup = []
-    for row in table.rows:
-        markup.append("<tr>")
-        for cell, (style, text_label, status_label) in zip(row, styles, strict=True):
-            label = (cell.text and text_label) or (cell.pill and status_label) or None
-            if cell.strip or cell.folds:
-                markup.append(draw(cell, style, label, root))
-            else:
-                markup.append(_plain(draw, style, label, root, *_fields_of(cell)))
-        markup.append("</tr>\n")
-    return Markup("".join(markup))
+    for column, cells in zip(table.columns, zip(*table.rows, strict=True), strict=False):
+        # Strips and folds are large and seldom repeat, so they are not cached.
+        render = _cell if any(cell.strip or cell.folds for cell in cells) else _cached_cell
+        markup.append(map(partial(render, draw, root, classes(column), *_labels(table, column)), cells))
+    return Markup("".join([f"<tr>{''.join(row)}</tr>\n" for row in zip(*markup, strict=True)]))
 
 
 def _labels(table: Table, column: Column) -> tuple[str | None, str | None]:
-    """What names a cell of text, and one with a status, once its row has become a card."""
+    """The labels of a cell with text and of one with a status, for when a narrow screen shows rows as cards."""
     is_named = {"number": table.stacks, "text": table.labels_texts}.get(column.kind)
     return column.title if is_named else None, column.title if table.labels_statuses else None
 
 
-# Typed, or a sort key of 1 would be written as 1.0 whenever that came first.
-@lru_cache(maxsize=_REMEMBERED, typed=True)
-def _plain(draw: DrawCell, style: str, label: str | None, root: str, *values: Any) -> str:
-    return draw(Cell(*values), style, label, root)
+def _cell(
+    draw: DrawCell, root: str, style: str, text_label: str | None, status_label: str | None, cell: Cell
+) -> str:
+    return draw(cell, style, (cell.text and text_label) or (cell.pill and status_label) or None, root)
+
+
+_cached_cell = lru_cache(maxsize=_REMEMBERED)(_cell)

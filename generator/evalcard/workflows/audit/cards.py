@@ -53,8 +53,8 @@ class Rows:
     def cell(self, judged: JudgedRow) -> Cell:
         cell = Cell(pill=_pill(judged), sort=list(_PILLS).index(judged.state))
         if has_card(judged):
-            cell.text = "Why" if judged.refusals else self._age(judged) or "Details"
-            cell.href = f"{PATH}#{_anchor(judged)}"
+            text = "Why" if judged.refusals else self._age(judged) or "Details"
+            return cell._replace(text=text, href=f"{PATH}#{_anchor(judged)}")
         return cell
 
     def card(self, judged: JudgedRow) -> Section:

@@ -2,35 +2,32 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from urllib.parse import quote
 
 from evalcard.health.state import Health
 from evalcard.history.records import ScenarioResult
-from evalcard.publish.components.blocks import (
-    Link,
-    Page,
-    joined,
-)
+from evalcard.publish.components.blocks import Link, Page, joined
 from evalcard.publish.components.context import SuiteContext
+from evalcard.publish.components.definitions import Definitions
 from evalcard.publish.pages.scenario.condition import notices, pill, sentence
 from evalcard.publish.pages.scenario.pairs import before_and_after, other_candidates, others_incidents
 from evalcard.publish.pages.scenario.runs import figures, in_brief, lone_trial, recent, versions
-from evalcard.publish.pages.scenario.shared import Shared
+from evalcard.publish.site.addresses import scenarios_with
 from evalcard.support import formatting as show
 
 
-def page(context: SuiteContext, name: str, path: str, shared: Shared) -> Page:
+def page(context: SuiteContext, name: str, path: str, definitions: Definitions) -> Page:
     suite = context.suite
     everyone = suite.by_scenario[name]
     health = _whose(context, everyone)
     context = context.of(health)
-    results = [result for result in everyone if health is None or result.run_id in health.news]
+    judged = health.news if health else suite.by_id
+    results = [result for result in everyone if result.run_id in judged]
     latest = results[-1]
     lone = lone_trial(context, results)
     listing = context.track_file(health, "scenarios.html")
     labels = (
-        Link(show.shorten(label.replace("=", ": ", 1), 60), f"{listing}?label={quote(label, safe='')}")
-        for label in shared.labels.get(name, ())
+        Link(show.shorten(label.replace("=", ": ", 1), 60), context.track_file(health, scenarios_with(label)))
+        for label in context.details.labels.get(name, ())
     )
     return Page(
         kind="scenario",
@@ -44,15 +41,15 @@ def page(context: SuiteContext, name: str, path: str, shared: Shared) -> Page:
             context.run_links[latest.run_id],
             f". {in_brief(lone)}".rstrip() if lone else ".",
         ],
-        notices=[*notices(context, health, results, shared), *shared.definitions.notices(latest)],
+        notices=[*notices(context, health, results), *definitions.notices(latest)],
         figures=figures(context, results) if len(results) > 1 else (),
         sections=[
-            *before_and_after(context, health, name, shared, is_standing=True),
-            *(() if lone else recent(context, health, results, shared)),
-            *before_and_after(context, health, name, shared, is_standing=False),
-            *other_candidates(context, latest, shared),
-            *others_incidents(context, health, name, shared),
-            *shared.definitions.sections(name),
+            *before_and_after(context, health, name, is_standing=True),
+            *(() if lone else recent(context, health, results)),
+            *before_and_after(context, health, name, is_standing=False),
+            *other_candidates(context, latest),
+            *others_incidents(context, health, name),
+            *definitions.sections(name),
             *versions(context, results),
         ],
     )

@@ -3,16 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from evalcard.health.incidents import Incident
 from evalcard.health.state import Health
 from evalcard.health.wording import certainty, changes_at, what_changed
 from evalcard.history.records import ScenarioResult
-from evalcard.publish.components.blocks import (
-    Notice,
-    Pill,
-)
+from evalcard.publish.components.blocks import Notice, Pill, Text
 from evalcard.publish.components.context import SCENARIO_PILLS, SuiteContext
-from evalcard.publish.components.findings import trend_words
-from evalcard.publish.pages.scenario.shared import Shared
+from evalcard.publish.components.findings import incident_text, trend_words
 from evalcard.support import formatting as show
 
 _TRENDS = {
@@ -42,36 +39,36 @@ def pill(health: Health | None, latest: ScenarioResult) -> Pill:
 
 
 def notices(
-    context: SuiteContext, health: Health | None, results: Sequence[ScenarioResult], shared: Shared
+    context: SuiteContext, health: Health | None, results: Sequence[ScenarioResult]
 ) -> Iterator[Notice]:
     latest = results[-1]
     if health:
-        yield from _condition(context, health, results, shared)
+        yield from _condition(context, health, results)
     for other in context.health.tracks.values():
-        for incident, affected in shared.incidents.of_scenario(other, latest.scenario):
+        for incident, affected in context.details.incidents.of_scenario(other, latest.scenario):
             if other is not health and other.state != "retired" and affected.finding.stands:
-                yield Notice([f"With {other.track.candidate}: ", *shared.story(other, incident)], "flaky")
+                yield Notice([f"With {other.track.candidate}: ", *_story(context, other, incident)], "flaky")
     if not latest.gated:
         yield Notice(["Outside the gate: it counts in the pass rate, but cannot block the gate."])
     if former := sorted(old for old, new in context.settings.aliases.items() if new == latest.scenario):
         yield Notice([f"This history includes its runs under the name {show.listed(former)}."])
 
 
-def _condition(
-    context: SuiteContext, health: Health, results: Sequence[ScenarioResult], shared: Shared
-) -> Iterator[Notice]:
+def _condition(context: SuiteContext, health: Health, results: Sequence[ScenarioResult]) -> Iterator[Notice]:
     name, latest = results[-1].scenario, results[-1]
     trend, roster = health.trends.get(name), context.roster(health.track)
     finding = trend and trend.finding
-    moved_in = [each for each, part in shared.incidents.of_scenario(health, name) if part.finding.stands]
+    moved_in = [
+        each for each, part in context.details.incidents.of_scenario(health, name) if part.finding.stands
+    ]
     own = next((each for each in moved_in if finding in each.findings), None)
     misses = list(takewhile(lambda result: result.status in ("fail", "flaky"), reversed(results)))
     if finding:
-        story = shared.story(health, own) if own else [certainty(finding)]
+        story = _story(context, health, own) if own else [certainty(finding)]
         if own and finding.first_bad is not own.first_bad:
             changed = what_changed(changes_at(context.suite, finding.start, [name]))
             story = [f"{changed} It is part of ", context.incident_link(own, "an earlier incident"), "."]
-        yield Notice([f"{trend_words(context, health, name)}. ", *story], "fail" if own else "flaky")
+        yield Notice([f"{trend_words(health, name)}. ", *story], "fail" if own else "flaky")
     elif name in roster.retired:
         yield Notice(["Retired: recent runs no longer include this scenario."])
     elif name in roster.missing:
@@ -89,4 +86,8 @@ def _condition(
             yield Notice([_TRENDS[trend.word]], "pass" if trend.word == "passing" else "flaky")
     for incident in moved_in[-2:]:
         if incident is not own:
-            yield Notice(["It moved in an open incident. ", *shared.story(health, incident)], "flaky")
+            yield Notice(["It moved in an open incident. ", *_story(context, health, incident)], "flaky")
+
+
+def _story(context: SuiteContext, health: Health, incident: Incident) -> Text:
+    return context.once(incident_text, context.of(health), health, incident)

@@ -1,33 +1,35 @@
 """A scenario's recent runs and trials."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from evalcard.health.state import Health
+from evalcard.health.wording import day
 from evalcard.history.records import RunSummary, ScenarioResult, TrialResult
 from evalcard.history.suite import RECENT_RUNS
-from evalcard.publish.components import wording
+from evalcard.publish.components import cells, wording
 from evalcard.publish.components.blocks import (
     Cell,
     Column,
+    Columns,
     Figure,
     Link,
     Section,
     Table,
     hint,
+    tabulate,
 )
 from evalcard.publish.components.context import SuiteContext
+from evalcard.publish.components.measures import leading_measures
 from evalcard.publish.components.runs import run_cell
-from evalcard.publish.components.scenarios import cost_cell, status_cell, trial_cost, trial_table, trials_cell
-from evalcard.publish.components.trials import that_fit
-from evalcard.publish.pages.scenario.shared import Shared
+from evalcard.publish.components.scenarios import that_fit, trial_cost, trial_table
 from evalcard.stats.rates import wilson
 from evalcard.support import formatting as show
 
 _STRIP_RUNS = 45
 _LISTED_RUNS = 10
 _MOST_VERSIONS = 20
+_MOST_MEASURES = 2
 
 
 def lone_trial(context: SuiteContext, results: Sequence[ScenarioResult]) -> TrialResult | None:
@@ -61,7 +63,7 @@ def figures(context: SuiteContext, results: Sequence[ScenarioResult]) -> list[Fi
         window += f" · 95% interval {wording.interval(wilson(passed / scored, scored))}"
     measured = (
         ("Confidence", show.decimal(latest.confidence)),
-        ("Cost per trial", cost_cell(latest).text),
+        ("Cost per trial", cells.cost(latest).text),
         ("Latency", show.duration(latest.latency_ms)),
     )
     return [
@@ -75,7 +77,7 @@ def figures(context: SuiteContext, results: Sequence[ScenarioResult]) -> list[Fi
 
 
 def recent(
-    context: SuiteContext, health: Health | None, results: Sequence[ScenarioResult], shared: Shared
+    context: SuiteContext, health: Health | None, results: Sequence[ScenarioResult]
 ) -> Iterator[Section]:
     suite, name = context.suite, results[-1].scenario
     listed = results[: -_LISTED_RUNS - 1 : -1]
@@ -92,16 +94,14 @@ def recent(
     # With one trial a run, a table of runs and one of trials would say the same.
     is_merged = len(trials) == len(runs) >= min(len(listed), RECENT_RUNS)
     if is_merged:
-        table = _without_trial_numbers(trial_table(context, "Run (UTC)", trials))
+        table, rows_of = trial_table(context, "Run (UTC)", trials, is_numbered=False), runs
     else:
-        table = results_table(context, listed)
+        table, rows_of = results_table(context, listed), [suite.by_id[each.run_id] for each in listed]
     yield Section(
         title="Recent runs",
         anchor="trials" if is_merged else None,
         strip=context.strip(name, marked, linked=True) if len(results) > 1 and len(marked) > 1 else None,
-        table=with_measures(
-            table, name, runs if is_merged else [suite.by_id[each.run_id] for each in listed], shared
-        ),
+        table=with_measures(context, table, name, rows_of),
         footer=[
             "Older runs are in the ",
             Link(
@@ -126,54 +126,52 @@ def recent(
         yield Section(title=title, anchor="trials", table=trial_table(context, "Run (UTC)", shown))
 
 
-def _without_trial_numbers(table: Table) -> Table:
-    kept = [place for place, column in enumerate(table.columns) if column.title != "Trial"]
-    rows = [[row[place] for place in kept] for row in table.rows]
-    return replace(table, columns=[table.columns[place] for place in kept], rows=rows)
+def leading(context: SuiteContext, run: RunSummary) -> list[str]:
+    """The measures that a scenario's page shows for a run."""
+    return context.once(leading_measures, context, run, context.health.of(run))[:_MOST_MEASURES]
 
 
-def with_measures(table: Table, scenario: str, runs: Sequence[RunSummary], shared: Shared) -> Table:
+def with_measures(context: SuiteContext, table: Table, scenario: str, runs: Sequence[RunSummary]) -> Table:
     """Add columns for the leading measures to a table. `runs` are those of its rows."""
     titles = [column.title.lower() for column in table.columns]
-    if not (names := [name for name in shared.measures(runs[0]) if name not in titles]):
+    if not (names := [name for name in leading(context, runs[0]) if name not in titles]):
         return table
     rows = [
         [
             *row[:2],
-            *(Cell(show.number(shared.incidents.values(run, name).get(scenario))) for name in names),
+            *(Cell(show.number(context.details.incidents.values(run, name).get(scenario))) for name in names),
             *row[2:],
         ]
         for run, row in zip(runs, table.rows, strict=True)
     ]
-    columns = [
-        *table.columns[:2],
-        *(Column(show.shorten(name, 30), "number") for name in names),
-        *table.columns[2:],
-    ]
-    return replace(table, columns=columns, rows=rows, stacks=True).without_empty_columns()
+    columns: Columns = [*table.columns[:2], *(show.shorten(name, 30) for name in names), *table.columns[2:]]
+    return tabulate(columns, rows, stacks=True)
 
 
 def results_table(
     context: SuiteContext, results: Sequence[ScenarioResult], *, by_candidate: bool = False
 ) -> Table:
-    columns = [
-        Column("Candidate" if by_candidate else "Run (UTC)", "name"),
-        Column("Status", "status"),
-        Column("Trials", "number"),
-        *(Column(title, "number", is_minor=True) for title in ("Confidence", "Latency", "Cost per trial")),
-    ]
-    rows = []
-    for result in results:
+    def row(result: ScenarioResult) -> list[Cell]:
         run = context.suite.by_id[result.run_id]
-        first = run_cell(context, run)
-        first.note = context.note(result)
+        first = run_cell(context, run, context.note(result))
         if by_candidate:
-            first.text = f"{run.candidate}, {context.day(run)}"
-            first.href = context.of_run(run).scenario_links[result.scenario].href
-        latency = Cell(show.duration(result.latency_ms), sort=result.latency_ms)
-        measured = (Cell(show.decimal(result.confidence)), latency, cost_cell(result))
-        rows.append([first, status_cell(result), trials_cell(result), *measured])
-    return Table(columns, rows).without_empty_columns()
+            page = context.of_run(run).scenario_links[result.scenario].href
+            first = first._replace(text=f"{run.candidate}, {day(run)}", href=page)
+        measured = (
+            Cell(show.decimal(result.confidence)),
+            cells.duration(result.latency_ms),
+            cells.cost(result),
+        )
+        return [first, cells.status(result), cells.trials(result), *measured]
+
+    minor = (Column(title, "number", is_minor=True) for title in ("Confidence", "Latency", "Cost per trial"))
+    columns: Columns = [
+        "Candidate" if by_candidate else "Run (UTC)",
+        Column("Status", "status"),
+        "Trials",
+        *minor,
+    ]
+    return tabulate(columns, map(row, results))
 
 
 def versions(context: SuiteContext, results: Sequence[ScenarioResult]) -> Iterator[Section]:
@@ -192,18 +190,13 @@ def versions(context: SuiteContext, results: Sequence[ScenarioResult]) -> Iterat
         ]
         for version, span in spans[: -_MOST_VERSIONS - 1 : -1]
     ]
-    columns = [
-        Column("Version", "name"),
-        Column("Since"),
-        Column("Runs", "number", True),
-        Column("Trials passed", "number"),
-    ]
-    changed = show.day(context.suite.by_id[spans[-1][1][0].run_id].run_at)
+    columns: Columns = ["Version", Column("Since"), Column("Runs", "number", is_minor=True), "Trials passed"]
+    changed = day(context.suite.by_id[spans[-1][1][0].run_id])
     yield Section(
         title=f"Its definition last changed on {changed}"
         if len(spans) > 1
         else "Its definition has not changed",
         anchor="versions",
         lead=["Results from different versions answer different questions."] if len(spans) > 1 else (),
-        table=Table(columns, rows),
+        table=tabulate(columns, rows),
     )
