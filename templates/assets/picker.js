@@ -4,11 +4,6 @@
 {
   const FIRST_ROWS = 25;
   const MORE_ROWS = 500;
-  // As in history/differences.py.
-  const KINDS = [
-    ...["Stopped passing", "Started passing", "Passed less often", "Passed more often"],
-    ...["No longer scored", "Scored again", "New version", "Added", "Removed"],
-  ];
   const UNSCORED = { error: "errored", skip: "skipped" };
 
   const [form, outcome, picked] = [".picker", "#outcome", ".picked"].map((each) => document.querySelector(each));
@@ -23,6 +18,10 @@
     return node;
   };
   const card = (title, ...children) => make("section", { className: "card" }, make("h2", {}, title), ...children);
+  const factsCard = (title, facts) => {
+    const items = facts.flatMap(([name, before, after]) => [make("dt", {}, name), make("dd", {}, before, " → ", after)]);
+    return items.length ? [card(title, make("dl", { className: "facts" }, ...items))] : [];
+  };
   const count = (number) => number.toLocaleString("en");
   const figure = (value) => (Math.abs(value) >= 999.5 ? count(Math.round(value)) : `${Number(value.toPrecision(3))}`);
   const hasChanged = (before, after) => before != null && after != null && before !== after;
@@ -48,15 +47,10 @@
 
   function kindsOf(old, now, hasPeriod) {
     if (!old || !now) return [old ? "Removed" : "Added"];
-    const kinds = hasChanged(old.version, now.version) ? ["New version"] : [];
-    const gain = now.passed * old.scored - old.passed * now.scored;
-    if (old.scored && now.scored) {
-      if (!hasPeriod && (old.status === "pass") !== (now.status === "pass")) kinds.push(old.status === "pass" ? "Stopped passing" : "Started passing");
-      else if (gain) kinds.push(gain > 0 ? "Passed more often" : "Passed less often");
-    } else if (old.status in UNSCORED !== now.status in UNSCORED) {
-      kinds.push(old.status in UNSCORED ? "Scored again" : "No longer scored");
-    }
-    return kinds;
+    const gain = Math.sign(now.passed * old.scored - old.passed * now.scored);
+    // A period has no one status, so only its share of trials passed is compared.
+    const [before, after] = [old, now].map((row) => (hasPeriod && row.scored ? "flaky" : row.status));
+    return [index.kindOf[`${before} ${after} ${gain}`], hasChanged(old.version, now.version) && "New version"].filter(Boolean);
   }
 
   // Each text as nodes, with the words outside their longest common subsequence marked.
@@ -131,8 +125,7 @@
       ...[...new Set([...old.keys(), ...now.keys()])].map((name) => [name, old.get(name), now.get(name)]).filter(([, a, b]) => a !== b),
     ];
     const code = (value) => (value === undefined ? "not set" : make("code", {}, value));
-    const facts = changes.flatMap(([name, a, b]) => [make("dt", {}, name), make("dd", {}, code(a), " → ", code(b))]);
-    return facts.length ? [card("Settings that differ", make("dl", { className: "facts" }, ...facts))] : [];
+    return factsCard("Settings that differ", changes.map(([name, a, b]) => [name, code(a), code(b)]));
   }
 
   function* measures(runs) {
@@ -158,15 +151,13 @@
     const [old, now] = runs.map((run) => new Map(run.figures));
     const written = (own, name) => (own.has(name) ? figure(own.get(name)) : "not recorded");
     const names = [...new Set([...now.keys(), ...old.keys()])];
-    const facts = names.flatMap((name) => [make("dt", {}, name), make("dd", {}, `${written(old, name)} → ${written(now, name)}`)]);
-    return facts.length ? [card("Metrics of the whole run", make("dl", { className: "facts" }, ...facts))] : [];
+    return factsCard("Metrics of the whole run", names.map((name) => [name, written(old, name), written(now, name)]));
   }
 
   function spending(runs) {
     const [old, now] = runs.map((run) => new Map(run.spending));
     const moved = [...now].filter(([name, value]) => hasChanged(old.get(name), value));
-    const facts = moved.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, `${old.get(name)} → ${value}`)]);
-    return facts.length ? [card("Cost and latency", make("dl", { className: "facts" }, ...facts))] : [];
+    return factsCard("Cost and latency", moved.map(([name, value]) => [name, old.get(name), value]));
   }
 
   function sharedRates(old, now) {
@@ -178,7 +169,7 @@
   function draw(runs) {
     const hasPeriod = runs.some((run) => run.isPeriod);
     const [old, now] = runs.map((run) => run.rows);
-    const groups = new Map(KINDS.map((kind) => [kind, []]));
+    const groups = new Map(index.kinds.map((kind) => [kind, []]));
     const isComparable = old.size && now.size;
     for (const name of isComparable ? new Set([...now.keys(), ...old.keys()]) : []) {
       const [a, b] = [old.get(name), now.get(name)];

@@ -64,6 +64,15 @@ def test_several_stale_suites_make_one_short_banner_and_none_stays_green(open_ta
     )
 
 
+def test_a_stale_candidate_does_not_stay_green_in_the_list_of_candidates(open_tab, publish, tmp_path):
+    write_runs(tmp_path / "data/runs", run(candidate="a"), run(candidate="b"))
+    site = publish("stale-candidates", write(tmp_path / "evalcard.toml", "max_age_hours = 36"))
+    tab = open_tab(site)
+    tab.clock.set_fixed_time(at(9))
+    tab.goto(site.url + "suites/demo/index.html")
+    expect(tab.locator("tr.is-stale .pill.pass")).to_have_count(2)
+
+
 def test_the_filter_keeps_the_rows_that_hold_every_word(open_tab, example):
     tab = open_tab(example)
     tab.goto(example.url + HISTORY)

@@ -130,6 +130,15 @@ def test_every_event_has_its_own_mark_and_no_other_kind_hides_it():
     assert abs(note[1] - second[1]) >= 12
 
 
+def test_a_size_label_is_not_in_the_row_of_a_mark_that_it_would_touch():
+    rates = line([0.9] * 500)
+    events = [Event(rates.points[400].at, FELL, "", "−29"), Event(rates.points[440].at, FELL, "")]
+    drawn = texts(TimeChart(unit="percent", lines=[rates], events=events))
+    labelled, following, label = (place(each) for each in drawn if each.text in ("▼", "−29"))
+    assert label[1] == labelled[1]
+    assert abs(label[1] - following[1]) >= 12
+
+
 def test_eight_lines_are_drawn_and_keyed_differently():
     chart = TimeChart(unit="percent", lines=[line([n / 10, n / 9], f"label {n}") for n in range(8)])
     inks = {path.get("stroke") for path in fromstring(vega.svg(chart)).iter("path")} - {None}

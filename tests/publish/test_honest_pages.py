@@ -2,8 +2,9 @@
 
 import re
 
+from tests.health.nights import nights
 from tests.publish.suites import absent
-from tests.support import run, scenarios, trials
+from tests.support import run, scenarios, trials, write
 
 LOOSE = "[defaults]\nfail_under = 0\n"
 
@@ -97,3 +98,47 @@ def test_a_changed_digest_links_to_the_commits(build):
     runs = (run(night=n, commit=f"{n}" * 8, params={"prompt": f"#{n}abcdef0"}, id=f"r{n}") for n in (1, 2))
     page = build(*runs, config='repository = "https://example.com/r"').raw("suites/demo/runs/a/r2.html")
     assert '<a href="https://example.com/r/compare/11111111...22222222">See the change</a>' in page
+
+
+def test_a_teams_own_page_warns_as_the_front_page_does(evalcard, given, project):
+    given(*nights("p p", "p p", "p p"), config='pages = ["mine.md"]')
+    write(project / "mine.md", "```sql\nselect state from runs\n```\n")
+    write(project / "data/runs/cut.json", "{")
+    evalcard("build", "--keep-going")
+    twin = (project / "site/pages/mine.md").read_text()
+    assert not absent(twin, "1 result file could not be read", "Treat it as stale")
+
+
+def test_diff_is_not_green_while_a_suite_waits_for_its_candidate(evalcard, given):
+    runs = (*nights("p p", "p p"), *nights("p p", "p p", suite="waiting"))
+    given(*runs, config='[suites.waiting]\ncandidate = "z"')
+    assert evalcard("diff").stdout.startswith("### 🟡 Incomplete: No run of z counts")
+    found = evalcard("diff", "--json").json()
+    assert (found["state"], [each["suite"] for each in found["runs"]]) == ("incomplete", ["demo"])
+
+
+def test_llms_txt_does_not_call_a_suite_with_no_gate_healthy(build, project):
+    assert "No gate" in build(run(scenarios("f f", gated=False))).words()
+    assert re.findall(r"State: (.*?)\.", (project / "site/llms.txt").read_text()) == ["no gate", "no gate"]
+
+
+def test_the_history_gives_a_broad_fall_the_size_that_its_title_has(build):
+    def night(number):
+        failing = 10 if number < 21 else 35 if number < 24 else 42
+        return run(
+            *(trials(f"q{n}", "pf"[(n * 7 + number * 31) % 100 < failing]) for n in range(100)), night=number
+        )
+
+    words = build(*map(night, range(1, 31)), config=LOOSE).words("suites/demo/history.html")
+    before, after, shown = re.search(r"from (\d+%) to (\d+%).*?Open (\d+% → \d+%)", words).groups()
+    assert shown == f"{before} → {after}"
+
+
+def test_the_versions_of_a_scenario_with_no_pass_rule_show_no_passes(build):
+    site = build(
+        *(
+            run([{"scenario": "x", "outcome": "measured", "score": 0.5, "version": "1"}], night=n)
+            for n in (1, 2)
+        )
+    )
+    assert "0/0" not in site.words("suites/demo/scenarios/x.html")

@@ -5,7 +5,7 @@ from math import isclose
 from statistics import fmean
 from typing import Literal, get_args
 
-from evalcard.history.records import RunSummary, ScenarioResult, has_changed
+from evalcard.history.records import RunSummary, ScenarioResult, ScenarioStatus, has_changed
 from evalcard.history.suite import Suite
 
 Difference = Literal[
@@ -20,32 +20,33 @@ Difference = Literal[
     "Removed",
 ]
 
-_UNSCORED = ("error", "skip")
+_SCORED, _UNSCORED = ("pass", "flaky", "fail"), ("error", "skip")
 
 
 def differences(suite: Suite, before: RunSummary, after: RunSummary) -> dict[Difference, list[str]]:
     old, new = suite.results[before.run_id], suite.results[after.run_id]
     found: dict[Difference, list[str]] = {kind: [] for kind in get_args(Difference)}
     for name, result in new.items():
-        if name not in old:
+        if (was := old.get(name)) is None:
             found["Added"].append(name)
             continue
-        if kind := _in_result(old[name], result):
+        gain = result.trials_passed * was.trials_scored - was.trials_passed * result.trials_scored
+        if kind := in_result(was.status, result.status, gain):
             found[kind].append(name)
-        if has_changed(old[name].version, result.version):
+        if has_changed(was.version, result.version):
             found["New version"].append(name)
     found["Removed"] = [name for name in old if name not in new]
     return {kind: names for kind, names in found.items() if names}
 
 
-def _in_result(old: ScenarioResult, new: ScenarioResult) -> Difference | None:
-    if old.trials_scored and new.trials_scored:
-        if (old.status == "pass") != (new.status == "pass"):
-            return "Stopped passing" if old.status == "pass" else "Started passing"
-        gain = new.trials_passed * old.trials_scored - old.trials_passed * new.trials_scored
+def in_result(old: ScenarioStatus, new: ScenarioStatus, gain: int) -> Difference | None:
+    """Name the difference between two results. `gain` has the sign of the change in the share of trials passed."""
+    if old in _SCORED and new in _SCORED:
+        if (old == "pass") != (new == "pass"):
+            return "Stopped passing" if old == "pass" else "Started passing"
         return "Passed more often" if gain > 0 else "Passed less often" if gain else None
-    if (old.status in _UNSCORED) != (new.status in _UNSCORED):
-        return "Scored again" if old.status in _UNSCORED else "No longer scored"
+    if (old in _UNSCORED) != (new in _UNSCORED):
+        return "Scored again" if old in _UNSCORED else "No longer scored"
     return None
 
 

@@ -3,12 +3,12 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import groupby
 from math import floor, log10
 from typing import Any, NamedTuple
 
-from evalcard.publish.charts.model import Dot, DotChart, Event, Key, Point, TimeChart, Unit
+from evalcard.publish.charts.model import Dot, DotChart, Event, Point, TimeChart, Unit
 from evalcard.publish.charts.theme import ink
 from evalcard.support.formatting import shorten
 
@@ -18,7 +18,7 @@ _DAY_MS = 86_400_000
 _MARKS_ACROSS = 24
 _SMALLEST = 1e-9
 _MOST_DOTTED, _MOST_RULED, _MOST_NAMES, _LONGEST_NAME = 31, 12, 10, 24
-# Of a chart's height: what a line of text takes on a phone.
+# The share of a chart's height that a line of text takes on a phone.
 _NAME_HEIGHT = 0.09
 
 
@@ -60,10 +60,10 @@ def over_time(chart: TimeChart, most_points: int) -> Contents:
             "colour": ink(key.colour),
             "tip": tip,
             "label": label,
-            "row": rows[key],
+            "row": row,
         }
         | {"is_ruled": (counts[key] if key.colour == "fail" else len(chart.events)) <= _MOST_RULED}
-        for at, key, tip, label in chart.events
+        for (at, key, tip, label), row in zip(chart.events, rows, strict=True)
     ]
     limit = [{"value": chart.limit.value}] if chart.limit else []
     values = [
@@ -80,23 +80,28 @@ def over_time(chart: TimeChart, most_points: int) -> Contents:
     padding = {
         "left": _label_width(y_range),
         "right": 22 + 10 * any(event.label for event in chart.events),
-        "top": 10 + 13 * len(set(rows.values())),
+        "top": 10 + 13 * len(set(rows)),
         "bottom": 40,
     }
     return Contents({"points": points, "events": events, "limit": limit}, params, padding)
 
 
-def _event_rows(events: Sequence[Event], span_ms: float) -> dict[Key, int]:
-    """Give each kind of event a row. Kinds share one unless their marks would overlap on a phone."""
-    places: dict[Key, set[int]] = defaultdict(set)
-    for event in events:
+def _event_rows(events: Sequence[Event], span_ms: float) -> list[int]:
+    """Give each event a row above the chart.
+
+    Marks of one kind stay in one row, except that a labelled mark is placed on its own. Those that would touch on a
+    phone get different rows.
+    """
+    groups = [(event.key, event.at if event.label else None) for event in events]
+    places: dict[Hashable, set[int]] = defaultdict(set)
+    for group, event in zip(groups, events, strict=True):
         place = int(event.at.timestamp() * 1000 * _MARKS_ACROSS // (span_ms or 1))
-        places[event.key].update(range(place, place + 1 + len(event.label)))
-    rows: dict[Key, int] = {}
+        places[group].update(range(place, place + 1 + len(event.label)))
+    rows: dict[Hashable, int] = {}
     for key, own in places.items():
         near = {place + step for place in own for step in (-1, 0, 1)}
         rows[key] = min(set(range(len(places))) - {rows[other] for other in rows if places[other] & near})
-    return rows
+    return [rows[group] for group in groups]
 
 
 def _points(points: Sequence[Point]) -> Iterator[Row]:
@@ -156,7 +161,7 @@ def distinguishing_parts(names: Sequence[str]) -> list[str]:
             if len("".join(kept.values())) > _LONGEST_NAME:
                 kept[place] = "…"
         short.append(shorten(re.sub("…+", "…", "".join(kept.values())), _LONGEST_NAME + 4))
-    # Where that makes two alike, the tooltip and the table still tell them apart.
+    # Where that makes two alike, the tooltip and the table still distinguish them.
     return short
 
 

@@ -25,7 +25,7 @@ def notices(context: SuiteContext, health: Health, heading: str) -> list[Notice]
 
 
 def track_text(context: SuiteContext, health: Health, name: str) -> Text:
-    """A track's state in one line, for a page that is about something else."""
+    """Describe a track's state in one line, for the page of another track or of the whole site."""
     _, summary, since = health.reading
     opening: Text = [Link(name, context.track_file(health, "index.html")), ": "]
     if not (blocking := findings.blocking_incidents(health)):

@@ -101,7 +101,7 @@ def _main(context: SuiteContext, health: Health) -> tuple[Quantity, Callable[[fl
 
 
 def _mean(pool: Pool, quantity: Quantity) -> float | None:
-    """The mean of its runs' own figures, so that those known only as totals count too."""
+    """Average each run's figure, so that runs with only totals count too."""
     values: Iterable[float | None]
     if quantity is PASSES:
         values = (

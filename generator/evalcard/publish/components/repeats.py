@@ -40,7 +40,7 @@ def sensitivity(context: SuiteContext, track: Track, run: RunSummary) -> Iterato
         )
         items.append(
             [
-                f"{enough} trials per scenario would confirm it on the first night. "
+                f"{enough} trials per scenario would confirm it on the first run. "
                 "So would rerunning the scenarios that failed."
             ]
         )
@@ -56,8 +56,8 @@ def sensitivity(context: SuiteContext, track: Track, run: RunSummary) -> Iterato
     )
 
 
-def _when(nights: int | None) -> str:
-    return "on the first night" if nights == 1 else f"only after {nights or 'many'} nights"
+def _when(runs: int | None) -> str:
+    return "on the first run" if runs == 1 else f"only after {runs or 'many'} runs"
 
 
 def consistency(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
@@ -70,17 +70,18 @@ def consistency(context: SuiteContext, run: RunSummary) -> Iterator[Section]:
     ]
 
     def cell(k: int, share: float) -> Cell:
-        # Beyond one try, each scenario counts as a single observation, which errs on the wide side.
+        # Beyond one trial, each scenario counts as a single observation, which errs on the wide side.
         bounds = clustered_interval(counts) if k == 1 else wilson(min(1, max(0, share)), len(counts))
         return Cell(f"{show.percent(share)} ({wording.interval(bounds)})", sort=round(share, 4))
 
     shown = rows if len(rows) <= 5 else [*rows[:3], rows[(len(rows) + 2) // 2], rows[-1]]
+    once, always = (show.percent(row.pass_all) for row in (rows[0], rows[-1]))
     yield Section(
-        title=f"{show.percent(rows[0].pass_all)} pass one try; {show.percent(rows[-1].pass_all)} pass {rows[-1].k} in a row",
+        title=f"{once} pass one trial; {always} pass {rows[-1].k} in a row",
         anchor="reliability",
         lead=[f"Over {show.plural(len(counts), 'scenario')}. Brackets hold 95% intervals."],
         table=tabulate(
-            ["Tries", "All (pass^k)", "Any (pass@k)"],
+            ["Trials", "All (pass^k)", "Any (pass@k)"],
             ([Cell(str(k)), cell(k, every), cell(k, some)] for k, every, some in shown),
         ),
         is_half=True,

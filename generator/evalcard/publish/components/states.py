@@ -1,6 +1,8 @@
 """How a state looks. Green is `healthy` and nothing else."""
 
-from evalcard.health.project import SuiteHealth
+from collections.abc import Iterable
+
+from evalcard.health.project import ProjectHealth, SuiteHealth
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
 from evalcard.model.run import State
@@ -29,6 +31,17 @@ def track_pill(health: Health, run: RunSummary | None = None) -> Pill:
 
 def suite_pill(found: SuiteHealth) -> Pill:
     return track_pill(found.deciding[0]) if found.deciding else PILLS[found.state]
+
+
+def gated_states(suites: Iterable[SuiteHealth]) -> list[State]:
+    """The states of the suites that are not retired and have a gate."""
+    return [each.state for each in suites if each.state != "retired" and suite_pill(each) != NO_GATE]
+
+
+def project_pill(project: ProjectHealth) -> Pill:
+    return (
+        NO_GATE if project.state == "healthy" and not gated_states(project.suites) else PILLS[project.state]
+    )
 
 
 def run_pill(found: SuiteHealth, run: RunSummary) -> Pill:

@@ -8,8 +8,9 @@ from itertools import accumulate, pairwise, takewhile
 from operator import itemgetter
 
 from evalcard.health.incidents import Incident
+from evalcard.health.kinds import DECLINE, REFERENCE, SUITE
 from evalcard.health.state import Health
-from evalcard.health.wording import change, day, scenarios_changed, title
+from evalcard.health.wording import change, day, scenarios_changed, sentence_groups, title
 from evalcard.history.changes import changed_settings
 from evalcard.history.compare import measured
 from evalcard.history.pools import PASSES, pooled
@@ -63,7 +64,14 @@ def setup_changes(runs: Sequence[RunSummary]) -> list[tuple[RunSummary, str]]:
 
 
 def rates_around(health: Health, incident: Incident) -> tuple[float, float] | None:
-    """The share of trials passed before a fall and in its first runs, on the same scenarios; None unless it is lower."""
+    """The share of trials passed before an incident and in it; None unless it fell.
+
+    Where the incident is a fall of that share, these are its own figures. Otherwise, as when one scenario broke, they
+    are measured on the runs around its start.
+    """
+    for group in sentence_groups(incident.findings):
+        if group[-1].kind in (SUITE, DECLINE, REFERENCE) and not group[-1].measure:
+            return group[0].before, group[-1].after
     runs, suite = health.track.comparable, health.suite
     start = bisect_left(runs, incident.first_bad.run_id, key=lambda run: run.run_id)
     later = (each.first_bad for each in health.incidents if each.first_bad.run_id > incident.first_bad.run_id)

@@ -13,7 +13,7 @@ LEADS = {1: "Ahead", -1: "Behind", 0: "Level", None: "Direction not set"}
 
 
 def what_happened(health: Health | None, run: RunSummary) -> str:
-    """Say what changed with this run, to follow the state that it left."""
+    """Say what changed with a run, in words that can follow its state."""
     if health is None:
         return "Not compared: this run is a probe or is void"
     news = health.news[run.run_id]

@@ -1,1 +1,1 @@
-"""Tell the team, once, when an incident or an outage begins and when it ends."""
+"""Send the team one message when an incident or an outage begins, and one when it ends."""

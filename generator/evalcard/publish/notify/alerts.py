@@ -1,4 +1,4 @@
-"""One message for one cause: which events are told together, and which trouble the team knows to be open."""
+"""Group events with one cause into one message, and track which announced problems are still open."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -10,64 +10,67 @@ from evalcard.formats.names import digest
 from evalcard.health.events import Event
 from evalcard.history.rhythm import SAME_NIGHT
 from evalcard.history.suite import Suite
-from evalcard.publish.notify.messages import Message, Notice, message
+from evalcard.publish.notify.messages import EventText, Message, message
 from evalcard.support.formatting import listed, one_line
 
-# How long the end of an outage waits for a candidate that is still down, or that may never run again.
+# How long to hold the message that an outage has ended while a candidate is still down. It may never run again.
 _LONGEST_WAIT = 2 * SAME_NIGHT
 
-News = tuple[Suite, Event]
+SuiteEvent = tuple[Suite, Event]
 
 
-class Trouble(NamedTuple):
+class Problem(NamedTuple):
+    """One candidate's incident or outage."""
+
     suite: str
     candidate: str
     incident: str
-    """The run that announced it. Empty for an outage, of which a candidate has one at a time."""
+    """The run that announced the incident. Empty for an outage, since a candidate has only one at a time."""
 
 
 class Alert(BaseModel):
-    """What one message announced, until the last of it ends."""
+    """The problems that one message announced. It is kept until they have all ended."""
 
     id: str
     at: AwareDatetime
-    troubles: list[Trouble]
-    back: list[Notice] = []
-    """Of an outage: the candidates that answer again, and wait to be told with the rest."""
+    problems: list[Problem]
+    recovered: list[EventText] = []
+    """The recoveries from an outage that are held back until every candidate has recovered."""
 
-    def takes_in(self, outage: Event) -> bool:
-        is_alike = any(each.suite == outage.run.suite and not each.incident for each in self.troubles)
+    def covers(self, outage: Event) -> bool:
+        """Whether it already announced an outage of the same suite on the same night."""
+        is_alike = any(each.suite == outage.run.suite and not each.incident for each in self.problems)
         return is_alike and abs(outage.run.run_at - self.at) <= SAME_NIGHT
 
 
-def tell(due: Sequence[News], alerts: list[Alert], newest: datetime) -> Iterator[Message]:
-    """The messages for these events, which come oldest first. Keeps `alerts` up to date."""
-    for group in _grouped(due):
-        yield from (_end if group[0][1].kind == "recovery" else _begin)(group, alerts)
+def messages_for(events: Sequence[SuiteEvent], alerts: list[Alert], newest: datetime) -> Iterator[Message]:
+    """Yield the messages for `events`, which are oldest first, and update `alerts` in place."""
+    for group in _grouped(events):
+        yield from (_announce_end if group[0][1].kind == "recovery" else _announce_start)(group, alerts)
     for alert in alerts:
-        if alert.back and newest - alert.back[0].at >= _LONGEST_WAIT:
-            partly = message(alert.back, is_bad=False, title="The outage is partly over")
-            waited_for = listed([f"{each.suite} / {each.candidate}" for each in alert.troubles])
+        if alert.recovered and newest - alert.recovered[0].at >= _LONGEST_WAIT:
+            partly = message(alert.recovered, is_bad=False, title="The outage is partly over")
+            waited_for = listed([f"{each.suite} / {each.candidate}" for each in alert.problems])
             partly.lines.append(f"Not back yet: {one_line(waited_for)}.")
-            alert.back = []
+            alert.recovered = []
             yield partly
 
 
-def _trouble(event: Event) -> Trouble:
+def _problem(event: Event) -> Problem:
     began = event.began or event.run
-    return Trouble(began.suite, began.candidate, began.run if event.incident else "")
+    return Problem(began.suite, began.candidate, began.run if event.incident else "")
 
 
-def _grouped(due: Sequence[News]) -> list[list[News]]:
-    """A night's events of one kind: the outages of every suite, or the incidents of one."""
+def _grouped(events: Sequence[SuiteEvent]) -> list[list[SuiteEvent]]:
+    """Group each night's events by kind: outages across all suites, and incidents within a suite."""
 
     def kind(event: Event) -> tuple[str, str | None]:
         return event.kind, event.run.suite if event.incident else None
 
-    groups: list[list[News]] = []
+    groups: list[list[SuiteEvent]] = []
     latest: dict[tuple[str, str], int] = {}
-    for suite, event in due:
-        # A candidate's own events stay apart, and in order.
+    for suite, event in events:
+        # Two events of one candidate go in different groups, in order.
         track = event.run.suite, event.run.candidate
         for place in range(latest.get(track, -1) + 1, len(groups)):
             first = groups[place][0][1]
@@ -81,35 +84,40 @@ def _grouped(due: Sequence[News]) -> list[list[News]]:
     return groups
 
 
-def _begin(group: list[News], alerts: list[Alert]) -> Iterator[Message]:
-    """Where each candidate has a job of its own, the first to meet an outage speaks for its suite."""
-    untold = []
+def _announce_start(group: list[SuiteEvent], alerts: list[Alert]) -> Iterator[Message]:
+    """Open an alert and yield its message.
+
+    An outage that an open alert covers joins it silently, so that a job for each candidate still gives one message.
+    """
+    unannounced = []
     for suite, event in group:
-        if not event.incident and (known := next((each for each in alerts if each.takes_in(event)), None)):
-            again = Notice.of(suite, event)
-            known.troubles.append(_trouble(event))
-            known.back = [e for e in known.back if (e.suite, e.candidate) != (again.suite, again.candidate)]
+        if not event.incident and (known := next((each for each in alerts if each.covers(event)), None)):
+            again = EventText.of(suite, event)
+            known.problems.append(_problem(event))
+            known.recovered = [
+                e for e in known.recovered if (e.suite, e.candidate) != (again.suite, again.candidate)
+            ]
         else:
-            untold.append((suite, event))
-    if untold:
-        troubles, run = [_trouble(event) for _, event in untold], untold[0][1].run
+            unannounced.append((suite, event))
+    if unannounced:
+        problems, run = [_problem(event) for _, event in unannounced], unannounced[0][1].run
         alerts.append(
-            Alert(id=f"evalcard-{digest([troubles, run.run], 16)}", at=run.run_at, troubles=troubles)
+            Alert(id=f"evalcard-{digest([problems, run.run], 16)}", at=run.run_at, problems=problems)
         )
-        told = message([Notice.of(*each) for each in untold], is_bad=True)
-        yield told.model_copy(update={"opens": [alerts[-1].id]})
+        announcement = message([EventText.of(*each) for each in unannounced], is_bad=True)
+        yield announcement.model_copy(update={"opens": [alerts[-1].id]})
 
 
-def _end(group: list[News], alerts: list[Alert]) -> Iterator[Message]:
-    """An outage is over when the last candidate that it hit is back."""
-    notices: list[Notice] = []
+def _announce_end(group: list[SuiteEvent], alerts: list[Alert]) -> Iterator[Message]:
+    """Close problems and yield the message. The end of an outage is held until its last candidate has recovered."""
+    texts: list[EventText] = []
     for suite, event in group:
-        trouble = _trouble(event)
-        own = [each for each in alerts if trouble in each.troubles]
+        problem = _problem(event)
+        own = [each for each in alerts if problem in each.problems]
         for alert in own:
-            alert.troubles = [each for each in alert.troubles if each != trouble]
-        (own[-1].back if own and not event.incident else notices).append(Notice.of(suite, event))
-    ended = [each for each in alerts if not each.troubles]
-    alerts[:] = [each for each in alerts if each.troubles]
-    if notices := [*(notice for each in ended for notice in each.back), *notices]:
-        yield message(notices, is_bad=False).model_copy(update={"closes": [each.id for each in ended]})
+            alert.problems = [each for each in alert.problems if each != problem]
+        (own[-1].recovered if own and not event.incident else texts).append(EventText.of(suite, event))
+    ended = [each for each in alerts if not each.problems]
+    alerts[:] = [each for each in alerts if each.problems]
+    if texts := [*(text for each in ended for text in each.recovered), *texts]:
+        yield message(texts, is_bad=False).model_copy(update={"closes": [each.id for each in ended]})

@@ -1,4 +1,4 @@
-"""Send messages through apprise. An address is a secret, so it is only ever named by its place in the list."""
+"""Send messages through apprise. An address is a secret, so errors give only its position in the list."""
 
 import logging
 import re
@@ -19,31 +19,33 @@ if TYPE_CHECKING:
 
 VARIABLE = "EVALCARD_NOTIFY"
 
-# What opens a mention in any chat: @channel, <!here>, <@123>, <#general>, <at>Ann</at>.
+# The start of a mention in any chat service: @channel, <!here>, <@123>, <#general>, <at>Ann</at>.
 _MENTION = re.compile(r"@(?=\S)|<(?=[!@#/a-zA-Z])")
 
 _LONGEST_TITLE, _LONGEST_BODY = 200, 1350
-# What apprise puts between a title and the body that it joins it to.
-_JOINT = 16
+# The most characters that apprise adds where it joins a title to the body.
+_SEPARATOR = 16
 
 
 def as_text(message: Message, site: str | None, service: "NotifyBase | None" = None) -> tuple[str, str]:
-    """The title and the body, within the service's limits. The lines give way first, then the link."""
+    """Write the title and the body to fit the service's limits. The lines are cut first, then the link is dropped."""
     is_markdown = service is not None and _is_markdown(service)
-    safe: Callable[[str], str] = (lambda text: escape(_quiet(text))) if is_markdown else _quiet
+    safe: Callable[[str], str] = (
+        (lambda text: escape(_without_mentions(text))) if is_markdown else _without_mentions
+    )
     gap = "\n\n" if is_markdown else "\n"
     link = published(site, message.page) if site else ""
     link = f"[Details]({link_target(link)})" if link and is_markdown else link
     title_room, room = (service.title_maxlen, service.body_maxlen) if service else (maxsize, maxsize)
-    title = _fitted([message.title], min(_LONGEST_TITLE, title_room or room - _JOINT - 1), safe, gap)
+    title = _fitted([message.title], min(_LONGEST_TITLE, title_room or room - _SEPARATOR - 1), safe, gap)
     if not title_room or (service and service.overflow_amalgamate_title):
-        room -= len(title) + _JOINT
+        room -= len(title) + _SEPARATOR
     ending = gap + link if link and len(gap + link) < room else ""
     return title, _fitted(message.lines, min(_LONGEST_BODY, room - len(ending)), safe, gap) + ending
 
 
 def _fitted(lines: Sequence[str], room: int, safe: Callable[[str], str], gap: str) -> str:
-    """Less its middle if it is too long: that holds lists of names, while dates and changes come last."""
+    """Join and escape lines, cutting the middle if they are too long, since dates and changes come last."""
     text = "\n".join(lines)
 
     def keeping(half: int) -> str:
@@ -64,19 +66,19 @@ def _is_markdown(service: "NotifyBase") -> bool:
     )
 
 
-def _quiet(text: str) -> str:
-    """A zero-width space leaves a name readable, and pings nobody."""
+def _without_mentions(text: str) -> str:
+    """Put a zero-width space in each mention, so that it stays readable and notifies nobody."""
     return _MENTION.sub("\\g<0>\u200b", text)
 
 
 class Recipients:
     def __init__(self, addresses: str, report: Callable[[str], None]) -> None:
-        """`report` is told of each address that is of no use, and of each that refuses a message."""
+        """Parse a list of addresses. `report` is called for each that is invalid, and later for each that fails."""
         try:
             import apprise
         except ImportError:
             raise EvalcardError("notify needs apprise; install evalcard with the extra [notify]") from None
-        # Its log holds addresses, and so may its errors.
+        # apprise's log and exceptions can contain an address.
         logging.getLogger("apprise").disabled = True
         self._report = report
         self._services: dict[int, NotifyBase | None] = {}
@@ -91,7 +93,10 @@ class Recipients:
                 )
 
     def deliver(self, messages: Sequence[Message], site: str | None) -> list[Message]:
-        """Returns those that some address still lacks. After one failure it is left alone, to keep the order."""
+        """Send messages, and return those that some address did not receive.
+
+        An address that fails gets no later message in this call, so that messages arrive in order.
+        """
         working = {place: service for place, service in self._services.items() if service is not None}
         left = []
         for message in messages:
@@ -100,7 +105,7 @@ class Recipients:
                 if place in working and not _send(working[place], message, site):
                     self._report(
                         f"Address {place} in {VARIABLE} ({working.pop(place).service_name}) did not take "
-                        f"“{message.title}”. It is kept for the next time."
+                        f"“{message.title}”. It will be sent again next time."
                     )
             if missed := [place for place in owed if place not in working]:
                 left.append(message.model_copy(update={"owed_to": missed}))
@@ -108,7 +113,10 @@ class Recipients:
 
 
 def _send(service: "NotifyBase", message: Message, site: str | None) -> bool:
-    """An on-call service is given each alert's id, so that good news resolves an alert and never raises one."""
+    """Send one message, and return whether it was accepted.
+
+    An on-call service gets a call for each alert's id, so that a recovery resolves an alert and never raises one.
+    """
     from apprise import Apprise, NotifyFormat
 
     calls: list[tuple[NotifyBase | str, bool]] = [(service, message.is_bad)]

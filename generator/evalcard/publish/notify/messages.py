@@ -1,4 +1,4 @@
-"""The words of a message: for one event, for several with one cause, and for a flood."""
+"""Write the message for one event, for several with one cause, or for too many to send one by one."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,17 +18,18 @@ class Message(BaseModel):
     title: str
     lines: list[str]
     page: str
-    """Below the site's address."""
+    """The page to link to, as a path from the site's root."""
     is_bad: bool
     opens: list[str] = []
-    """The ids of the alerts that it raises in an on-call service, and of those that it resolves."""
+    """The ids of the alerts that it raises in an on-call service."""
     closes: list[str] = []
+    """The ids of those that it resolves."""
     owed_to: list[int] | None = None
-    """After a failed delivery, the addresses that still lack it, by their place in the list."""
+    """After a failed delivery, the positions in the list of the addresses that have not received it."""
 
 
-class Notice(BaseModel):
-    """An event in words, which can wait in a file."""
+class EventText(BaseModel):
+    """An event as text, so that it can be stored until it is sent."""
 
     at: AwareDatetime
     suite: str
@@ -49,32 +50,32 @@ class Notice(BaseModel):
         )
 
 
-def message(notices: Sequence[Notice], *, is_bad: bool, title: str | None = None) -> Message:
-    """Notices of one kind, with a line for each thing that they say."""
-    first = notices[0]
-    if len(notices) == 1:
-        heading = f"{_who(notices)}: {title or first.title}"
+def message(texts: Sequence[EventText], *, is_bad: bool, title: str | None = None) -> Message:
+    """Combine events of one kind into a message, with one line for each distinct summary."""
+    first = texts[0]
+    if len(texts) == 1:
+        heading = f"{_subjects(texts)}: {title or first.title}"
         return Message(title=heading, lines=[first.summary], page=first.page, is_bad=is_bad)
-    is_one_title = all(each.title == first.title for each in notices)
+    is_one_title = all(each.title == first.title for each in texts)
     alike = defaultdict(list)
-    for each in notices:
+    for each in texts:
         alike[each.summary if is_one_title else f"{each.title}. {each.summary}"].append(each)
-    kinds = listed(list(dict.fromkeys(each.title.partition(":")[0] for each in notices)))
+    kinds = listed(list(dict.fromkeys(each.title.partition(":")[0] for each in texts)))
     return Message(
-        title=f"{_who(notices)}: {title or (first.title if is_one_title else kinds)}",
-        lines=[f"{_who(own)}: {text}" if len(alike) > 1 else text for text, own in alike.items()],
+        title=f"{_subjects(texts)}: {title or (first.title if is_one_title else kinds)}",
+        lines=[f"{_subjects(own)}: {text}" if len(alike) > 1 else text for text, own in alike.items()],
         page="",
         is_bad=is_bad,
     )
 
 
-def _who(notices: Sequence[Notice]) -> str:
-    suites = listed(list(dict.fromkeys(each.suite for each in notices)))
-    return f"{suites}, {listed(list(dict.fromkeys(each.candidate for each in notices)))}"
+def _subjects(texts: Sequence[EventText]) -> str:
+    suites = listed(list(dict.fromkeys(each.suite for each in texts)))
+    return f"{suites}, {listed(list(dict.fromkeys(each.candidate for each in texts)))}"
 
 
-def without_flood(messages: list[Message]) -> list[Message]:
-    """Many become one, as when a shared prompt breaks every suite."""
+def combined_if_many(messages: list[Message]) -> list[Message]:
+    """Replace many messages with one summary, so that a change that breaks every suite does not flood a channel."""
     if len(messages) <= _MOST_MESSAGES:
         return messages
     bad = sum(each.is_bad for each in messages)

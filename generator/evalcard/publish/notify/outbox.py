@@ -1,4 +1,4 @@
-"""The file that remembers what was told, and holds what is still to be sent."""
+"""The file that records which events were announced, and queues the messages that are not yet delivered."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,8 +11,8 @@ from evalcard.health.events import Event, events
 from evalcard.health.project import ProjectHealth, SuiteHealth
 from evalcard.health.state import Health
 from evalcard.history.rhythm import SAME_NIGHT
-from evalcard.publish.notify.alerts import Alert, tell
-from evalcard.publish.notify.messages import Message, without_flood
+from evalcard.publish.notify.alerts import Alert, messages_for
+from evalcard.publish.notify.messages import Message, combined_if_many
 from evalcard.support.errors import EvalcardError
 from evalcard.support.files import write_whole
 
@@ -22,17 +22,17 @@ FILE_NAME = ".evalcard-notified"
 _MOST_WAITING = 20
 
 
-class Mark(BaseModel):
-    """How far one track was told. A time, so that history which is imported or restated is no news."""
+class Position(BaseModel):
+    """How far a track's events have been announced. It is a time, so that imported or restated runs send nothing."""
 
     at: AwareDatetime
     told: list[str]
-    """The events of that time, to which reruns or another shard may yet add."""
+    """The events announced at that time. A rerun or another shard may add more."""
     has_incident: bool
 
 
 class Outbox(BaseModel):
-    marks: dict[str, dict[str, Mark]] = {}
+    marks: dict[str, dict[str, Position]] = {}
     """By suite, then by candidate."""
     alerts: list[Alert] = []
     waiting: list[Message] = []
@@ -43,21 +43,21 @@ class Outbox(BaseModel):
             return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
         except ValidationError:
             raise EvalcardError(
-                f"{path}: not as evalcard wrote it; remove it, at the price of one repeat of the latest messages"
+                f"{path}: this file is damaged; remove it. The latest messages will be sent once more"
             ) from None
 
     def write(self, path: Path) -> None:
         write_whole(path, self.model_dump_json(indent=1, exclude_none=True) + "\n")
 
     def gather(self, project: ProjectHealth) -> None:
-        """Add what has happened since the last time."""
-        due = [(each.suite, event) for each in project.suites for event in self._news(each)]
-        due.sort(key=lambda pair: pair[1].run.run_at)
+        """Queue messages for the events since the last call."""
+        new = [(each.suite, event) for each in project.suites for event in self._new_events(each)]
+        new.sort(key=lambda pair: pair[1].run.run_at)
         if tracks := [health for each in project.suites for health in each.tracks.values()]:
-            messages = without_flood(list(tell(due, self.alerts, tracks[0].newest)))
+            messages = combined_if_many(list(messages_for(new, self.alerts, tracks[0].newest)))
             self.waiting = [*self.waiting, *messages][-_MOST_WAITING:]
 
-    def _news(self, found: SuiteHealth) -> Iterator[Event]:
+    def _new_events(self, found: SuiteHealth) -> Iterator[Event]:
         by_candidate = defaultdict(list)
         for event in events(found):
             if event.is_worth_a_message:
@@ -65,15 +65,15 @@ class Outbox(BaseModel):
         marks = self.marks.setdefault(found.suite.name, {})
         for name, health in found.tracks.items():
             own, latest = by_candidate[name], health.track.latest.run_at
-            if mark := marks.get(name):
-                yield from (event for event in own if _is_after(event, mark))
+            if position := marks.get(name):
+                yield from (event for event in own if _is_after(event, position))
             elif _is_current(health, found):
                 yield from (event for event in own if event.run is health.track.latest)
             told = {_key(event) for event in own if event.run.run_at == latest}
             incidents = [*health.incidents, *(event.incident for event in own if event.incident)]
-            marks[name] = Mark(
+            marks[name] = Position(
                 at=latest,
-                told=sorted(told.union(mark.told if mark and mark.at == latest else ())),
+                told=sorted(told.union(position.told if position and position.at == latest else ())),
                 has_incident=any(each.standing for each in incidents),
             )
 
@@ -82,15 +82,15 @@ def _key(event: Event) -> str:
     return f"{event.run.run} {event.id}"
 
 
-def _is_after(event: Event, mark: Mark) -> bool:
-    if event.run.run_at >= mark.at:
-        return _key(event) not in mark.told
-    # A run that arrived late, or a corrected date, can put a new incident behind the mark.
-    return event.incident is not None and bool(event.incident.standing) and not mark.has_incident
+def _is_after(event: Event, position: Position) -> bool:
+    if event.run.run_at >= position.at:
+        return _key(event) not in position.told
+    # A run that arrived late, or a corrected date, can put a new incident behind the position.
+    return event.incident is not None and bool(event.incident.standing) and not position.has_incident
 
 
 def _is_current(health: Health, found: SuiteHealth) -> bool:
-    """The last run of a candidate that was dropped long ago is no news."""
+    """Whether a candidate still runs, so that the first call does not announce the last run of one long gone."""
     newest = max(each.track.latest.run_at for each in found.tracks.values())
     is_recent = newest - health.track.latest.run_at <= SAME_NIGHT
     return is_recent and not health.is_overdue and health.state != "retired"

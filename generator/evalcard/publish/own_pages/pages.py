@@ -37,7 +37,10 @@ def own_tabs(warehouse: Warehouse, project: ProjectHealth, warn: Callable[[str],
         add_views(warehouse, project)
         confine(warehouse)
     is_example = any(each.suite.settings.example for each in project.suites)
-    return [SiteTab(page=_page(file, path, warehouse), is_example=is_example) for path, file in files.items()]
+    return [
+        SiteTab(page=_page(file, path, warehouse), is_example=is_example, deadlines=None)
+        for path, file in files.items()
+    ]
 
 
 def _page(file: Path, path: str, warehouse: Warehouse) -> Page:

@@ -4,13 +4,14 @@ import json
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain
-from typing import Any
+from itertools import chain, product
+from typing import Any, get_args
 
 from evalcard.history.compare import newest_scored
+from evalcard.history.differences import Difference, in_result
 from evalcard.history.periods import months, quarters
 from evalcard.history.pools import PASSES, Pool, Quantity
-from evalcard.history.records import RunSummary, ScenarioResult
+from evalcard.history.records import RunSummary, ScenarioResult, ScenarioStatus
 from evalcard.history.selection import selector
 from evalcard.history.suite import Suite
 from evalcard.publish.components.answers import best_and_worst, question
@@ -30,14 +31,11 @@ def is_needed(context: SuiteContext) -> bool:
 
 
 def data_files(context: SuiteContext) -> Iterator[Later]:
-    def of_pool(pool: Pool) -> list[File]:
-        return [_pool_file(context, pool)]
-
     if is_needed(context):
         suite, periods = context.suite, _periods(context.suite)
         pools = chain((Pool(suite, [run]) for run in suite.runs), *periods.values())
-        yield from (partial(of_pool, pool) for pool in pools)
-        yield lambda: [_index_file(context, periods)]
+        yield from (partial(_pool_file, context, pool) for pool in pools)
+        yield partial(_index_file, context, periods)
 
 
 def page(context: SuiteContext, path: str) -> Page:
@@ -69,7 +67,7 @@ def _periods(suite: Suite) -> dict[str, list[Pool]]:
     return found
 
 
-def _index_file(context: SuiteContext, periods: Mapping[str, Sequence[Pool]]) -> tuple[str, str]:
+def _index_file(context: SuiteContext, periods: Mapping[str, Sequence[Pool]]) -> list[File]:
     suite, newest = context.suite, newest_scored(context.suite)
     candidates = [
         {
@@ -86,11 +84,19 @@ def _index_file(context: SuiteContext, periods: Mapping[str, Sequence[Pool]]) ->
         "suite": shlex.quote(suite.name),
         "candidates": candidates,
         "hasText": suite.settings.publish == "text",
+        "kinds": get_args(Difference),
+        "kindOf": _kinds_by_result(),
     }
-    return context.file("runs/index.js"), _script("listRuns", index)
+    return [(context.file("runs/index.js"), _script("listRuns", index))]
 
 
-def _pool_file(context: SuiteContext, pool: Pool) -> tuple[str, str]:
+def _kinds_by_result() -> dict[str, Difference]:
+    """Tabulate the rule that names a difference, so that the browser needs no copy of it."""
+    cases = product(get_args(ScenarioStatus), get_args(ScenarioStatus), (-1, 0, 1))
+    return {f"{old} {new} {gain}": kind for old, new, gain in cases if (kind := in_result(old, new, gain))}
+
+
+def _pool_file(context: SuiteContext, pool: Pool) -> list[File]:
     """Write a pool's results as a script. Each list has an entry for each scenario, and is left out if empty."""
     suite, run = context.suite, pool.latest
     results = _summed(pool) if pool.period else suite.results[run.run_id]
@@ -129,7 +135,7 @@ def _pool_file(context: SuiteContext, pool: Pool) -> tuple[str, str]:
     columns["figures"] = list(pool.own_metrics.items())
     columns["spending"] = [each for each in spending.items() if each[1] != show.UNKNOWN and not run.is_outage]
     data |= {name: column for name, column in columns.items() if any(column)}
-    return context.file(f"runs/{key}.js"), _script("addRun", data)
+    return [(context.file(f"runs/{key}.js"), _script("addRun", data))]
 
 
 def _summed(pool: Pool) -> dict[str, ScenarioResult]:

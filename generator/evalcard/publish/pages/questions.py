@@ -32,7 +32,7 @@ _KINDS: dict[Quality, tuple[str, str]] = {
     "flaky": ("Flaky", "The result keeps changing for the same candidate, which hides real falls."),
     "always_passes": (
         "Always passed",
-        "These tell no candidates apart. Dropping them saves their share, but they show a break most clearly.",
+        "These do not separate candidates. Dropping them saves their cost, but they show a break most clearly.",
     ),
 }
 _DOUBTFUL: tuple[Quality, ...] = ("never_passes", "inverted", "flaky")
@@ -62,9 +62,9 @@ def page(context: SuiteContext, health: Health | None) -> Page:
     doubtful = [each for kind in _DOUBTFUL for each in by_kind[kind]]
     candidates = {record["candidate"] for each in scenarios for record in each.by_candidate}
     plans, total = sensitivity(health), show.plural(len(scenarios) - len(by_kind["too_new"]), "scenario")
-    summary = [_sight(plans[0])] if plans else []
+    summary = [_smallest_fall(plans[0])] if plans else []
     if len(candidates) == 1:
-        summary.append("With one candidate, a hard question cannot be told from a wrong one.")
+        summary.append("With one candidate, a hard question cannot be distinguished from a wrong one.")
     if new := len(by_kind["too_new"]):
         summary.append(f"{show.plural(new, 'more scenario is', 'more scenarios are')} too new to judge.")
     figures = [
@@ -100,7 +100,7 @@ def _points(fall: float | None) -> str:
     return f"{fall * 100:.{int(fall < 0.1)}f}".removesuffix(".0") + (" point" if fall == 0.01 else " points")
 
 
-def _sight(now: Sensitivity) -> str:
+def _smallest_fall(now: Sensitivity) -> str:
     if now.seven_runs is None:
         return "This suite is too small or too noisy to be sure of finding a broad fall within seven runs."
     if now.first_run is None:
@@ -149,7 +149,7 @@ def _dropping(context: SuiteContext, doubtful: Sequence[ScenarioQuality], total:
     costs = [each.cost_usd for each in doubtful if each.cost_usd is not None]
     saved = _share(doubtful) if costs else f"{len(doubtful):,} of {total:,} scenarios a run"
     lead = f"They cost {show.money(sum(costs))} over the last 28 days with a run. " * bool(costs)
-    lead += "Mend them or drop them."
+    lead += "Fix them or drop them."
     snippet = None
     if names := _to_quarantine(context, doubtful):
         lead += " Until then, these lines in the suite's settings keep them running, left out of the gate. "
@@ -164,7 +164,7 @@ def _dropping(context: SuiteContext, doubtful: Sequence[ScenarioQuality], total:
 
 
 def _to_quarantine(context: SuiteContext, doubtful: Sequence[ScenarioQuality]) -> list[str]:
-    """Pasting them must never silence a break, nor ungate a scenario that a * in a name matches."""
+    """The names to suggest for `quarantine`. None has a finding, or a * that would match another scenario."""
     settings, tracks = context.settings, context.health.tracks.values()
     settled = list(map(wildcard_matcher, (*settings.quarantine, *settings.must_pass)))
     troubled = {name for each in tracks for name, (_, finding) in each.trends.items() if finding}
@@ -193,7 +193,7 @@ def _plans(health: Health, plans: Sequence[Sensitivity]) -> Iterator[Section]:
         lead=[
             "The fall in the share of trials passed, spread over all scenarios, that turns it red 4 times in 5. ",
             f"From the noise of {health.track.candidate} over {show.plural(plans[0].runs, 'run')}. ",
-            *hint(f"`smallest_change`, at {floor}, limits what a larger suite buys."),
+            *hint(f"`smallest_change`, at {floor}, limits the gain from a larger suite."),
         ],
         table=tabulate(["Suite", "On the first run", "Within seven"], rows),
     )

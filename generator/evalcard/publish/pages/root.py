@@ -20,7 +20,7 @@ from evalcard.publish.components.blocks import (
 )
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.findings import blocking_incidents
-from evalcard.publish.components.states import NO_GATE, PILLS, suite_pill, track_pill
+from evalcard.publish.components.states import NO_GATE, PILLS, gated_states, suite_pill, track_pill
 from evalcard.support import formatting as show
 
 _STRIP_RUNS = 14
@@ -46,7 +46,7 @@ def page(contexts: Sequence[SuiteContext]) -> Page:
         )
     ranked = sorted(contexts, key=rank)
     live = [each.health for each in ranked if each.health.state != "retired"]
-    states = [each.state for each in live if suite_pill(each) != NO_GATE]
+    states = gated_states(live)
     counts = [f"{states.count(state):,} {state}" for state in WORST_FIRST if state in states]
     counts += [f"{len(live) - len(states):,} with no gate"] * (len(live) > len(states))
     return Page(

@@ -76,7 +76,7 @@ def page(context: SuiteContext, key: TrialKey) -> Page:
 
 
 def _calls(entries: list[Entry], metrics: dict[str, float | None]) -> Figure:
-    """Grading counts the whole session, of which the entries may be an excerpt."""
+    """Count tool calls. Where the entries are an excerpt, the trial's metrics give the whole count."""
     kept = [entry for entry in entries if entry["role"] in ("tool", "handoff")]
     is_cut = any(entry["role"] == "gap" for entry in entries)
     made, failed = (metrics.get(name) if is_cut else None for name in ("tool_calls", "tool_errors"))

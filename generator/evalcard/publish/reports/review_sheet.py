@@ -15,7 +15,7 @@ from evalcard.warehouse.reviews import add_reviews
 from evalcard.warehouse.staging import Row
 
 _LONGEST_CELL = 32_000
-"""Excel holds little more."""
+"""Just under the most that a cell of Excel holds."""
 # What a spreadsheet would turn into a number, a date or a truth value: 007, 3.10, 1e5, MAR1 or true.
 _CONVERTED = re.compile(
     r"(?i)(?:[\W\d]|[ap]m|true|false|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|[et])++"
@@ -23,7 +23,7 @@ _CONVERTED = re.compile(
 
 
 def draw(inputs: Inputs, size: int, seed: int, suite: str | None, candidate: str | None) -> list[Row]:
-    """From the last runs that the present judge graded, leaving out answers that have a review."""
+    """Draw answers with no review at random, from the last runs that the current judge graded."""
     with load(replace(inputs, config=inputs.config.publishing_text())) as warehouse:
         if not (suites := load_suites(warehouse)):
             raise no_results(inputs)

@@ -27,7 +27,7 @@ from evalcard.support import formatting as show
 _MOST_ROWS = 20
 _MOST_MOVERS = 5
 _MOST_ITEMS = 6
-_MARKS = {"fail": "🔴", "error": "🟡", "flaky": "🟡", "pass": "🟢"}
+MARKS = {"fail": "🔴", "error": "🟡", "flaky": "🟡", "pass": "🟢"}
 
 
 class RunReport:
@@ -40,7 +40,6 @@ class RunReport:
 
     def data(self) -> dict[str, object]:
         run, previous, health = self._run, self._previous, self._health
-        fall = next((each for each in health.standing if each.is_of_a_mean and not each.measure), None)
         return {
             "suite": run.suite,
             "candidate": self._candidate,
@@ -53,7 +52,6 @@ class RunReport:
             "metrics": run.own_metrics,
             "baseline": previous
             and {"candidate": previous.candidate, "run": previous.run, "pass_rate": previous.pass_rate},
-            "fallen_since": fall and fall.first_bad.run,
             **self._lists,
             "state": health.state,
             "findings": [
@@ -85,7 +83,7 @@ class RunReport:
     @property
     def _mark(self) -> str:
         is_judged = self.news.verdict != "unknown" or self._health.state != "healthy"
-        return _MARKS.get(track_pill(self._health).tone, "⚪") if is_judged else "⚪"
+        return MARKS.get(track_pill(self._health).tone, "⚪") if is_judged else "⚪"
 
     def summary(self) -> Iterator[str]:
         run, health = self._run, self._health
@@ -140,7 +138,6 @@ class RunReport:
             "unconfirmed_failing": sorted(
                 {*flipped.get("Stopped passing", ()), *self._broken} - {*news.regressed, *broken}
             ),
-            "unconfirmed_passing": [name for name in flipped_up if name not in news.improved],
             "standing": [name for name in broken if name not in (*news.regressed, *flipped_up)],
             # These leave the denominator, so the pass rate does not show them. An outage says so itself.
             "unscored": flipped.get("No longer scored", []) if run.scored else [],
@@ -246,9 +243,12 @@ class RunReport:
             for name in moved[:_MOST_MOVERS]
         )
 
+    def _start(self, scenario: str) -> RunSummary:
+        """The run in which a scenario broke; the latest if it has no finding."""
+        return self._broken[scenario].first_bad if scenario in self._broken else self._run
+
     def _reasons(self, names: Sequence[str]) -> Iterator[str]:
-        starts = {name: self._broken[name].first_bad if name in self._broken else self._run for name in names}
-        if shared := new_reasons(self._suite, {name: (start, self._run) for name, start in starts.items()}):
+        if shared := new_reasons(self._suite, {name: (self._start(name), self._run) for name in names}):
             yield "**New failure reasons**"
             yield "\n".join(
                 f"- {len(each.scenarios):,} scenarios: {escape(show.shorten(show.one_line(each.note), 160))} "
@@ -258,7 +258,7 @@ class RunReport:
 
     def _flips(self, names: Sequence[str]) -> list[Flip]:
         """Pair each scenario's result with its record, which for a broken one ends before it broke."""
-        starts = {name: self._broken[name].first_bad if name in self._broken else self._run for name in names}
+        starts = {name: self._start(name) for name in names}
         found = [
             flip
             for start in dict.fromkeys(starts.values())

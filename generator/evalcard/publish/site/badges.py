@@ -8,7 +8,7 @@ from evalcard.health.project import ProjectHealth, SuiteHealth
 from evalcard.history.measures import of_run
 from evalcard.publish.components.blocks import Tone
 from evalcard.publish.components.measures import leading
-from evalcard.publish.components.states import NO_GATE, PILLS, suite_pill
+from evalcard.publish.components.states import gated_states, project_pill, suite_pill
 from evalcard.support.formatting import number, one_line, shorten
 
 # shields.io's name for each colour, and a shade of it dark enough to carry white text.
@@ -73,15 +73,11 @@ def suite_badge(found: SuiteHealth) -> Badge:
 def site_badge(project: ProjectHealth) -> Badge:
     if len(project.suites) == 1:
         return suite_badge(project.suites[0])
-    if project.state == "retired" or not project.suites:
-        return Badge("evals", "retired" if project.suites else "no result", "lightgrey")
-    states = [
-        each.state for each in project.suites if each.state != "retired" and suite_pill(each) != NO_GATE
-    ]
-    if not states:
-        return Badge("evals", "no gate", _COLOURS[NO_GATE.tone])
-    message = f"{states.count('healthy')}/{len(states)} suites healthy"
-    return Badge("evals", message, _COLOURS[PILLS[project.state].tone])
+    pill, states = project_pill(project), gated_states(project.suites)
+    if not project.suites:
+        return Badge("evals", "no result", "lightgrey")
+    message = f"{states.count('healthy')}/{len(states)} suites healthy" if states else pill.word.lower()
+    return Badge("evals", message, _COLOURS[pill.tone])
 
 
 def _width(text: str) -> int:

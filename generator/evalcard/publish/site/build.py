@@ -120,7 +120,7 @@ def _load_site(
 
 
 def check_history(inputs: Inputs, extensions: Sequence[Extension] = ()) -> HistoryChange:
-    """How a build would change history.jsonl."""
+    """Work out how a build would change history.jsonl, without writing anything."""
     with temporary_spool() as spool:
         collection = _collect(inputs.without_answers(), spool, extensions)
         collection.require_readable()
@@ -146,7 +146,7 @@ def _require_content(collection: Collection, inputs: Inputs, extensions: Sequenc
 
 
 def _has_records(inputs: Inputs, extensions: Sequence[Extension]) -> bool:
-    """Such as a watch registry, which can come before any run. Paths that were named must hold results."""
+    """Whether there are pages to build without any run, such as a watch registry's. Named paths must hold runs."""
     return not inputs.paths and any(tab for extend in extensions for tab in extend([], inputs.config, None))
 
 

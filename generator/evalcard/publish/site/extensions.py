@@ -25,8 +25,9 @@ class SiteTab:
     page: Page
     files: Mapping[str, str] = field(default_factory=dict)
     is_example: bool = False
-    deadlines: Sequence[Deadline] = ()
+    deadlines: Sequence[Deadline] | None = ()
+    """When the page goes stale. None for a page of results, which goes stale with the suites."""
 
 
 Extension = Callable[[Sequence[SuiteContext], Config, Warehouse | None], Iterable[SuiteTab | SiteTab]]
-"""It is called while the warehouse is open or, to ask whether it has pages without any run, with none."""
+"""Makes tabs while the warehouse is open. Before any run exists, it is called with no suites and no warehouse."""

@@ -1,4 +1,4 @@
-"""feed.xml: only what someone should be told about."""
+"""The entries of feed.xml: regressions, recoveries, outages and changes of the gate."""
 
 import uuid
 from dataclasses import dataclass

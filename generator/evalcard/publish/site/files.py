@@ -12,6 +12,7 @@ from evalcard.publish.charts import vega
 from evalcard.publish.components.blocks import Link, Page
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.definitions import Definitions
+from evalcard.publish.components.states import project_pill, suite_pill
 from evalcard.publish.pages import (
     about,
     calibration,
@@ -60,9 +61,7 @@ class Site:
         self._frames = Frames(project, collection, config, self._site_tabs)
 
     def files(self, history_text: str) -> Iterator[File | Later]:
-        """Yield every file, each before the pages that link to it, so that a half-replaced site has no dead link on
-        top.
-        """
+        """Yield every file before the pages that link to it, so that a half-replaced site has no dead links."""
         yield ".nojekyll", ""
         yield from self._renderer.assets.items()
         tabs = {context: self._tabs(context) for context in self._contexts}
@@ -168,9 +167,10 @@ class Site:
         return self._renderer.text(
             "llms.txt",
             title=self._config.title,
-            state=self._project.state,
+            state=project_pill(self._project).word.lower(),
             suites=[(context.suite, links(pages)) for context, pages in tabs.items()],
             healths={context.suite.name: context.health for context in tabs},
+            suite_pill=suite_pill,
             registers=links(tab.page for tab in self._site_tabs),
         )
 

@@ -49,7 +49,8 @@ class Frames:
 
     def of_site_tab(self, tab: SiteTab, around: Frame) -> Frame:
         banners = [Notice([f"Example data: {_EXAMPLE}"])] * tab.is_example
-        return replace(around, banners=banners, deadlines=tab.deadlines)
+        deadlines = around.deadlines if tab.deadlines is None else tab.deadlines
+        return replace(around, banners=[*banners, *self._warnings], deadlines=deadlines)
 
     def _frame(
         self, contexts: Sequence[SuiteContext], judged: Sequence[tuple[SuiteContext, Health]]
@@ -68,7 +69,7 @@ class Frames:
                 f"{health.track.candidate} in " * (len(each.health.tracks) > 1) + each.suite.title,
                 format_time(health.track.latest.run_at),
                 round(health.doubtful_after.total_seconds() / 3600, 4),
-                each.suite.title,
+                each.suite.title if len(contexts) > 1 else health.track.candidate,
             )
             for each, health in judged
             if health.state != "retired"
@@ -78,7 +79,7 @@ class Frames:
 
 
 def with_switch(frame: Frame, context: SuiteContext, shown: Health | None, name: str) -> Frame:
-    """Each candidate's state, linked to its own page of this name."""
+    """Add the switch between candidates: each one's state, linked to its own page of this name."""
     tracks = sorted(context.health.tracks.values(), key=lambda each: each.state == "retired")
     choices = [
         Choice(Link(each.track.candidate, context.track_file(each, name)), track_pill(each), each is shown)

@@ -99,7 +99,7 @@ def _compact(column: str, value: object) -> object:
 def read_history(
     path: Path, collection: Collection, warn: Callable[[str], None], *, may_discard: bool = False
 ) -> OldHistory:
-    """The file's lines, from both sides of any merge conflict, less those that the inputs now give another way."""
+    """Read the file's lines, from both sides of any merge conflict, except those of regrouped or renamed runs."""
     lines: Lines = {}
     damaged, is_conflicted, side = [], False, ""
     for number, line in enumerate(read_text(path).split("\n") if path.exists() else (), start=1):

@@ -24,7 +24,7 @@ class Deadline(NamedTuple):
     at: str
     hours: float
     row: str = ""
-    """The name of a row on the front page that it makes stale."""
+    """The suite or candidate whose row, on a page that lists them, goes stale with it."""
 
 
 class Choice(NamedTuple):

@@ -174,6 +174,11 @@ def results_table(
     return tabulate(columns, map(row, results))
 
 
+def _passes(results: Sequence[ScenarioResult]) -> Cell:
+    passed, scored = sum(r.trials_passed for r in results), sum(r.trials_scored for r in results)
+    return Cell(f"{passed:,}/{scored:,}" if scored else show.UNKNOWN)
+
+
 def versions(context: SuiteContext, results: Sequence[ScenarioResult]) -> Iterator[Section]:
     versioned = (result for result in results if result.version)
     spans = [
@@ -186,7 +191,7 @@ def versions(context: SuiteContext, results: Sequence[ScenarioResult]) -> Iterat
             Cell(show.shorten(version, 24)),
             run_cell(context, context.suite.by_id[span[0].run_id]),
             Cell(f"{len(span):,}"),
-            Cell(f"{sum(r.trials_passed for r in span):,}/{sum(r.trials_scored for r in span):,}"),
+            _passes(span),
         ]
         for version, span in spans[: -_MOST_VERSIONS - 1 : -1]
     ]
