@@ -187,7 +187,7 @@ def runs_table(context: SuiteContext, runs: Sequence[RunSummary]) -> Table:
             change_cell(context, run),
             Cell(f"{run.passed:,}/{run.scored:,}" if run.rate is not None else show.UNKNOWN, sort=run.rate),
             Cell(show.percent(run.rate)),
-            *(Cell(show.number(means[each].mean if each in means else None)) for each in measures),
+            *(cells.number(means[each].mean if each in means else None) for each in measures),
             Cell(cost_text(run)),
             cells.duration(None if run.is_outage else run.p95_ms),
         ]

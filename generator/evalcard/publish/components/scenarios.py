@@ -7,7 +7,7 @@ from evalcard.history.records import RunSummary, ScenarioResult, TrialResult
 from evalcard.publish.components import cells
 from evalcard.publish.components.answers import LONGEST_ANSWER
 from evalcard.publish.components.blocks import Cell, Column, Columns, Fold, Table, tabulate
-from evalcard.publish.components.context import SCENARIO_PILLS, SuiteContext
+from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.findings import trend_cell
 from evalcard.publish.site.addresses import transcript_page, web_address
 from evalcard.support import formatting as show
@@ -62,24 +62,24 @@ def scenario_table(
 
     def of_name(name: str) -> list[Cell]:
         return [
-            Cell(show.number(values.get(name))),
-            trend_cell(trends_of, name) if trends_of and len(strip_runs) > 1 else Cell(),
-            Cell(strip=context.strip(name, strip_runs)) if has_strips else Cell(),
+            cells.number(values.get(name)),
+            trend_cell(trends_of, name) if trends_of and len(strip_runs) > 1 else cells.EMPTY,
+            Cell(strip=context.strip(name, strip_runs)) if has_strips else cells.EMPTY,
         ]
 
     rows = [
         [
             _name_cell(context, result),
-            cells.status(result) if has_statuses else Cell(),
-            cells.trials(result) if has_repeats else Cell(),
-            Cell(show.decimal(result.confidence) * with_confidence),
+            cells.status(result) if has_statuses else cells.EMPTY,
+            cells.trials(result) if has_repeats else cells.EMPTY,
+            cells.decimal(result.confidence if with_confidence else None),
             *of_name(result.scenario),
         ]
         for result in results
     ]
     place = sum(result.status not in ("pass", "measured") for result in results)
     rows[place:place] = (
-        [Cell(*context.scenario_links[name]), cells.MISSING, Cell(), Cell(), *of_name(name)]
+        [Cell(*context.scenario_links[name]), cells.MISSING, cells.EMPTY, cells.EMPTY, *of_name(name)]
         for name in missing
     )
     of_result = "Scenario", Column("Status", "status"), "Trials", "Confidence"
@@ -95,8 +95,10 @@ def that_fit(trials: Iterable[tuple[Cell, TrialResult]]) -> Iterator[tuple[Cell,
     for owner, trial in trials:
         if room <= 0:
             return
-        texts = (text[:LONGEST_ANSWER].encode() for text in (trial.input, trial.output) if text)
-        room -= _ROW_BYTES + sum(map(len, [*texts, *(trial.notes or ()), *(trial.metrics or ())]))
+        room -= _ROW_BYTES
+        if has_texts(trial):
+            texts = (text[:LONGEST_ANSWER].encode() for text in (trial.input, trial.output) if text)
+            room -= sum(map(len, [*texts, *(trial.notes or ()), *(trial.metrics or ())]))
         yield owner, trial
 
 
@@ -108,7 +110,7 @@ def trial_table(
     is_numbered: bool = True,
 ) -> Table:
     """Tabulate trials. Each comes with its first cell, which says whose it is."""
-    numbers = "Score", "Confidence", "Latency", "Tokens in / out", "Cost"
+    numbers = "Score", "Confidence", "Latency", "Tokens in", "Tokens out", "Cost"
     columns: Columns = [
         first_column,
         "Trial",
@@ -118,13 +120,14 @@ def trial_table(
     ]
     rows = [
         [
-            Cell(owner.text, owner.href, note=_trial_note(trial), sort=owner.sort, folds=_folds(trial)),
-            Cell(f"#{trial.trial}", sort=trial.trial) if is_numbered else Cell(),
-            Cell(pill=SCENARIO_PILLS[trial.outcome]),
-            Cell(show.number(trial.score)),
-            Cell(show.decimal(trial.confidence)),
+            _with_texts(owner, trial) if has_texts(trial) else owner,
+            cells.trial_number(trial.trial) if is_numbered else cells.EMPTY,
+            cells.OUTCOMES[trial.outcome],
+            cells.number(trial.score),
+            cells.decimal(trial.confidence),
             cells.duration(trial.latency_ms),
-            Cell(_token_pair(trial), sort=cells.rounded(trial.input_tokens)),
+            cells.tokens(trial.input_tokens),
+            cells.tokens(trial.output_tokens),
             Cell(trial_cost(trial)),
             _trace_cell(context, trial),
         ]
@@ -138,24 +141,16 @@ def _trace_cell(context: SuiteContext, trial: TrialResult) -> Cell:
         return Cell(
             "transcript", transcript_page(context.suite.by_id[trial.run_id], trial.scenario, trial.trial)
         )
-    return Cell("trace", trace) if (trace := web_address(trial.url)) else Cell()
+    return Cell("trace", trace) if (trace := web_address(trial.url)) else cells.EMPTY
 
 
-def _token_pair(trial: TrialResult) -> str:
-    if trial.input_tokens is None and trial.output_tokens is None:
-        return show.UNKNOWN
-    return f"{show.tokens(trial.input_tokens)} / {show.tokens(trial.output_tokens)}"
+def has_texts(trial: TrialResult) -> bool:
+    return bool(trial.notes or trial.input or trial.output or trial.metrics)
 
 
-def _trial_note(trial: TrialResult) -> str | None:
-    return show.shorten("; ".join(trial.notes), 500) if trial.notes else None
-
-
-def _folds(trial: TrialResult) -> tuple[Fold, ...]:
-    if not (trial.input or trial.output or trial.metrics):
-        return ()
-    metrics = "\n".join(
-        f"{name}: {show.number(value)}" for name, value in sorted((trial.metrics or {}).items())
-    )
-    texts = (("Input", trial.input), ("Output", trial.output), ("Metrics", metrics))
-    return tuple(Fold(title, show.shorten(text, LONGEST_ANSWER)) for title, text in texts if text)
+def _with_texts(owner: Cell, trial: TrialResult) -> Cell:
+    """Add a trial's notes, input, output and metrics to the first cell of its row."""
+    metrics = (f"{name}: {show.number(value)}" for name, value in sorted((trial.metrics or {}).items()))
+    texts = (("Input", trial.input), ("Output", trial.output), ("Metrics", "\n".join(metrics)))
+    folds = tuple(Fold(title, show.shorten(text, LONGEST_ANSWER)) for title, text in texts if text)
+    return owner._replace(note=show.shorten("; ".join(trial.notes or ()), 500), folds=folds)

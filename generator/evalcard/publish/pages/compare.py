@@ -180,8 +180,8 @@ def _measures(comparisons: Sequence[Comparison]) -> Iterator[Section]:
         [
             Cell(show.shorten(each.shift.name, 60), note=found.after.candidate),
             Cell(pill=_pill(wording.of_measure(each))),
-            Cell(show.number(each.shift.before)),
-            Cell(show.number(each.shift.after)),
+            cells.number(each.shift.before),
+            cells.number(each.shift.after),
             _p_cell(each.p) if each.shift.direction else Cell(),
         ]
         for found in comparisons

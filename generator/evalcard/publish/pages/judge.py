@@ -7,7 +7,7 @@ from json import dumps
 from evalcard.health.state import Health
 from evalcard.history.records import RunSummary
 from evalcard.history.trust import Agreement
-from evalcard.publish.components import wording
+from evalcard.publish.components import cells, wording
 from evalcard.publish.components.blocks import (
     Cell,
     Column,
@@ -22,7 +22,7 @@ from evalcard.publish.components.blocks import (
     hint,
     tabulate,
 )
-from evalcard.publish.components.context import SCENARIO_PILLS, SuiteContext
+from evalcard.publish.components.context import SuiteContext
 from evalcard.stats.rates import Interval
 from evalcard.support import formatting as show
 
@@ -167,8 +167,8 @@ def _disagreements(context: SuiteContext, found: Agreement, runs: dict[str, RunS
         rows.append(
             [
                 Cell(*context.scenario_links[each.scenario], note=reason, folds=folds),
-                Cell(pill=SCENARIO_PILLS[each.outcome]),
-                Cell(pill=SCENARIO_PILLS["fail" if each.outcome == "pass" else "pass"]),
+                cells.OUTCOMES[each.outcome],
+                cells.OUTCOMES["fail" if each.outcome == "pass" else "pass"],
                 Cell(
                     *context.day_link(run),
                     note=f"trial {each.trial}" * (run.attempts > run.size),

@@ -22,7 +22,7 @@ from evalcard.publish.components.blocks import (
 from evalcard.publish.components.context import SuiteContext
 from evalcard.publish.components.measures import leading_measures
 from evalcard.publish.components.runs import run_cell
-from evalcard.publish.components.scenarios import that_fit, trial_cost, trial_table
+from evalcard.publish.components.scenarios import has_texts, that_fit, trial_cost, trial_table
 from evalcard.stats.rates import wilson
 from evalcard.support import formatting as show
 
@@ -38,7 +38,7 @@ def lone_trial(context: SuiteContext, results: Sequence[ScenarioResult]) -> Tria
     if len(results) > 1 or len(trials := context.details.recent_trials.get(key, [])) != 1:
         return None
     trial = trials[0]
-    has_more = trial.input or trial.output or trial.url or trial.notes or trial.metrics
+    has_more = has_texts(trial) or trial.url
     return None if has_more or (*key, trial.trial) in context.details.conversations else trial
 
 
@@ -139,7 +139,7 @@ def with_measures(context: SuiteContext, table: Table, scenario: str, runs: Sequ
     rows = [
         [
             *row[:2],
-            *(Cell(show.number(context.details.incidents.values(run, name).get(scenario))) for name in names),
+            *(cells.number(context.details.incidents.values(run, name).get(scenario)) for name in names),
             *row[2:],
         ]
         for run, row in zip(runs, table.rows, strict=True)
@@ -158,7 +158,7 @@ def results_table(
             page = context.of_run(run).scenario_links[result.scenario].href
             first = first._replace(text=f"{run.candidate}, {day(run)}", href=page)
         measured = (
-            Cell(show.decimal(result.confidence)),
+            cells.decimal(result.confidence),
             cells.duration(result.latency_ms),
             cells.cost(result),
         )
