@@ -142,3 +142,13 @@ def test_the_versions_of_a_scenario_with_no_pass_rule_show_no_passes(build):
         )
     )
     assert "0/0" not in site.words("suites/demo/scenarios/x.html")
+
+
+def test_the_cost_chart_marks_a_rise_only_once_it_is_confirmed(build):
+    def night(number):
+        cost = 0.01 * (1.4 if number == 12 else 1 + 0.12 * (number % 3 - 1))
+        return run(scenarios("p " * 20, cost_usd=cost), night=number)
+
+    words = build(*map(night, range(1, 13))).words("suites/demo/cost.html")
+    assert "Not confirmed" in words
+    assert "stepped up" not in words

@@ -5,7 +5,7 @@ from math import isclose
 from statistics import fmean
 from typing import Literal, get_args
 
-from evalcard.history.records import RunSummary, ScenarioResult, ScenarioStatus, has_changed
+from evalcard.history.records import RunSummary, ScenarioStatus, has_changed
 from evalcard.history.suite import Suite
 
 Difference = Literal[

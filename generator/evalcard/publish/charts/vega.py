@@ -9,13 +9,14 @@ from functools import cache, lru_cache
 from importlib.metadata import version
 from importlib.resources import files
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from platformdirs import user_cache_path
 
 from evalcard.publish.charts import data
 from evalcard.publish.charts.model import Chart, DotChart, OwnChart, TimeChart
 from evalcard.publish.charts.theme import CONFIG, HEIGHT, WIDTH
+from evalcard.publish.components.blocks import Script
 from evalcard.support.errors import EvalcardError
 from evalcard.support.files import write_whole
 from evalcard.support.parallel import stop_forking
@@ -34,15 +35,9 @@ _NEEDLESS = re.compile(
 _UNSEEN = re.compile(r'<path[^>]* d=""[^>]*/>|<path class="background"[^>]*Z"(?: pointer-events="none")?/>')
 
 
-class Script(NamedTuple):
-    path: str
-    """Named by its content, so that a browser never pairs a new page with an old chart."""
-    text: str
-
-
 @lru_cache(maxsize=32)
 def script(chart: Chart) -> Script:
-    """Write a chart as a script, because a page that is opened from disk can fetch nothing else."""
+    """Write a chart as a script. It is named by its content, so that a browser never shows an old one."""
     text = f"showChart({json.dumps(_spec(chart, is_live=True), separators=(',', ':'))});\n"
     return Script(f"assets/charts/{hashlib.sha256(text.encode()).hexdigest()[:16]}.js", text)
 

@@ -130,11 +130,12 @@ def _cost_chart(context: SuiteContext, health: Health, runs: Sequence[RunSummary
 
 
 def _events(context: SuiteContext, health: Health, kind: Kind) -> list[Event]:
+    """A chart's marks. As with falls, a rise gets one only if it is confirmed and was not withdrawn."""
     key = Key("▲", "fail", "stepped up")
     steps = (
         timeline.event(each.first_bad, key, wording.title([each]))
         for each in health.findings
-        if each.kind is kind
+        if each.kind is kind and each.confirmed_by and each.ending != "withdrawn"
     )
     return [*steps, *timeline.circumstances(context, health, len(health.track.runs))]
 

@@ -47,14 +47,12 @@ def page(contexts: Sequence[SuiteContext]) -> Page:
     ranked = sorted(contexts, key=rank)
     live = [each.health for each in ranked if each.health.state != "retired"]
     states = gated_states(live)
-    counts = [f"{states.count(state):,} {state}" for state in WORST_FIRST if state in states]
-    counts += [f"{len(live) - len(states):,} with no gate"] * (len(live) > len(states))
     return Page(
         kind="suites",
         path="index.html",
         title="All suites",
         heading=_heading(states) if states else "No gate applies" if live else "Every suite is retired",
-        summary=[PILLS[states[0]], f" {show.listed(counts, 7)}."] if states else (),
+        summary=[PILLS[states[0]], _counts(states, len(live) - len(states))] if states else (),
         notices=list(_notices(ranked)),
         sections=[
             Section(
@@ -78,7 +76,6 @@ def of_candidates(context: SuiteContext) -> Page:
         for each in (*found.deciding, *others)
     ]
     states = [each.state for each in found.deciding]
-    counts = [f"{states.count(state):,} {state}" for state in WORST_FIRST if state in states]
     is_gated = suite_pill(found) != NO_GATE
     table = tabulate(["Candidate", *_COLUMNS], rows, stacks=True)
     return Page(
@@ -86,10 +83,15 @@ def of_candidates(context: SuiteContext) -> Page:
         path=context.file("index.html"),
         title="Candidates",
         heading=_heading(states, "candidate") if is_gated else "No gate applies",
-        summary=[suite_pill(found), f" {show.listed(counts, 7)}." * is_gated],
+        summary=[suite_pill(found), _counts(states) * is_gated],
         notices=[*notices.other_candidates(context, None), *notices.upkeep([context])],
         sections=[Section(title="Candidates, worst first", table=table)],
     )
+
+
+def _counts(states: Sequence[str], ungated: int = 0) -> str:
+    counts = {state: states.count(state) for state in WORST_FIRST} | {"with no gate": ungated}
+    return f" {show.listed([f'{count:,} {words}' for words, count in counts.items() if count], 7)}."
 
 
 def _heading(states: Sequence[str], noun: str = "suite") -> str:

@@ -11,7 +11,7 @@ from evalcard.health.views import VIEWS, add_views
 from evalcard.ingest.collect import Inputs
 from evalcard.ingest.discover import MANIFEST
 from evalcard.publish.reports.tabular import write_csv
-from evalcard.publish.site.output import check_folder
+from evalcard.publish.site.output import check_folder, written_earlier
 from evalcard.support.errors import EvalcardError
 from evalcard.support.files import drafting, write_whole
 from evalcard.warehouse.database import Warehouse
@@ -31,14 +31,13 @@ def check_destination(out: Path, inputs: Inputs) -> None:
 def export(warehouse: Warehouse, out: Path, formats: Collection[str]) -> Iterator[Path]:
     add_views(warehouse, assess(warehouse))
     names = [f"{view}.{suffix}" for view in VIEWS for suffix in formats]
-    manifest = out / MANIFEST
-    earlier = set(manifest.read_text(encoding="utf-8").splitlines()) if manifest.exists() else set()
+    earlier = written_earlier(out)
     if others := [name for name in names if name not in earlier and (out / name).exists()]:
         raise EvalcardError(
             f"{out / others[0]}: evalcard did not write this and will not replace it; choose another --out"
         )
     # The manifest also keeps these tables from being read back as results.
-    write_whole(manifest, "".join(f"{name}\n" for name in sorted(earlier.union(names))))
+    write_whole(out / MANIFEST, "".join(f"{name}\n" for name in sorted(earlier.union(names))))
     for name in names:
         view, _, suffix = name.partition(".")
         try:

@@ -44,7 +44,7 @@ def write_site(out: Path, files: Iterable[File | Later], track: Progress = lambd
     with needing_room(out), _empty_folder(out / _STAGING) as staging:
         staged = _stage(staging, files, track)
         names = [each.name for each in staged]
-        earlier = _written_earlier(out)
+        earlier = written_earlier(out)
         _refuse_to_replace_others(out, names, earlier)
         # Listing both sets first lets the next build tidy up after one that is killed half-way.
         _write_manifest(out, earlier.union(names))
@@ -110,7 +110,8 @@ def _refuse_to_replace_others(out: Path, names: list[str], earlier: set[str]) ->
         )
 
 
-def _written_earlier(out: Path) -> set[str]:
+def written_earlier(out: Path) -> set[str]:
+    """The files that the folder's manifest lists."""
     manifest = out / MANIFEST
     return (
         set(manifest.read_text(encoding="utf-8", errors="replace").splitlines())

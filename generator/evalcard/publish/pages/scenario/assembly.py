@@ -1,5 +1,6 @@
 """A scenario's page, from top to bottom."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
@@ -17,11 +18,8 @@ from evalcard.support import formatting as show
 
 def page(context: SuiteContext, name: str, path: str, definitions: Definitions) -> Page:
     suite = context.suite
-    everyone = suite.by_scenario[name]
-    health = _whose(context, everyone)
+    health, results = _whose(context, name)
     context = context.of(health)
-    judged = health.news if health else suite.by_id
-    results = [result for result in everyone if result.run_id in judged]
     latest = results[-1]
     lone = lone_trial(context, results)
     listing = context.track_file(health, "scenarios.html")
@@ -55,9 +53,19 @@ def page(context: SuiteContext, name: str, path: str, definitions: Definitions) 
     )
 
 
-def _whose(context: SuiteContext, everyone: Sequence[ScenarioResult]) -> Health | None:
-    """The shown track if it ran the scenario, or else whichever did last."""
-    tracks = context.health.tracks
+def _whose(context: SuiteContext, name: str) -> tuple[Health | None, Sequence[ScenarioResult]]:
+    """Choose the track to show, with its results: the shown one if it ran the scenario, or else whichever did last."""
+    everyone, tracks = context.suite.by_scenario[name], context.health.tracks
     latest_first = (tracks.get(context.suite.by_id[result.run_id].candidate) for result in reversed(everyone))
-    candidates = filter(None, chain([context.shown], latest_first))
-    return next((each for each in candidates if any(result.run_id in each.news for result in everyone)), None)
+    for health in filter(None, chain([context.shown], latest_first)):
+        if results := context.once(_by_scenario, health).get(name):
+            return health, results
+    return None, everyone
+
+
+def _by_scenario(health: Health) -> dict[str, list[ScenarioResult]]:
+    found = defaultdict(list)
+    for run_id in sorted(health.news):
+        for name, result in health.suite.results[run_id].items():
+            found[name].append(result)
+    return found
