@@ -17,6 +17,8 @@ from evalcard.cli.main import COMMANDS, app
 Schema = dict[str, Any]
 
 _NOTICE = "<!-- Written by docs/write_references.py. Change the code, then run: make docs -->"
+# A trial's keys mean the same wherever they appear.
+_MEASUREMENTS = json_schema("run")["$defs"]["Tally"]["properties"]
 
 
 def cli_reference() -> Iterator[str]:
@@ -85,10 +87,14 @@ def _uses(schema: Schema, parts: Schema, found: dict[str, list[str]]) -> dict[st
 def _object(schema: Schema, parts: Schema) -> Iterator[str]:
     yield " ".join(schema.get("description", "").split())
     rows = [
-        (f"`{key}`", _type(field, parts), _default(key, field, schema), field.get("description", ""))
+        (f"`{key}`", _type(field, parts), _default(key, field, schema), _description(key, field))
         for key, field in schema["properties"].items()
     ]
     yield _table(("Key", "Type", "Default", "Meaning"), rows)
+
+
+def _description(key: str, field: Schema) -> str:
+    return str(field.get("description") or _MEASUREMENTS.get(key, {}).get("description", ""))
 
 
 def _type(field: Schema, parts: Schema) -> str:
