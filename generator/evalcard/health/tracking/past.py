@@ -79,6 +79,11 @@ class Past:
         parts = zip(earlier.arrays, now.only(now.nights >= first_good).arrays, strict=True)
         self._store(ids, Window(*map(np.vstack, parts)).packed().rows(slice(-MEMORY, None)))
 
+    def drop_cache(self) -> None:
+        self._flush()
+        self._ids = self._ids[:0]
+        self._last = self._all.of(self._ids)
+
     def note_moves(self, night: int, moves: dict[str, list[float]]) -> None:
         self._moves.append((night, moves))
 

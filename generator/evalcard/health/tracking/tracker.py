@@ -124,6 +124,8 @@ class Tracker:
                 self._test(signal, past, night)
             else:
                 past.note_moves(self._tonight, NO_MOVES)
+            if role.is_last:
+                past.drop_cache()
         return self._outcome
 
     def accept(self, run: RunSummary, night: Night | None) -> list[Finding]:
