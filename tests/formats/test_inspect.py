@@ -322,14 +322,11 @@ def test_local_paths_stay_out_of_names(read, model, name):
         ("eval-set.json", {"eval_set_id": "S", "tasks": [{"task_id": "T1"}]}),
     ],
 )
-def test_side_files(evalcard, name, index):
-    log = write("logs/t_T1.eval", archive(sample()))
-    write(f"logs/{name}", index)
-    for path in ("logs", f"logs/{name}"):
-        reply = evalcard("query", "select scored from runs", path, "--format", "json")
-        assert (reply.json(), reply.stderr) == ([{"scored": 1}], "")
-    log.unlink()
-    assert "name the logs themselves" in evalcard("validate", f"logs/{name}").stderr
+def test_a_list_of_logs_is_a_side_file(evalcard, read, name, index):
+    write("data/runs/t_T1.eval", archive(sample()))
+    path = write(f"data/runs/{name}", index)
+    assert (len(read()), evalcard("validate").stderr) == (1, "")
+    assert evalcard("validate", path).status == 1
 
 
 def test_a_member_of_several_zstandard_frames(read):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evalcard.formats import metadata
+from evalcard.formats.measures import milliseconds
 from evalcard.formats.names import digest, portable, portable_names, undated
 from evalcard.formats.scoring import Scoring, directions
 from evalcard.formats.source import Record, Source
@@ -140,7 +141,6 @@ def _trial(case: Record, scorer: str | None, scoring: Scoring, lower_is_better: 
     notes = [without_echoes(note, **texts) for note in notes]
     reasons = ((each["name"], each.get("reason")) for each in metrics if each.get("success"))
     notes += explanations(reasons, texts["output"]) + ([] if success else target(case.get("expectedOutput")))
-    seconds = case.get("completionTime")
     return texts | {
         "outcome": outcome,
         "score": scores.get(scorer),
@@ -152,7 +152,7 @@ def _trial(case: Record, scorer: str | None, scoring: Scoring, lower_is_better: 
         "output_tokens": case.get("outputTokenCount"),
         "cost_usd": case.get("tokenCost"),
         "judge_cost_usd": case.get("evaluationCost"),
-        "latency_ms": None if seconds is None else round(seconds * 1000, 3),
+        "latency_ms": milliseconds(case.get("completionTime")),
     }
 
 

@@ -1,9 +1,9 @@
 """A pydantic-evals report, as dumped with EvaluationReportAdapter."""
 
-import math
 import re
 
 from evalcard.formats import metadata
+from evalcard.formats.measures import finite, milliseconds
 from evalcard.formats.names import digest, without_folders
 from evalcard.formats.scoring import Reported, Scoring
 from evalcard.formats.source import Record, Source
@@ -76,8 +76,8 @@ def _measurements(case: Record) -> Record:
     metrics = {name: value for name, value in own.items() if name not in _USAGE} | _results(case)
     return {
         **{field: own[name] for name, field in _USAGE.items() if name in own},
-        "latency_ms": round(case["task_duration"] * 1000, 3),
-        "metrics": {name: value for name, value in metrics.items() if _is_number(value)} or None,
+        "latency_ms": milliseconds(case["task_duration"]),
+        "metrics": {name: value for name, value in metrics.items() if finite(value) is not None} or None,
         "labels": labels or None,
     }
 
@@ -95,15 +95,10 @@ def _verdict(case: Record, scoring: Scoring) -> Record:
         ]
         return {"outcome": "fail" if failed else "pass", "notes": failed or None}
     name = scoring.scorer or next(iter(results), None)
-    if name is None or not _is_number(results.get(name)):
+    if name is None or (score := finite(results.get(name))) is None:
         return {"outcome": "skip", "notes": [f"{name}: not scored" if name else "no assertion or score"]}
-    score = float(results[name])
     return {"outcome": Reported(), "score": score, "notes": [f"{name}: scored {score:g}"]}
 
 
 def _results(case: Record) -> Record:
     return {name: result["value"] for name, result in (case["assertions"] | case["scores"]).items()}
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and math.isfinite(value)

@@ -41,19 +41,8 @@ class Reader(Protocol):
 
 # Tables come last: many harnesses' rows would pass for one.
 READERS: tuple[Reader, ...] = (
-    *(
-        workbook,
-        run_file,
-        history_file,
-        runlore,
-        inspect_ai,
-        promptfoo,
-        junit,
-        harbor,
-        agentv,
-        lm_eval,
-        swe_bench,
-    ),
+    *(workbook, run_file, history_file, runlore),
+    *(inspect_ai, promptfoo, junit, harbor, agentv, lm_eval, swe_bench),
     *(tau_bench, tau2_bench, deepeval, pydantic_evals, bfcl, skill_benchmark, *shipped.READERS, table),
 )
 

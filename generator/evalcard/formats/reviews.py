@@ -41,7 +41,7 @@ class Review(NamedTuple):
 def read_reviews(source: Source, is_run_id: Callable[[str], bool]) -> list[Review]:
     """Rows that nobody has graded yet are left out."""
     if workbook.recognise(source):
-        raise FormatError("it is a workbook; save the sheet as CSV UTF-8")
+        raise FormatError(workbook.ADVICE)
     table = read_sheet(source.text, {})
     source.warnings += table.warnings
     columns = {field: found[0] for field, names in _COLUMNS.items() if (found := table.named(names))}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from evalcard.formats.measures import milliseconds
 from evalcard.formats.scoring import Reported
 from evalcard.formats.source import Record, Source
 from evalcard.model.run import Run
@@ -48,7 +49,7 @@ def _trial(entry: Record) -> Record:
         "trial": entry.get("run_number"),
         "outcome": Reported(threshold=1),
         "score": score,
-        "latency_ms": (result.get("time_seconds") or 0) * 1000 or None,
+        "latency_ms": milliseconds(result.get("time_seconds") or None),
         "metrics": {name: result[name] for name in _METRICS if name in result} or None,
         "notes": [f"not met: {text}" for text in missed] or None,
     }

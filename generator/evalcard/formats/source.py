@@ -14,7 +14,7 @@ from pydantic_core import from_json
 from evalcard.formats import limits, non_results
 from evalcard.formats.reading import Reading
 from evalcard.formats.scoring import Reported, Scoring
-from evalcard.model.config import Config
+from evalcard.model.config import Config, Settings
 from evalcard.model.run import Run
 from evalcard.support.errors import FormatError
 from evalcard.support.paths import holds_a_date, series_of, time_in_path
@@ -122,9 +122,13 @@ class Source:
         """Whether inputs and outputs will be kept. If not, a reader need not extract them."""
         return self._keeps_text(self.settings.suite or suite)
 
+    def rules(self, suite: str) -> Settings:
+        """The configured settings of a suite, by the name that the file itself gives it."""
+        return self.config.settings(self.settings.suite or suite)
+
     def scoring(self, suite: str) -> Scoring:
         """The scoring settings for a suite, by the name that the file itself gives it."""
-        own, rules = self.settings, self.config.settings(self.settings.suite or suite)
+        own, rules = self.settings, self.rules(suite)
         return Scoring(
             scorer=own.scorer or rules.scorer,
             pass_at=rules.pass_at if own.pass_at is None else own.pass_at,

@@ -3,13 +3,13 @@
 from collections import Counter
 
 from evalcard.formats import companions, metadata
+from evalcard.formats.measures import milliseconds, total
 from evalcard.formats.scoring import Reported
 from evalcard.formats.source import Record, Source
 from evalcard.model.run import Run
 
 NAME = "tau2-bench"
 
-_SIMULATION_KEYS = ("id", "task_id", "termination_reason", "start_time")
 _FAULTS = ("infrastructure_error", "unexpected_error", "user_error")
 _NORMAL_ENDINGS = (None, "user_stop", "agent_stop")
 _HEADLINE = "reward"
@@ -27,7 +27,7 @@ def _is_results(document: Record) -> bool:
 
 
 def _is_simulation(document: Record) -> bool:
-    return all(key in document for key in _SIMULATION_KEYS)
+    return document.keys() >= {"id", "task_id", "termination_reason", "start_time"}
 
 
 def read(source: Source) -> list[Run]:
@@ -101,7 +101,7 @@ def _trial(simulation: Record, scorer: str) -> Record:
     is_cut_short = simulation.get("termination_reason") not in _NORMAL_ENDINGS
     score = scores.pop(scorer, scores.get(_HEADLINE) if is_cut_short else None)
     is_fault = simulation.get("termination_reason") in _FAULTS
-    notes = _notes(simulation, scorer, score)
+    notes, usages = _notes(simulation, scorer, score), [reply.get("usage") or {} for reply in replies]
     return {
         "scenario": simulation["task_id"],
         "trial": None if simulation.get("trial") is None else simulation["trial"] + 1,
@@ -110,17 +110,12 @@ def _trial(simulation: Record, scorer: str) -> Record:
         "metrics": scores or None,
         "notes": notes,
         # Faults are saved with a duration of 0, and models with no known price with a cost of 0.
-        "latency_ms": round(simulation["duration"] * 1000, 3) if simulation.get("duration") else None,
+        "latency_ms": milliseconds(simulation.get("duration") or None),
         "cost_usd": simulation.get("agent_cost") or None,
-        "input_tokens": _tokens(replies, "prompt_tokens"),
-        "output_tokens": _tokens(replies, "completion_tokens"),
+        "input_tokens": total(usage.get("prompt_tokens") for usage in usages),
+        "output_tokens": total(usage.get("completion_tokens") for usage in usages),
         "output": next(filter(None, (reply.get("content") for reply in reversed(replies))), None),
     }
-
-
-def _tokens(replies: list[Record], key: str) -> int | None:
-    counts = [count for reply in replies if (count := (reply.get("usage") or {}).get(key)) is not None]
-    return sum(counts) if counts else None
 
 
 def _notes(simulation: Record, scorer: str, score: float | None) -> list[str]:

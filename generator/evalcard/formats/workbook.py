@@ -7,7 +7,7 @@ from evalcard.support.errors import FormatError
 NAME = "workbook"
 WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
-_ADVICE = "it is a workbook; save the sheet as CSV UTF-8"
+ADVICE = "it is a workbook; save the sheet as CSV UTF-8"
 
 
 def recognise(source: Source) -> bool:
@@ -16,8 +16,8 @@ def recognise(source: Source) -> bool:
 
 def read(source: Source) -> list[Run]:
     if source.is_named:
-        raise FormatError(_ADVICE)
+        raise FormatError(ADVICE)
     if not source.is_input(source.path.with_suffix(".csv")):
         source.reading.is_in_place_of_results = True
-        source.warn(f"skipped: {_ADVICE}")
+        source.warn(f"skipped: {ADVICE}")
     return []

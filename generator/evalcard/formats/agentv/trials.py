@@ -1,8 +1,10 @@
 """Turn AgentV's rows into trials."""
 
+import re
 from collections.abc import Iterator
 
 from evalcard.formats import metadata
+from evalcard.formats.measures import tokens
 from evalcard.formats.scoring import Reported, Scoring
 from evalcard.formats.source import Record, Source
 from evalcard.formats.texts import as_text, explanations
@@ -14,17 +16,7 @@ _DEFAULT_THRESHOLD = 0.8
 _PASSED: dict[object, bool] = {"ok": True, "pass": True, "quality_failure": False, "fail": False}
 _MEASURED = ("token_usage", "cost_usd", "duration_ms")
 # These graders word an assertion from the test's definition. Judges and scripts may quote the answer.
-_PLAIN_GRADERS = (
-    "contains",
-    "icontains",
-    "equals",
-    "regex",
-    "starts",
-    "ends",
-    "execution",
-    "latency",
-    "cost",
-)
+_PLAIN_GRADERS = re.compile("i?contains|equals|regex|starts|ends|execution|latency|cost")
 
 
 def convert(rows: list[Record], scoring: Scoring, source: Source) -> list[Record]:
@@ -90,7 +82,7 @@ def _trial(row: Record, scorer: str) -> Record:
     scores = {} if _is_fault(row) else _grades(row) | {_HEADLINE: row.get("score")}
     score = scores.pop(scorer, None)
     category, output = row.get("category"), as_text(row.get("answer") or row.get("output") or None)
-    notes = _notes(row, scorer, score)
+    notes, usage = _notes(row, scorer, score), row.get("token_usage") or {}
     return {
         "scenario": row["test_id"],
         "outcome": _outcome(row, scorer, notes),
@@ -102,23 +94,15 @@ def _trial(row: Record, scorer: str) -> Record:
         "cost_usd": row.get("cost_usd"),
         "input": as_text(row.get("input") or None),
         "output": output,
-        **_tokens(row.get("token_usage") or {}),
+        **tokens(usage.get("input"), usage.get("output"), cached=usage.get("cached")),
     }
 
 
 def _reasons(row: Record) -> Iterator[tuple[object, object]]:
     for grader in _graders(row):
-        if not str(grader.get("type")).startswith(_PLAIN_GRADERS):
+        if not _PLAIN_GRADERS.match(str(grader.get("type"))):
             points = (each.get("evidence") or each.get("text") for each in grader.get("assertions") or ())
             yield grader.get("name"), grader.get("reasoning") or "; ".join(map(str, filter(None, points)))
-
-
-def _tokens(usage: Record) -> Record:
-    read, cached = usage.get("input"), usage.get("cached")
-    # Some providers count cached tokens apart, which shows only when they outnumber the rest.
-    if read is not None and cached is not None and cached > read:
-        read += cached
-    return {"input_tokens": read, "cached_tokens": cached, "output_tokens": usage.get("output")}
 
 
 def _notes(row: Record, scorer: str, score: float | None) -> list[str]:
@@ -132,7 +116,7 @@ def _notes(row: Record, scorer: str, score: float | None) -> list[str]:
 
 def _describe(grader: Record) -> str:
     kind = str(grader.get("type") or "grader")
-    assertions = grader.get("assertions") or [] if kind.startswith(_PLAIN_GRADERS) else []
+    assertions = grader.get("assertions") or [] if _PLAIN_GRADERS.match(kind) else []
     missed = "; ".join(each["text"] for each in assertions if not each.get("passed") and each.get("text"))
     is_scored = grader.get("verdict") != "skip" and grader.get("score") is not None
     summary = f"scored {grader['score']:.3g}" if is_scored else "gave no score"

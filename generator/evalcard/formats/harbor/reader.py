@@ -16,9 +16,9 @@ from evalcard.support.errors import FormatError
 NAME = "harbor"
 
 _RESULT = "result.json"
-_JOB_KEYS = ("n_total_trials", "stats")
-_TRIAL_KEYS = ("task_name", "trial_name", "agent_info")
-_TRIAL_CONFIG_KEYS = ("task", "trial_name", "trials_dir")
+_JOB_KEYS = {"n_total_trials", "stats"}
+_TRIAL_KEYS = {"task_name", "trial_name", "agent_info"}
+_TRIAL_CONFIG_KEYS = {"task", "trial_name", "trials_dir"}
 _ZONE_STEP = timedelta(minutes=15)
 
 
@@ -54,18 +54,14 @@ def _is_trial_folder(folder: Path) -> bool:
 
 
 def recognise(source: Source) -> bool:
-    shapes = (_JOB_KEYS, _TRIAL_KEYS, _TRIAL_CONFIG_KEYS, ("job_name", "agents", "datasets"))
-    return any(_holds(source.document, keys) for keys in shapes)
+    shapes = (_JOB_KEYS, _TRIAL_KEYS, _TRIAL_CONFIG_KEYS, {"job_name", "agents", "datasets"})
+    return any(source.document.keys() >= keys for keys in shapes)
 
 
 def read(source: Source) -> Iterable[Run]:
-    if _holds(source.document, _JOB_KEYS):
+    if source.document.keys() >= _JOB_KEYS:
         return _read_job(source)
-    return [_read_trial(source)] if _holds(source.document, _TRIAL_KEYS) else []
-
-
-def _holds(record: Record, keys: Iterable[str]) -> bool:
-    return all(key in record for key in keys)
+    return [_read_trial(source)] if source.document.keys() >= _TRIAL_KEYS else []
 
 
 def _read_job(source: Source) -> Iterator[Run]:
@@ -128,7 +124,7 @@ def _read_trial(source: Source) -> Run:
 
 def _results_in(source: Source, folders: Iterable[Path]) -> list[Record]:
     found = (companions.document(source, folder / _RESULT) for folder in sorted(folders) if folder.is_dir())
-    return [result for result in found if _holds(result, _TRIAL_KEYS)]
+    return [result for result in found if result.keys() >= _TRIAL_KEYS]
 
 
 def _agent(result: Record) -> tuple[str, str]:

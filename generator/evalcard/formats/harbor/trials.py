@@ -1,9 +1,9 @@
 """Turn Harbor's trial results into trials."""
 
 import re
-from collections.abc import Iterable
 from datetime import UTC, datetime
 
+from evalcard.formats.measures import milliseconds, total
 from evalcard.formats.scoring import Reported, Scoring
 from evalcard.formats.source import Record
 
@@ -60,14 +60,7 @@ def _trial(result: Record, chosen: str | None) -> Record:
     missed = [] if rewards.get(key) is None else [f"{key} was {rewards[key]:g}"]
     if not missed and not notes:
         notes.append(f"the verifier gave no valid {key}")
-    usages = (
-        [result["agent_result"]] if result.get("agent_result") else [s.get("agent_result") for s in steps]
-    )
-    timings = (
-        [result["agent_execution"]]
-        if result.get("agent_execution")
-        else [s.get("agent_execution") for s in steps]
-    )
+    usages = _parts(result, "agent_result")
     return {
         "scenario": result["task_name"],
         "outcome": "error" if is_fault else Reported(if_missed=missed),
@@ -75,8 +68,8 @@ def _trial(result: Record, chosen: str | None) -> Record:
         "score": rewards.get(key),
         "metrics": {name: value for name, value in rewards.items() if name != key} or None,
         "notes": list(dict.fromkeys(notes + missed)) or None,
-        "latency_ms": _total(map(_milliseconds, filter(None, timings))),
-        **{ours: _total(usage.get(theirs) for usage in usages if usage) for ours, theirs in _USAGE.items()},
+        "latency_ms": total(map(_duration, _parts(result, "agent_execution"))),
+        **{ours: total(usage.get(theirs) for usage in usages) for ours, theirs in _USAGE.items()},
     }
 
 
@@ -95,11 +88,12 @@ def _describe(exception: Record) -> str:
     return ": ".join(filter(None, (exception["exception_type"], message)))
 
 
-def _milliseconds(timing: Record) -> float | None:
+def _parts(result: Record, key: str) -> list[Record]:
+    """What the trial holds under `key` or, if it has steps in its place, what each step does."""
+    holders = [result] if result.get(key) else result.get("step_results") or []
+    return [each[key] for each in holders if each.get(key)]
+
+
+def _duration(timing: Record) -> float | None:
     start, end = moment(timing.get("started_at")), moment(timing.get("finished_at"))
-    return round((end - start).total_seconds() * 1000, 3) if start and end and start <= end else None
-
-
-def _total(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return sum(known) if known else None
+    return milliseconds((end - start).total_seconds()) if start and end else None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from evalcard.formats import metadata
 from evalcard.formats.inspect import questions, scores, shards
@@ -10,6 +9,7 @@ from evalcard.formats.inspect import samples as inspect_samples
 from evalcard.formats.inspect.archive import MAGIC, Archive, open_archive
 from evalcard.formats.inspect.params import params
 from evalcard.formats.inspect.usage import NO_MODEL, Meter
+from evalcard.formats.measures import milliseconds
 from evalcard.formats.names import without_folders
 from evalcard.formats.source import DEFAULT_CANDIDATE, Record, Source
 from evalcard.model.run import Run
@@ -29,16 +29,11 @@ def read(source: Source) -> Iterator[Run]:
     if shards.is_merged(source):
         with open_archive(source) as archive:
             source.absorbed_id = _run_id(archive.header()["eval"])
-    elif _is_archive(source) or _is_log(source.document):
-        yield _read_log(source, source)
-    elif source.is_named:
-        if not (logs := list(filter(None, map(source.other, _listed_logs(source))))):
-            raise FormatError("it only lists Inspect logs, and none is beside it; name the logs themselves")
-        for log in logs:
-            try:
-                yield _read_log(source, log)
-            except FormatError as error:
-                raise FormatError(f"{log.name}: {error}") from None
+    elif _is_archive(source):
+        with open_archive(source) as archive:
+            yield _run(source, archive.header(), inspect_samples.from_archive(archive), archive)
+    elif _is_log(source.document):
+        yield _run(source, source.document, inspect_samples.from_json(source.document))
 
 
 def has_made(run: Run) -> bool:
@@ -70,24 +65,6 @@ def _is_index(source: Source) -> bool:
     name, entry = next(iter(source.document.items()), ("", None))
     is_listing = name.endswith((".eval", ".json")) and isinstance(entry, dict) and "task_id" in entry
     return is_listing or _is_log(entry) or source.document.keys() >= {"eval_set_id", "tasks"}
-
-
-def _listed_logs(index: Source) -> list[Path]:
-    folder = index.path.parent
-    if "eval_set_id" not in index.document:
-        paths = [folder / name for name in index.document]
-        return [path for path in paths if path.resolve().is_relative_to(folder.resolve())]
-    endings = tuple(
-        f"{task['task_id']}.{kind}" for task in index.document["tasks"] for kind in ("eval", "json")
-    )
-    return sorted(path for path in folder.iterdir() if path.name.removesuffix(".gz").endswith(endings))
-
-
-def _read_log(source: Source, log: Source) -> Run:
-    if not _is_archive(log):
-        return _run(source, log.document, inspect_samples.from_json(log.document))
-    with open_archive(log) as archive:
-        return _run(source, archive.header(), inspect_samples.from_archive(archive), archive)
 
 
 def _run(source: Source, header: Record, samples: list[Record], archive: Archive | None = None) -> Run:
@@ -151,8 +128,8 @@ def _trials(source: Source, header: Record, samples: list[Record], deciding: str
     for sample, usage in zip(samples, usages, strict=True):
         trial = {"scenario": sample["id"], "trial": sample["epoch"], "version": spec.get("task_version")}
         seconds = sample.get("working_time") or sample.get("total_time")
-        if seconds is not None and (usage or not may_be_cached):
-            trial["latency_ms"] = round(max(seconds, 0) * 1000, 3)
+        if usage or not may_be_cached:
+            trial["latency_ms"] = milliseconds(seconds)
         if (graded_for := meter.judge_cost(sample)) is not None:
             trial["judge_cost_usd"] = graded_for
         trials.append(trial | usage | scores.verdict(sample, deciding))

@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
+from evalcard.formats.measures import parse_finite
 from evalcard.formats.scoring import Reported, Scoring, is_whole
 from evalcard.formats.source import Record
 from evalcard.support.errors import FormatError
@@ -131,10 +131,7 @@ def _values(sample: Record) -> Iterator[tuple[str, str, object]]:
 def _number(value: object) -> float | None:
     if isinstance(value, str):
         value = _GRADES.get(value, _WORDS.get(value.lower(), value))
-    if isinstance(value, str | int | float):
-        with suppress(ValueError):
-            return number if math.isfinite(number := float(value)) else None
-    return None
+    return parse_finite(value)
 
 
 def _note(name: str | None, value: object, score: float | None) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 
 from evalcard.formats import metadata
 from evalcard.formats.inspect.params import judge_models
+from evalcard.formats.measures import tokens
 from evalcard.formats.source import Record
 
 NO_MODEL = "none/none"
@@ -58,18 +59,12 @@ class Meter:
         return not any(other.get("total_tokens", 0) >= used.get("total_tokens", 0) for other in others)
 
     def _convert(self, used: Record) -> Record:
-        read, written = used.get("input_tokens") or 0, used.get("output_tokens") or 0
-        cached, reasoning = used.get("input_tokens_cache_read") or 0, used.get("reasoning_tokens") or 0
-        stored = used.get("input_tokens_cache_write") or 0
-        cache = cached + stored
-        # Providers differ in what input and output include; what the total holds beyond them tells.
-        beyond = (used.get("total_tokens") or 0) - read - written
-        if self._cache_is_apart or cache > read or beyond in (cache, cache + reasoning):
-            read, beyond = read + cache, beyond - cache
-        return {
-            "input_tokens": read,
-            "cached_tokens": cached,
-            **({"cache_write_tokens": stored} if stored else {}),
-            "output_tokens": written + (reasoning if beyond == reasoning else 0),
-            "cost_usd": used.get("total_cost") or 0,
-        }
+        return {"cost_usd": used.get("total_cost") or 0} | tokens(
+            used.get("input_tokens") or 0,
+            used.get("output_tokens") or 0,
+            cached=used.get("input_tokens_cache_read") or 0,
+            stored=used.get("input_tokens_cache_write"),
+            reasoning=used.get("reasoning_tokens"),
+            in_all=used.get("total_tokens"),
+            is_cache_apart=self._cache_is_apart,
+        )

@@ -1,6 +1,5 @@
 """The trials that one JUnit testcase element stands for."""
 
-import math
 import re
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
@@ -9,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from evalcard.formats.junit import properties
 from evalcard.formats.known_names import is_measure
+from evalcard.formats.measures import milliseconds, parse_finite
 from evalcard.formats.source import Record
 from evalcard.model.run import Measurements, Run, Trial
 from evalcard.support.errors import quoted
@@ -102,14 +102,10 @@ def _milliseconds(text: str) -> float | None:
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
             return None
         text = text.replace(",", "" if "." in text else ".")
-    seconds = _number(text)
-    return None if seconds is None or seconds < 0 else round(seconds * 1000, 3)
+    return milliseconds(_number(text))
 
 
 def _number(text: str) -> float | None:
-    try:
-        number = float(text)
-    except ValueError:
-        return None
-    # A commit such as 12e4567 reads as a huge number.
-    return number if math.isfinite(number) and abs(number) < 1e15 else None
+    """Parse a number, unless it is so large that it must be a commit such as 12e4567."""
+    number = parse_finite(text)
+    return number if number is not None and abs(number) < 1e15 else None

@@ -2,10 +2,12 @@
 
 import math
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 from evalcard.formats import metadata
-from evalcard.formats.lm_eval.task import NO_FILTER, Metric, Task, number
+from evalcard.formats.lm_eval.task import NO_FILTER, Metric, Task
+from evalcard.formats.measures import finite
 from evalcard.formats.scoring import Reported
 from evalcard.formats.source import Record, Source
 from evalcard.formats.texts import target
@@ -46,8 +48,8 @@ def _value(item: dict[str, Record], metric: Metric) -> object:
 
 
 def _trial(item: dict[str, Record], deciding: Metric, others: list[Metric]) -> Record:
-    line, score = item[deciding.filter], number(_value(item, deciding))
-    metrics = {str(metric): value for metric in others if (value := number(_value(item, metric))) is not None}
+    line, score = item[deciding.filter], finite(_value(item, deciding))
+    metrics = {str(metric): value for metric in others if (value := finite(_value(item, metric))) is not None}
     requests = _requests(line)
     notes = [f"{deciding}: " + ("not scored" if score is None else f"scored {score:g}")]
     notes += target(line.get("target"))
@@ -82,13 +84,10 @@ def _requests(line: Record) -> list[list[Any]]:
 def _likelihoods(line: Record) -> list[float]:
     """The log-likelihood of each option, or an empty list for generated text."""
     options = line.get("filtered_resps") or []
-    if all(
-        isinstance(each, list) and len(each) == 2 and str(each[1]) in ("True", "False") for each in options
-    ):
-        try:
+    are_pairs = all(isinstance(each, list) and len(each) == 2 for each in options)
+    with suppress(ValueError):
+        if are_pairs and all(str(is_greedy) in ("True", "False") for _, is_greedy in options):
             return [float(likelihood) for likelihood, _ in options]
-        except ValueError:
-            return []
     return []
 
 

@@ -1,11 +1,11 @@
 """What an lm-evaluation-harness results file says about one task."""
 
-import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
+from evalcard.formats.measures import finite
 from evalcard.formats.scoring import Scoring, is_whole
 from evalcard.formats.source import Record
 from evalcard.support.formatting import listed
@@ -87,7 +87,7 @@ class Task:
 
     def totals(self, scoring: Scoring, given_size: int | None) -> Record:
         metric = self.deciding(filter(self._is_mean, self.metrics), scoring)
-        rate = number(self.results[",".join(metric)])
+        rate = finite(self.results[",".join(metric)])
         if rate is not None and 0 <= rate <= 1:
             if not (size := self.size or self._implied_size(metric, rate) or given_size):
                 raise UnknownSizeError(
@@ -103,7 +103,7 @@ class Task:
     def figures(self, *, with_means: bool) -> dict[str, float]:
         """The metrics of the whole task, such as perplexity or BLEU. `with_means` adds the means over its items."""
         chosen = (metric for metric in self.metrics if with_means or not self._is_mean(metric))
-        values = {str(metric): number(self.results.get(",".join(metric))) for metric in chosen}
+        values = {str(metric): finite(self.results.get(",".join(metric))) for metric in chosen}
         return {name: value for name, value in values.items() if value is not None}
 
     def _implied_size(self, metric: Metric, rate: float) -> int | None:
@@ -111,7 +111,7 @@ class Task:
 
         For scores of 0 and 1, stderr² = rate (1 − rate) / (size − 1).
         """
-        if not (stderr := number(self.results.get(f"{metric.name}_stderr,{metric.filter}"))):
+        if not (stderr := finite(self.results.get(f"{metric.name}_stderr,{metric.filter}"))):
             return None
         size = rate * (1 - rate) / stderr**2 + 1
         return round(size) if size > 1 and is_whole(size) else None
@@ -122,10 +122,6 @@ class Task:
 
     def _is_mean(self, metric: Metric) -> bool:
         return not _NOT_MEANS.fullmatch(str(self.aggregations.get(metric.name) or metric.name))
-
-
-def number(value: object) -> float | None:
-    return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
 
 
 def _rank(name: str, order: list[str]) -> int:

@@ -51,10 +51,7 @@ def read(source: Source) -> Iterator[Run]:
     rows = sorted(rows, key=lambda row: (row.get("testIdx") or 0, row.get("promptIdx") or 0))
     # Personal data goes later, by the suite's setting, which must not move the place where a name is cut.
     redactor = Redactor(source.config.redact, personal=False)
-    ignored, scoring = (
-        source.config.settings(source.settings.suite or suite).ignore_vars,
-        source.scoring(suite),
-    )
+    ignored, scoring = source.rules(suite).ignore_vars, source.scoring(suite)
     at = parse_time(header["at"]) if header["at"] else source.given_time
     if at and (volatile := promptfoo_names.volatile_variables(rows, at, ignored)):
         scoring.notice(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from evalcard.formats.measures import tokens
 from evalcard.formats.scoring import Reported, Scoring
 from evalcard.formats.source import Record
 from evalcard.formats.texts import as_text, explanations, without_echoes
@@ -121,20 +122,14 @@ def _reason(result: Record) -> str:
 
 
 def _tokens(usage: Record) -> Record:
-    read, written = usage.get("prompt"), usage.get("completion")
-    if not read and not written:
+    if not usage.get("prompt") and not usage.get("completion"):
         return {}
     details = usage.get("completionDetails") or {}
-    cached = details.get("cacheReadInputTokens") or usage.get("cached")
-    stored = details.get("cacheCreationInputTokens")
-    if read is not None and written is not None:
-        # Providers differ on whether these two include cache use and reasoning; the total tells.
-        apart = (usage.get("total") or 0) - read - written
-        cache_use = (cached or 0) + (stored or 0)
-        reasoning = details.get("reasoning") or 0
-        if (cached or 0) > read or apart in (cache_use, cache_use + reasoning):
-            read += cache_use
-        if apart in (reasoning, cache_use + reasoning):
-            written += reasoning
-    counts = {"input_tokens": read, "cached_tokens": cached, "output_tokens": written}
-    return counts | ({"cache_write_tokens": stored} if stored else {})
+    return tokens(
+        usage.get("prompt"),
+        usage.get("completion"),
+        cached=details.get("cacheReadInputTokens") or usage.get("cached"),
+        stored=details.get("cacheCreationInputTokens"),
+        reasoning=details.get("reasoning"),
+        in_all=usage.get("total"),
+    )

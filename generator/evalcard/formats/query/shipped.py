@@ -63,10 +63,8 @@ def _keep_private(run: Run) -> None:
 def _apply_scorer(run: Run, source: Source) -> None:
     """Let the configured `scorer`, which the query gives as a metric, decide in place of the harness."""
     trials = [trial for trial in cast("list[Record]", run.trials or []) if trial["outcome"] != "error"]
-    names, scoring = (
-        {name for trial in trials for name in trial.get("metrics") or ()},
-        source.scoring(run.suite),
-    )
+    names = {name for trial in trials for name in trial.get("metrics") or ()}
+    scoring = source.scoring(run.suite)
     if scoring.scorer and (scorer := scoring.deciding(sorted(names))):
         run.params["scorer"] = scorer
         for trial in trials:

@@ -8,7 +8,6 @@ from evalcard.formats import companions
 from evalcard.formats.source import Record, Source
 from evalcard.support.formatting import listed
 
-HARNESS_REPORT_KEYS = ("total_instances", "resolved_ids", "unresolved_ids")
 LOG_FOLDER = "run_evaluation"
 
 EMPTY_PATCH = "the patch was empty"
@@ -16,7 +15,7 @@ NOT_APPLIED = "the patch did not apply"
 NO_VERDICT = "the harness reached no verdict: the patch did not apply, or the tests could not run"
 UNRESOLVED = "the patch did not resolve the issue"
 
-_KEYS = ("resolved", "patch_successfully_applied")
+_KEYS = {"resolved", "patch_successfully_applied"}
 _TEST_GROUPS = {"FAIL_TO_PASS": "still failing", "PASS_TO_PASS": "broken by the patch"}
 
 
@@ -26,9 +25,14 @@ def trial(instance: str, is_resolved: bool, *notes: str | None) -> Record:
     return {"scenario": instance, "outcome": "fail", "notes": list(filter(None, notes))}
 
 
-def is_report(document: Record) -> bool:
+def first_entry(document: Record) -> Record:
+    """The document's first value if that is an object, else an empty one."""
     first = next(iter(document.values()), None)
-    return isinstance(first, dict) and all(key in first for key in _KEYS)
+    return first if isinstance(first, dict) else {}
+
+
+def is_report(document: Record) -> bool:
+    return first_entry(document).keys() >= _KEYS
 
 
 def is_side_file(source: Source) -> bool:

@@ -1,7 +1,7 @@
 """SWE-bench: the harness's report, id lists, per-instance reports and the leaderboard's cost details."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from evalcard.formats import companions, metadata
 from evalcard.formats.source import Record, Source
@@ -31,7 +31,7 @@ _STAGES = {
     "no_logs": instances.NO_VERDICT,
     **dict.fromkeys(("applied", "with_logs", "generated"), instances.UNRESOLVED),
 }
-_DESCRIPTION_KEYS = ("dataset", "split", "task_repo", "created_at")
+_DESCRIPTION_KEYS = {"dataset", "split", "task_repo", "created_at"}
 _ONLY_A_TIME = re.compile(r"[\dTZ_.:-]*")
 _LEADERBOARD_FOLDER = re.compile(r"20\d{6}_([A-Za-z].*)")
 
@@ -39,7 +39,7 @@ _LEADERBOARD_FOLDER = re.compile(r"20\d{6}_([A-Za-z].*)")
 def recognise(source: Source) -> bool:
     document = source.document
     shapes = (_is_report, _is_id_lists, instances.is_report, _is_cost_details, _is_description)
-    return any(shape(document) for shape in shapes) or _first_value(document, _is_cost_details)
+    return any(shape(document) for shape in shapes) or _is_cost_details(instances.first_entry(document))
 
 
 def read(source: Source) -> Iterable[Run]:
@@ -78,13 +78,11 @@ def _runs_of_folder(source: Source) -> list[Run]:
 
 
 def _is_report(document: Record) -> bool:
-    return all(key in document for key in instances.HARNESS_REPORT_KEYS)
+    return document.keys() >= {"total_instances", "resolved_ids", "unresolved_ids"}
 
 
 def _is_description(document: Record) -> bool:
-    return document.keys() >= set(_DESCRIPTION_KEYS) and document.keys().isdisjoint(
-        ("resolved_ids", "results")
-    )
+    return document.keys() >= _DESCRIPTION_KEYS and document.keys().isdisjoint(("resolved_ids", "results"))
 
 
 def _is_id_lists(document: Record) -> bool:
@@ -92,13 +90,7 @@ def _is_id_lists(document: Record) -> bool:
 
 
 def _is_cost_details(document: Record) -> bool:
-    return _first_value(document, lambda entry: "resolved" in entry and "api_calls" in entry)
-
-
-def _first_value(document: Record, holds: Callable[[Record], bool]) -> bool:
-    """Whether the first value is an object of the given shape."""
-    first = next(iter(document.values()), None)
-    return isinstance(first, dict) and holds(first)
+    return instances.first_entry(document).keys() >= {"resolved", "api_calls"}
 
 
 def _run(source: Source, model: str | None, **results: object) -> Run:

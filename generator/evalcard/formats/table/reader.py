@@ -98,7 +98,7 @@ def _runs(source: Source, layout: Layout) -> Iterator[Run]:
         if "scenario" not in columns:
             yield source.run(**header, **as_totals(results[0]))
         elif "passed" in columns:
-            if source.config.settings(source.settings.suite or header["suite"]).trial_bar < 1:
+            if source.rules(header["suite"]).trial_bar < 1:
                 table.warnings += assumed_trials(columns, fields, results)
             yield source.run(**header, tallies=results)
         else:
@@ -121,7 +121,7 @@ def _drop_comments(source: Source, columns: Columns, rows: list[Record], runs: R
     if "notes" not in columns or fold(columns["notes"].name) not in ("comment", "comments"):
         return []
     for header, own in runs:
-        if source.config.settings(source.settings.suite or header["suite"]).publish != "text":
+        if source.rules(header["suite"]).publish != "text":
             for row in (rows[place] for place in own if "outcome" not in rows[place]):
                 row.pop("notes", None)
     return [] if any("notes" in row for row in rows) else [columns.pop("notes").name]
@@ -130,7 +130,7 @@ def _drop_comments(source: Source, columns: Columns, rows: list[Record], runs: R
 def _finish_trials(source: Source, layout: Layout, rows: list[Record], runs: Runs) -> None:
     table, columns, *_ = layout
     fields = checked_fields(source.settings.fields)
-    rules = [source.config.settings(source.settings.suite or header["suite"]) for header, _ in runs]
+    rules = [source.rules(header["suite"]) for header, _ in runs]
     is_chosen = fields.keys() & {"outcome", "failed"} or source.settings.scorer
     # `pass_when` overrules the verdict, and `scorer` has chosen it.
     if "outcome" in columns and not is_chosen and not all(each.pass_when or each.scorer for each in rules):

@@ -4,13 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from evalcard.formats.limits import MOST_BYTES
 from evalcard.formats.table.cells import Table, as_outcome, is_unknown
 from evalcard.formats.table.names import NAMES, RATES, better, first_named, fold
-from evalcard.formats.table.numbers import is_number
+from evalcard.formats.table.numbers import as_measure, is_number
 from evalcard.support.errors import FormatError
 from evalcard.support.formatting import listed
 
@@ -232,6 +231,4 @@ def _sums_up(cell: str, above: list[str], *, is_last: bool) -> bool:
 
 
 def _plain_number(cell: str) -> float | None:
-    with suppress(ValueError):
-        return float(cell.replace(",", ".").removesuffix("%")) / (100 if cell.endswith("%") else 1)
-    return None
+    return as_measure(cell) if is_number(cell) else None
