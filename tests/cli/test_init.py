@@ -303,7 +303,7 @@ def test_init_writes_a_mapping_and_a_bar_that_suit_the_data(init, evalcard, runs
     assert "metrics" not in written
     assert "which way is `better` for faithfulness, hops and toxicity" in result.stdout
     assert written["defaults"]["fail_under"] == 0.4
-    assert "22 of 40 scenarios usually pass" in result.stdout
+    assert "usually 22 of 40 scenarios passed" in result.stdout
     assert "Frage as scenario, Urteil as outcome" in result.stdout
     assert evalcard("gate").status == 2
     assert runs_in_a_clone() == 3

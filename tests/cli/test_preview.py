@@ -7,6 +7,7 @@ from tests.support import fake_key, json_lines, write
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 ROWS = [{"id": "a", "passed": True}, {"id": "b", "passed": False}]
+JUNIT = '<testsuite tests="{tests}" failures="1"><testcase name="a"/><testcase name="b"><failure/></testcase></testsuite>'
 
 
 @pytest.fixture
@@ -62,6 +63,8 @@ def test_it_shows_how_a_series_is_read_and_what_is_left(preview):
         ("csv", "id,passed\na,true\nb,false\nTotal,1\n", "agree with its row of totals"),
         ("csv", "id,passed\na,true\nb,false\nTotal,100%\n", "DISAGREE"),
         ("json", ROWS, "none found"),
+        ("xml", JUNIT.format(tests=2), "agree with 'tests' and its count of passes"),
+        ("xml", JUNIT.format(tests=3), "'tests' is 3, but what was read gives 2"),
     ],
 )
 def test_it_holds_the_result_against_the_totals_that_a_file_states(preview, name, content, verdict):

@@ -369,3 +369,31 @@ def test_cases_that_differ_only_in_an_address_stay_apart_in_their_order(read):
     put(night("01", "aa0000", "bb0000"), night("02", "ee0000", "cc0000"))
     found = [[(trial["scenario"], trial["outcome"]) for trial in run.trials] for run in read()]
     assert found == [[("c::t[Case]", "fail"), ("c::t[Case] (2)", "pass")]] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "outcomes"),
+    [
+        ('<testcase name="a" status="timeout"/>', ["error"]),
+        ('<testcase name="a" status="FAILURE"/>', ["fail"]),
+        ('<testcase name="a" status="run" result="failed"/>', ["fail"]),
+        ('<testcase name="a" status="pending"/>', ["skip"]),
+        ('<testcase name="a" status="run" result="completed"/>', ["pass"]),
+        ('<testcase name="a"><testcase name="b"><failure/></testcase></testcase>', ["fail"]),
+        ('<testcase name="a"/><failure message="a hook failed"/>', ["pass", "fail"]),
+    ],
+)
+def test_a_failure_counts_wherever_the_report_puts_it(read, content, outcomes):
+    write("data/runs/2026-03-01.xml", f"<testsuite>{content}</testsuite>")
+    assert [trial["outcome"] for trial in read()[0].trials] == outcomes
+
+
+def test_failures_that_only_the_totals_show_stop_the_gate(evalcard):
+    write("data/runs/2026-03-01.xml", '<testsuite tests="2" failures="1"><testcase name="a"/></testsuite>')
+    result = evalcard("gate")
+    assert (result.status, "failures that no test case shows" in result.stderr) == (2, True)
+
+
+def test_a_model_on_disk_does_not_show_its_folders(read):
+    write("data/runs/out.xml", suite(properties(("model", "/home/kim/tuned")), case("a")))
+    assert read()[0].model == "tuned"

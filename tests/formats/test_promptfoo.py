@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from evalcard.formats.names import digest
 from tests.support import at, fake_key, json_lines, write
 
 SAMPLES = Path(__file__).parents[1] / "samples/promptfoo"
@@ -18,7 +19,7 @@ def row(description="capital", variables=None, checks=(), **fields):
         "failureReason": 0,
         "latencyMs": 40,
         "provider": {"id": "acme:a", "label": ""},
-        "prompt": {"raw": "Ask Peru", "label": "Ask {{q}}"},
+        "prompt": {"raw": "Ask Peru", "label": "ask"},
         "testCase": test,
         "vars": test["vars"],
     } | fields
@@ -50,7 +51,11 @@ def names(run):
 def test_a_real_report_with_no_prices_or_descriptions(read):
     write("data/runs/echo.json", (SAMPLES / "echo.json").read_bytes())
     [run] = read(config='publish = "text"')
-    assert (run.suite, run.candidate, run.model) == ("promptfoo", "echo / Say {{word}}", "echo")
+    assert (run.suite, run.candidate, run.model) == (
+        "promptfoo",
+        f"echo / prompt #{digest('Say {{word}}')}",
+        "echo",
+    )
     assert names(run) == ["word=yes please", "word=never", "word=unchecked"]
     assert [trial["outcome"] for trial in run.trials] == ["pass", "fail", "pass"]
     assert {trial.get(key) for trial in run.trials for key in ("cost_usd", "input_tokens")} == {None}
@@ -110,7 +115,7 @@ def test_names_survive_additions(runs):
         row(promptIdx=1, prompt={"label": "Other"}),
         row(promptIdx=2, provider={"id": "acme:a", "label": "hot"}),
     )
-    assert [run.candidate for run in after] == [before.candidate, "acme:a / Other", "hot / Ask {{q}}"]
+    assert [run.candidate for run in after] == [before.candidate, "acme:a / Other", "hot / ask"]
     assert names(after[0])[1] == names(before)[0]
     assert len(set(names(after[0]))) == 3
 
@@ -248,6 +253,16 @@ def test_a_prompt_in_a_file_stays_one_candidate_when_it_is_edited(read, label, n
     before, after = read()
     assert before.candidate == after.candidate == f"acme:a / {name}"
     assert before.params["prompt"] != after.params["prompt"]
+
+
+@pytest.mark.parametrize("text", ["Never mention Project Wren. {{q}}", "Never mention Project Wren.\n" * 9])
+def test_a_prompt_with_no_label_is_not_published_and_has_one_name_in_either_file(read, text):
+    content = evaluation((text, text), rows=[row(prompt={"raw": text.replace("{{q}}", "Peru")})])
+    write("data/runs/out.json", content)
+    write("data/runs/2026-03-02/out.jsonl", json_lines(*content["results"]["results"]))
+    first, second = read()
+    assert first.candidate == second.candidate == f"acme:a / prompt #{digest(text.strip())}"
+    assert "Wren" not in first.model_dump_json() + second.model_dump_json()
 
 
 def test_the_prompts_of_one_file_go_by_their_order(evalcard, read):

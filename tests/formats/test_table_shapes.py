@@ -418,3 +418,82 @@ def test_a_fraction_of_passes_is_two_counts(read):
     found = {each.suite: each for each in read()}
     assert (found["all"].totals.passed, found["all"].totals.scored) == (19, 20)
     assert found["table"].tallies == [{"scenario": "a", "passed": 4, "scored": 5}]
+
+
+def test_a_word_under_failed_keeps_its_meaning(read):
+    write(CSV, "id,failed\na,failed\nb,passed\nc,yes\nd,no\n")
+    assert column(read()[0], "outcome") == ["fail", "pass", "fail", "pass"]
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ("passed,error\na,x,1,pass,\na,y,,skip,", "skip"),
+        ("passed,error\na,x,,skip,\na,y,1,pass,", "skip"),
+        ("passed,error\na,x,,error,\na,y,0,fail,", "fail"),
+        ("passed,error\na,x,1,pass,\na,y,,,RateLimitError: 429", "error"),
+        ("passed,error\na,x,1,pass,\na,y,0.5,,", "pass"),
+        ("failed\na,x,1,false\na,y,0,true", "fail"),
+    ],
+)
+def test_the_worst_row_of_scores_decides_in_any_order(read, text, outcome):
+    write(CSV, f"id,metric,score,{text}\n")
+    assert column(read()[0], "outcome") == [outcome]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,failed\na,1\nb,0\nTotal,1\n",
+        "model,passed,total\na,4,5\nb,3,5\nTotal,7,10\n",
+        "model,f1\na,0.9\nb,0.7\nAverage,0.8\n",
+    ],
+)
+def test_a_closing_total_is_no_scenario_or_candidate(read, text):
+    write(CSV, text)
+    assert [name for run in read() for name in (column(run, "scenario") if run.trials else [run.model])] == [
+        "a",
+        "b",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("date,n_passed,n_total\n2026-03-01,1,200,1,300\n", "line 2 has 5 cells"),
+        ("model,f1\nm,0,9\n", "line 2 has 3 cells"),
+        ("f1,recall\n0,9,0,8\n", "line 2 has 4 cells"),
+        ("id,passed,total,trial\na,7,5,1\n", "line 2, column 'passed': more passed than the total"),
+    ],
+)
+def test_shifted_or_impossible_figures_are_refused_in_every_shape(refusal, text, message):
+    write(CSV, text)
+    assert message in refusal()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"passed": [{"id": "a", "score": 1}], "failed": []},
+        {"results": ROWS[:1], "failures": [{"id": "b", "reason": "wrong city"}]},
+    ],
+)
+def test_a_list_of_only_the_passes_is_not_read_as_the_run(evalcard, content):
+    result = evalcard("validate", write(JSON, content))
+    assert (result.status, "only part of its results" in result.stderr) == (1, True)
+
+
+def test_a_list_that_repeats_the_failures_changes_nothing(read):
+    write(JSON, {"results": ROWS, "failures": [{"id": "b", "reason": "wrong city"}]})
+    assert column(read()[0], "outcome") == ["pass", "fail"]
+
+
+def test_a_model_with_no_rows_renames_no_other(read):
+    write(JSON, {"gpt-4o": ROWS, "gpt-5": []})
+    assert [run.candidate for run in read()] == ["gpt-4o"]
+
+
+@pytest.mark.parametrize(("path", "labels"), [("cache", {"path": "cache"}), ("tickets/acme.pdf", None)])
+def test_a_file_s_path_is_no_label(read, path, labels):
+    write(CSV, f"id,passed,path\na,1,{path}\n")
+    assert column(read()[0], "labels") == [labels]

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from evalcard.formats.names import digest
+from evalcard.formats.names import brief, digest
 from evalcard.ingest.undated import source_digest
+from evalcard.model.redaction import Redactor
 from evalcard.support.slugs import slug
 from tests.formats import test_identity as inspect_ai
 from tests.formats import test_junit as junit
@@ -259,3 +260,13 @@ def test_undated_lines_that_were_stored_under_a_former_name_are_not_added_again(
     )
     add(evalcard, path)
     assert query("select candidate from runs") == [{"candidate": "acme:a / p.txt"}]
+
+
+@pytest.mark.parametrize("text", ["Ask {{q}}", "Say hello", "Be brief and kind. " * 9 + "{{q}}\n"])
+def test_a_prompt_with_no_label_keeps_its_history(read, text):
+    former = f"acme:a / {brief(text.strip(), Redactor())}"
+    stored(
+        1, trials("q", "p"), "old", suite="Geography", candidate=former, params={"prompt": f"#{digest(text)}"}
+    )
+    write("data/runs/new.json", promptfoo.evaluation((text, text), night=2))
+    assert [each.candidate for each in read()] == [f"acme:a / prompt #{digest(text.strip())}"] * 2

@@ -149,8 +149,9 @@ def _print_understanding(found: "Survey") -> None:
 
     redactor, lines = Redactor([]), []
     for name, runs in sorted(found.suites.items())[:_MOST_LINES]:
+        counts = usual(runs)
         rate = (
-            "{} of {} scenarios usually pass".format(*counts) if (counts := usual(runs)) else "no pass rate"
+            f"usually {counts[0]:,} of {plural(counts[1], 'scenario')} passed" if counts else "no pass rate"
         )
         lines.append(
             f"suite {name}, taken by {listed(sorted({run.header.candidate for run in runs}), 3)}: {rate}"

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from evalcard.formats.known_names import is_grouping
+from evalcard.formats.known_names import is_grouping, is_setting
 from evalcard.formats.names import digest, portable
 from evalcard.formats.source import Record, Source
 
@@ -29,6 +29,16 @@ def params(*groups: object, **named: object) -> dict[str, str]:
         if isinstance(group, Mapping)
         for name, value in group.items()
         if value not in (None, "", [], {}) and name and not is_private(name)
+    }
+
+
+def free_form(metadata: Mapping[str, object] | None) -> dict[str, object]:
+    """Prepare a run's own metadata for `params`. Text under a name that is no known setting becomes a digest."""
+    return {
+        name: f"#{digest(value)}"
+        if value and isinstance(value, str | list) and not is_setting(name)
+        else value
+        for name, value in (metadata or {}).items()
     }
 
 

@@ -54,9 +54,8 @@ def read(source: Source) -> list[Run]:
     settings = dict(report.get("experiment_metadata") or {})
     given = settings.pop("model", None) or settings.pop("model_name", None)
     model = without_folders(given) if isinstance(given, str) else None
-    return [
-        source.run(suite=suite, candidate=model, model=model, params=metadata.params(settings), trials=trials)
-    ]
+    params = metadata.params(metadata.free_form(settings))
+    return [source.run(suite=suite, candidate=model, model=model, params=params, trials=trials)]
 
 
 def _identity(case: Record) -> Record:

@@ -22,6 +22,15 @@ class Proposal(NamedTuple):
         return "\n".join(source_lines(glob, self.settings)) + "\n"
 
 
+class Stated(NamedTuple):
+    """A total that a file gives for its own results."""
+
+    name: str
+    kind: str
+    """`passes`, `size` or `rate`."""
+    value: float
+
+
 @dataclass(kw_only=True)
 class Reading:
     columns: dict[str, str] = field(default_factory=dict)
@@ -33,5 +42,5 @@ class Reading:
     """Which way is good for each metric, as the harness's own thresholds and verdicts show."""
     is_in_place_of_results: bool = False
     """It is a workbook, or holds only an error."""
-    totals: dict[str, object] = field(default_factory=dict)
-    """What a row of totals in a sheet says, by column."""
+    totals: list[Stated] = field(default_factory=list)
+    """Those of a sheet or an XML report. `preview` finds a JSON file's by itself."""

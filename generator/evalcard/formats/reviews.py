@@ -43,6 +43,8 @@ def read_reviews(source: Source, is_run_id: Callable[[str], bool]) -> list[Revie
     if workbook.recognise(source):
         raise FormatError(workbook.ADVICE)
     table = read_sheet(source.text, {})
+    if table.fault:
+        raise FormatError(table.fault)
     source.warnings += table.warnings
     columns = {field: found[0] for field, names in _COLUMNS.items() if (found := table.named(names))}
     if lacking := [field for field in _NEEDED if field not in columns]:

@@ -22,7 +22,7 @@ from evalcard.formats.inspect import reader as inspect_ai
 from evalcard.formats.junit import reader as junit
 from evalcard.formats.names import digest, without_addresses
 from evalcard.formats.promptfoo import reader as promptfoo
-from evalcard.formats.promptfoo.names import HIDDEN, split_label
+from evalcard.formats.promptfoo.names import HIDDEN, split_label, unlabelled
 from evalcard.formats.source import Source
 from evalcard.formats.swe_bench import reader as swe_bench
 from evalcard.formats.table.names import OTHER_TIMES, fold
@@ -217,10 +217,19 @@ def _add_input_digests(run: Run) -> None:
 
 def _is_shortened(former: str, name: str) -> bool:
     """Whether a candidate's name is the former one less its prompt's text."""
+    if former != name and _as_unlabelled(former) == name:
+        return True
     was, now = (_CUT_OR_FOLDER.sub("", each) for each in (former, _ORDINAL.sub("", name)))
     # A long label was cut before the text began.
     is_cut_short = "… #" in former and (now.startswith(was) or was == f"{now}:")
     return " / " in name and former != name and (is_cut_short or was.startswith((f"{now}: ", f"{now} - ")))
+
+
+def _as_unlabelled(candidate: str) -> str:
+    """Today's name for a candidate that was named after its prompt's text. One that was cut ends in the digest."""
+    provider, mark, text = candidate.partition(" / ")
+    cut = re.search(r" (#[0-9a-f]{8})$", text)
+    return provider + mark + (f"prompt {cut[1]}" if cut else unlabelled(text))
 
 
 def _rename_prompts(runs: Sequence[Run]) -> None:
@@ -268,7 +277,9 @@ def _without_prompt(run: Run) -> str:
     provider, mark, label = run.candidate.partition(" / ")
     name, text = split_label(label)
     if text is None:
-        return run.candidate
+        today = _as_unlabelled(run.candidate)
+        is_prompt = "{{" in label or today.endswith(f" {run.params.get('prompt')}")
+        return today if is_prompt else run.candidate
     # A user's own label may look the same, but then it does not end in the prompt.
     prompt, quoted = run.params.get("prompt"), (f"#{digest(text + ending)}" for ending in ("", "\n"))
     return (

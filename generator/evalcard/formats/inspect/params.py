@@ -15,7 +15,7 @@ def params(header: Record, deciding: str | None) -> dict[str, str]:
     options = [scorer.get("options") or {} for scorer in spec.get("scorers") or ()]
     dataset = spec.get("dataset") or {}
     return metadata.params(
-        spec.get("metadata"),
+        metadata.free_form(spec.get("metadata")),
         spec.get("model_args"),
         {key: value for key, value in generation.items() if key not in _PLUMBING},
         spec.get("task_args"),

@@ -10,18 +10,15 @@ from evalcard.formats.junit import properties
 from evalcard.formats.known_names import is_measure
 from evalcard.formats.measures import milliseconds, parse_finite
 from evalcard.formats.source import Record
+from evalcard.formats.table.cells import as_outcome
 from evalcard.model.run import Measurements, Run, Trial
 from evalcard.support.errors import quoted
 
 _VERDICTS = {"failure": "fail", "error": "error", "skipped": "skip"}
 _BEFORE = {"flakyFailure": "fail", "flakyError": "error"}
 _AFTER = {"rerunFailure": "fail", "rerunError": "error"}
-# GoogleTest and CTest may give the verdict only as an attribute.
-_STATUSES = {
-    **dict.fromkeys(("notrun", "disabled", "skipped"), "skip"),
-    **dict.fromkeys(("fail", "failed"), "fail"),
-    "error": "error",
-}
+# GoogleTest and CTest may give the verdict only as a `status` or `result`. These say no more than that the test ran.
+_RAN = ("run", "completed", "executed", "finished")
 _FIELDS = Measurements.__optional_keys__ - {"notes", "metrics", "labels"}
 _NO_METRICS = Trial.__annotations__.keys() | Run.model_fields.keys()
 _MEASUREMENTS = TypeAdapter(Measurements)
@@ -54,10 +51,13 @@ def trials(case: Element, scenario: str, warn: Callable[[str], None], *, was_rer
 
 def _verdict(case: Element) -> tuple[str, list[str]]:
     for tag, outcome in _VERDICTS.items():
-        if children := case.findall(tag):
+        if children := list(case.iter(tag)):
             return outcome, list(dict.fromkeys(map(note, children)))
-    status = "skipped" if case.get("result") == "skipped" else case.get("status", "").lower()
-    return _STATUSES.get(status, "pass"), [f"its status is {status}"]
+    for status in (case.get(key, "").lower() for key in ("status", "result")):
+        # A word that evalcard does not know is no pass. A number may be an exit status or a flag.
+        if status[:1].isalpha() and status not in _RAN and (said := as_outcome(status)) != "pass":
+            return said or "skip", [f"its status is {status}"]
+    return "pass", []
 
 
 def note(element: Element) -> str:

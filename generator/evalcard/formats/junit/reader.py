@@ -7,7 +7,8 @@ from xml.etree.ElementTree import Element
 
 from evalcard.formats.junit import cases as junit_cases
 from evalcard.formats.junit import groups, properties, repeats, safe_xml
-from evalcard.formats.names import numbered, portable_names, undated, without_addresses
+from evalcard.formats.names import numbered, portable_names, undated, without_addresses, without_folders
+from evalcard.formats.reading import Stated
 from evalcard.formats.source import Record, Source
 from evalcard.model.run import Run
 from evalcard.support.times import parse_time
@@ -40,14 +41,23 @@ def read(source: Source) -> Iterator[Run]:
     trials = [trial for _, trial in placed]
     _make_names_stable(trials)
     properties.add_labels(trials, source)
-    models = {properties.of(suite).get("model") for suite in suites} - {None, ""}
+    models = {properties.of(suite).get("model", "") for suite in suites} - {""}
+    source.reading.totals = _stated_totals(root)
+    lacks_failures = _count(suites, "failures", "errors") and all(
+        trial["outcome"] in ("pass", "skip") for trial in trials
+    )
+    if lacks_failures:
+        source.warn(
+            "its totals count failures that no test case shows, so the run is partial; write it again"
+        )
+    is_cut_short = any(map(_hides_tests, trials)) or any(map(_was_cut_short, root.iter("testcase")))
     yield source.run(
         suite=_suite_name(root),
         at=min(_times(suites, source), default=None),
-        model=models.pop() if len(models) == 1 else None,
+        model=without_folders(models.pop()) if len(models) == 1 else None,
         reader=NAME,
         params=properties.params(suites, source.warn),
-        complete=not any(map(_hides_tests, trials)) and not any(map(_was_cut_short, root.iter("testcase"))),
+        complete=not (lacks_failures or is_cut_short),
         trials=trials,
     )
 
@@ -76,8 +86,27 @@ def _trials(suite: Element, source: Source) -> Iterator[Record]:
         yield from junit_cases.trials(
             case, name, source.warn, was_rerun=has_reruns and last[name] is not case
         )
-    if errors := suite.findall("error"):
-        yield {"scenario": group or NAME, "outcome": "error", "notes": list(map(junit_cases.note, errors))}
+    for tag, outcome in (("error", "error"), ("failure", "fail")):
+        if own := suite.findall(tag):
+            yield {"scenario": group or NAME, "outcome": outcome, "notes": list(map(junit_cases.note, own))}
+
+
+def _top_suites(root: Element) -> list[Element]:
+    return [root] if root.tag == "testsuite" else root.findall("testsuite") or [root]
+
+
+def _count(suites: list[Element], *attributes: str) -> int:
+    return sum(
+        int(text) for suite in suites for key in attributes if (text := suite.get(key, "")).isdecimal()
+    )
+
+
+def _stated_totals(root: Element) -> list[Stated]:
+    suites = _top_suites(root)
+    if not all("tests" in suite.attrib for suite in suites):
+        return []
+    tests, others = _count(suites, "tests"), _count(suites, "failures", "errors", "skipped", "disabled")
+    return [Stated("'tests'", "size", tests), Stated("its count of passes", "passes", tests - others)]
 
 
 def _scenario(case: Element, group: str) -> str:
@@ -99,8 +128,7 @@ def _hides_tests(trial: Record) -> bool:
 
 def _suite_name(root: Element) -> str:
     """The report's suite name, or the default if that comes from a class or file and would change when a second one ran."""
-    suites = [root] if root.tag == "testsuite" else root.findall("testsuite") or [root]
-    names = {undated(suite.get("name", "")) for suite in suites}
+    names = {undated(suite.get("name", "")) for suite in _top_suites(root)}
     if len(names) > 1 or not (name := names.pop()) or _CLASS_OR_FILE.search(name):
         return NAME
     classes = {case.get("classname", "") for case in root.iter("testcase")}

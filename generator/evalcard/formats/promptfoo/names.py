@@ -38,6 +38,11 @@ def split_label(label: str, template: str | None = None) -> tuple[str, str | Non
     return label, None
 
 
+def unlabelled(text: str) -> str:
+    """The name of a prompt that has no label. Names are always published, so it must not quote the prompt."""
+    return f"prompt #{digest(text)}"
+
+
 def label_of(row: Record) -> str:
     prompt = row.get("prompt") or {}
     return str(prompt.get("label") or prompt.get("display") or row.get("promptId") or "")
@@ -52,7 +57,12 @@ def candidates(
     splits = [split_label(label, templates.get(place)) for place, _, _, label in distinct]
     parts = [(*column[1:3], name.strip()) for column, (name, _) in zip(distinct, splits, strict=True)]
     short = portable_names(text for each in parts for text in each)
-    names = [" / ".join(brief(short[part], redactor) for part in each[1:] if part) for each in parts]
+    # promptfoo gives a prompt with no label its own text for one.
+    texts = {text.strip() for text in (*templates.values(), *map(_rendered, rows)) if text}
+    names = []
+    for _, provider, label in parts:
+        prompt = unlabelled(short[label]) if label in texts or "{{" in label else short[label]
+        names.append(" / ".join(brief(part, redactor) for part in (short[provider], prompt) if part))
     named = {}
     for column, name, own, (_, text) in zip(distinct, names, numbered(names), splits, strict=True):
         # The prompts of one file can have no labels of their own.
@@ -60,6 +70,10 @@ def candidates(
             warn(f"several columns are called {name!r} and are told apart by order; give each a `label`")
         named[column] = own, short[column[1]]
     return [named[column] for column in columns]
+
+
+def _rendered(row: Record) -> str | None:
+    return as_text((row.get("prompt") or {}).get("raw"))
 
 
 def _column(row: Record) -> tuple[int, str, str, str]:

@@ -81,7 +81,8 @@ class Table:
     totals: dict[str, object] = field(default_factory=dict)
     """The last row of totals, by column, which is not among the rows."""
     warnings: list[str] = field(default_factory=list)
-    """Held back until the file proves to be a table of results."""
+    """Held back until the file proves to be a table of results, as is `fault`."""
+    fault: str | None = None
 
     @property
     def leaves(self) -> list[str]:
@@ -128,7 +129,11 @@ def is_unknown(cell: object) -> bool:
 
 def is_in_words(column: Column) -> bool:
     """Whether the column says pass or fail, and not just true or 1 as any flag does."""
-    return any(as_text(cell).lower() in _VERDICT_WORDS for cell in column.known)
+    return any(map(is_verdict_word, column.known))
+
+
+def is_verdict_word(cell: object) -> bool:
+    return as_text(cell).lower() in _VERDICT_WORDS
 
 
 def is_uuid(text: str) -> bool:

@@ -151,7 +151,10 @@ def _expand_groups(table: Table, columns: Columns, settled: set[str]) -> None:
                     columns[field] = column
     for name in table.names:
         if fold(name) in LABELS and settled.isdisjoint({"labels", f"labels.{fold(name)}"}):
-            columns.setdefault(f"labels.{fold(name)}", table.column(name))
+            column = table.column(name)
+            # `path` is the route that an answer took. A column of that name may also hold private files' names.
+            if fold(name) != "path" or not re.search(r"[/\\]", "".join(column.texts())):
+                columns.setdefault(f"labels.{fold(name)}", column)
 
 
 def _suits(group: str, cell: object) -> bool:

@@ -146,6 +146,8 @@ def _add_partial_credit(table: Table, columns: Columns, counts: Columns, verdict
             *(numbers.get(field) or [None] * len(table.places) for field in _COUNTS), strict=True
         )
     ]
+    if over := [row for row, share in enumerate(shares) if share and share > 1]:
+        raise counts["passed"].fault(over[0], "more passed than the total; correct the row")
     table.names = [name for name in table.names if name not in {each.name for each in counts.values()}]
     whole = [None if share is None else share >= 1 for share in shares]
     columns["outcome"] = verdict or replace(counts["passed"], cells=whole)

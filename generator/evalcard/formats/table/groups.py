@@ -24,7 +24,7 @@ def ungrouped(document: Record) -> Record | None:
         field, groups = _FIELDS.get(fold(next(iter(holders)))), inner
     if not (field := field or ("model" if all(map(_MODEL.search, groups)) else None)):
         return None
-    rows = {name: _rows(group) for name, group in groups.items()}
+    rows = {name: _rows(group) for name, group in groups.items() if group}
     if not rows or not all(rows.values()):
         return None
     # Each category may number its own scenarios from 1, and those are not trials of one scenario.

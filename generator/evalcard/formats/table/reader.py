@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from evalcard.formats.asking import AmbiguityError, Choice
 from evalcard.formats.drafts import draft
+from evalcard.formats.reading import Stated
 from evalcard.formats.source import Record, Source
 from evalcard.formats.table.advice import explain, outcomes_in, propose
 from evalcard.formats.table.cells import Columns, as_outcome
@@ -20,7 +21,7 @@ from evalcard.formats.table.layout import (
     named_metrics,
 )
 from evalcard.formats.table.names import fold, is_check
-from evalcard.formats.table.numbers import is_number
+from evalcard.formats.table.numbers import as_measure, is_number
 from evalcard.formats.table.repeats import check_repeats
 from evalcard.formats.table.runs import Runs, split_runs
 from evalcard.formats.table.trials import finish_trials, read_rows
@@ -62,6 +63,8 @@ def read(source: Source) -> list[Run]:
     if not layout.is_sure:
         _pass_over(source, layout)
         return []
+    if layout.table.fault:
+        raise FormatError(layout.table.fault)
     try:
         return list(_runs(source, layout))
     except AmbiguityError as doubt:
@@ -106,7 +109,12 @@ def _runs(source: Source, layout: Layout) -> Iterator[Run]:
                 source.scoring(header["suite"]).compare_scorers(columns["outcome"].name, results, is_check)
             yield source.run(**header, trials=results)
     source.reading.columns = {field: column.name for field, column in columns.items() if "." not in field}
-    source.reading.unread, source.reading.totals = unread, table.totals
+    source.reading.unread = unread
+    cell = table.totals.get(source.reading.columns.get("outcome", ""))
+    if is_number(cell) and (value := as_measure(cell)) is not None:
+        source.reading.totals = [
+            Stated("its row of totals", "passes" if str(cell).isdecimal() else "rate", value)
+        ]
     if unread:
         names = listed(list(map(repr, unread)), 12)
         table.warnings.append(

@@ -1,13 +1,16 @@
 """Tables with one row per score, as Langfuse exports them, turned into one row per trial."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from evalcard.formats.source import Record
-from evalcard.formats.table.cells import Columns, Table, as_outcome, as_text
+from evalcard.formats.table.cells import Columns, Table, as_error, as_outcome, as_text, is_unknown
 from evalcard.formats.table.names import RUN_FIELDS, SCORE_NAMES
 from evalcard.formats.table.numbers import is_number
 from evalcard.formats.table.records import read_records
+
+# A cell that is no outcome comes first, so that it is refused.
+_WORST_FIRST = (None, "fail", "error", "skip", "measured", "pass")
 
 
 def by_trial(table: Table, columns: Columns) -> Table | None:
@@ -27,13 +30,14 @@ def by_trial(table: Table, columns: Columns) -> Table | None:
         *(columns[f] for f in (*RUN_FIELDS, "trial") if f in columns and f != "at"),
     ]
     days = columns["at"].texts() if "at" in columns and not traces else [""] * len(table.places)
-    outcome, notes = columns.get("outcome"), columns.get("notes")
+    outcome, notes, error = map(columns.get, ("outcome", "notes", "error"))
     own = {each.name for each in (names[0], values[0], *table.named(["id", "datatype", "stringvalue"]))}
     shared = {name: table.cells(name) for name in table.names if name not in own}
     categories = next((each.cells for each in table.named(["stringvalue"])), values[0].cells)
     kinds = next((each.texts() for each in table.named(["datatype"])), days)
     seen: Counter[object] = Counter()
     trials: dict[object, Record] = {}
+    outcomes: dict[object, list[object]] = defaultdict(list)
     places = []
     for row, (name, value) in enumerate(zip(names[0].texts(), values[0].cells, strict=True)):
         if not name:
@@ -45,23 +49,33 @@ def by_trial(table: Table, columns: Columns) -> Table | None:
             trials[key, seen[key, name]] = trial
             trial["scenario" if is_langfuse else scenario.name] = scenario.cells[row]
             places.append(table.places[row])
-        # A trial passes only if all its scores do.
-        elif (
-            outcome
-            and as_outcome(trial[outcome.name]) in ("pass", "skip", None)
-            and as_text(outcome.cells[row])
-        ):
-            trial[outcome.name] = outcome.cells[row]
+        if outcome:
+            said = outcomes[key, seen[key, name]]
+            if not is_unknown(outcome.cells[row]):
+                said.append(outcome.cells[row])
+            elif error and as_error(error.cells[row]):
+                said.append("error")
+            # A trial passes only if all its scores do.
+            trial[outcome.name] = min(
+                said, key=lambda cell: _WORST_FIRST.index(as_outcome(cell)), default=None
+            )
         if kinds[row] == "CATEGORICAL" and not is_number(categories[row]):
             trial[f"labels.{name}"] = categories[row]
         else:
             trial[f"metrics.{name}"] = value
         if notes:
-            said = as_text(notes.cells[row])
+            note = as_text(notes.cells[row])
             earlier = trial[notes.name] if isinstance(trial[notes.name], list) else []
-            trial[notes.name] = earlier + [f"{name}: {said}"] * bool(said)
+            trial[notes.name] = earlier + [f"{name}: {note}"] * bool(note)
     if len(trials) == len(table.places) and not is_langfuse:
         return None
     wide = read_records(list(trials.values()), None)
     names_kept = [name for name in wide.names if not is_langfuse or name != scenario.name]
-    return replace(wide, names=names_kept, places=places, separator=table.separator, warnings=table.warnings)
+    return replace(
+        wide,
+        names=names_kept,
+        places=places,
+        separator=table.separator,
+        warnings=table.warnings,
+        fault=table.fault,
+    )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from evalcard.formats.limits import MOST_BYTES
 from evalcard.formats.table.cells import Table, as_outcome, is_unknown
-from evalcard.formats.table.names import NAMES, RATES, better, first_named, fold
+from evalcard.formats.table.names import FAILURE_FLAGS, NAMES, PASSES, RATES, better, first_named, fold
 from evalcard.formats.table.numbers import as_measure, is_number
 from evalcard.support.errors import FormatError
 from evalcard.support.formatting import listed
@@ -100,9 +100,11 @@ def _key_positions(
         name = first_named(cells, [*names, *(() if exact else others)])
         return None if name is None else cells.index(name)
 
-    scores = [] if exact else [*RATES, *(fold(cell) for cell in cells if better(cell))]
+    scores = (
+        [] if exact else [*FAILURE_FLAGS, *PASSES, *RATES, *(fold(cell) for cell in cells if better(cell))]
+    )
     return (
-        position("scenario", others=NAMES["input"] + NAMES["at"]),
+        position("scenario", others=NAMES["input"] + NAMES["at"] + NAMES["candidate"] + NAMES["model"]),
         position("outcome", "score", others=scores),
     )
 
@@ -131,6 +133,7 @@ class _Sheet:
             separator=self._separator,
             totals=self._totals,
             warnings=self._warnings,
+            fault=self._too_wide(lines),
         )
 
     def warn(self, lines: Collection[_Line], message: str) -> None:
@@ -192,6 +195,16 @@ class _Sheet:
         self.warn(doubtful, "read as a scenario; remove it if it holds totals")
         return kept
 
+    def _too_wide(self, lines: list[_Line]) -> str | None:
+        """Describe the first line that has a cell beyond the header, since its other cells may have shifted."""
+        for number, cells in lines:
+            if len(cells) > len(self._header) and any(cells[self._named_width :]):
+                return (
+                    f"line {number} has {len(cells)} cells but the header has {len(self._header)}; "
+                    f"put quotes around any cell that holds {self._separator!r}"
+                )
+        return None
+
     def _check_widths(self, lines: list[_Line], needed: int, result: int) -> None:
         width, separator = len(self._header), self._separator
         for number, cells in lines:
@@ -199,11 +212,8 @@ class _Sheet:
                 raise FormatError(
                     f"line {number} has {len(cells)} of the header's {width} cells; complete it or remove it"
                 )
-            if len(cells) > width and any(cells[self._named_width :]):
-                raise FormatError(
-                    f"line {number} has {len(cells)} cells but the header has {width}; "
-                    f"put quotes around any cell that holds {separator!r}"
-                )
+        if fault := self._too_wide(lines):
+            raise FormatError(fault)
 
         def holds_rows(cell: str) -> bool:
             inner = (part.split(separator) for part in cell.split("\n")[1:])

@@ -8,7 +8,16 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 from evalcard.formats.asking import AmbiguityError, Choice
-from evalcard.formats.table.cells import Column, Columns, Table, as_error, as_outcome, as_text, is_in_words
+from evalcard.formats.table.cells import (
+    Column,
+    Columns,
+    Table,
+    as_error,
+    as_outcome,
+    as_text,
+    is_in_words,
+    is_verdict_word,
+)
 from evalcard.formats.table.names import (
     ANSWERS,
     EXPECTED,
@@ -39,8 +48,15 @@ def as_verdicts(column: Column) -> Column:
 
 
 def inverted(column: Column) -> Column:
-    """Swap passes and failures, for a column such as `failed` in which true is a failure."""
-    return replace(column, cells=[_OPPOSITE.get(as_outcome(cell) or "", cell) for cell in column.cells])
+    """Swap passes and failures, for a column such as `failed` in which true is a failure.
+
+    A word such as "failed" or "correct" keeps its own meaning.
+    """
+    cells = [
+        cell if is_verdict_word(cell) else _OPPOSITE.get(as_outcome(cell) or "", cell)
+        for cell in column.cells
+    ]
+    return replace(column, cells=cells)
 
 
 def choose_verdict(table: Table, columns: Columns) -> None:

@@ -4,25 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from evalcard.formats.reading import Reading
+from evalcard.formats.reading import Reading, Stated
 from evalcard.formats.source import Source
-from evalcard.formats.table.names import PASSES, RATES, SIZES, fold
+from evalcard.formats.table.names import PASSES, RATES, SIZES, fold, words
 from evalcard.formats.table.numbers import as_measure, is_number
 from evalcard.starter.preview.groups import RunSeen
 
-_SUMMARIES = {
-    "summary",
-    "stats",
-    "totals",
-    "results",
-    "aggregate",
-    "overall",
-    "metrics",
-    "finalreport",
-    "metadata",
-    "testrundata",
+_SUMMARIES = words("summary stats totals results aggregate overall metrics finalreport metadata testrundata")
+_KINDS = {
+    **dict.fromkeys((*PASSES, "testpassed", "resolvedinstances"), "passes"),
+    **dict.fromkeys(SIZES, "size"),
+    **dict.fromkeys(RATES, "rate"),
 }
-_PASSES = {*PASSES, "testpassed", "resolvedinstances"}
 # A rate that was rounded to a whole percent.
 _ROUNDING = 0.00501
 
@@ -47,26 +40,19 @@ def compared(source: Source, reading: Reading, runs: Sequence[RunSeen]) -> Itera
     ]
     passes, sizes = zip(*counts, strict=True)
     rates = [passed / size for passed, size in counts if size and scenarios["scored"]]
-    for name, kind, value in _stated(source, reading):
-        options: Sequence[float] = (
-            sizes if kind == "size" else passes if kind == "passes" and rates else rates
-        )
-        if kind == "rate" and value > 1:
-            options = [100 * rate for rate in rates]
-        if options:
-            found = min(options, key=lambda each: abs(each - value))
-            yield Total(
-                name,
-                value,
-                found,
-                abs(found - value) <= _ROUNDING * (100 if kind == "rate" and value > 1 else 1),
-            )
+    for name, kind, value in (*reading.totals, *_in_json(source, reading)):
+        scale = 100 if kind == "rate" and value > 1 else 1
+        figures: dict[str, Sequence[float]] = {
+            "size": sizes,
+            "passes": passes if rates else (),
+            "rate": [scale * rate for rate in rates],
+        }
+        if figures[kind]:
+            found = min(figures[kind], key=lambda each: abs(each - value))
+            yield Total(name, value, found, abs(found - value) <= _ROUNDING * scale)
 
 
-def _stated(source: Source, reading: Reading) -> Iterator[tuple[str, str, float]]:
-    cell = reading.totals.get(reading.columns.get("outcome", ""))
-    if is_number(cell) and (value := as_measure(cell)) is not None:
-        yield "its row of totals", "passes" if str(cell).isdecimal() else "rate", value
+def _in_json(source: Source, reading: Reading) -> Iterator[Stated]:
     # In JSON Lines, a line that is unlike all the others is a header or a summary.
     shapes = Counter(frozenset(record) for record in source.records)
     is_alone = isinstance(source.json, dict) or max(shapes.values(), default=0) > 1
@@ -75,11 +61,10 @@ def _stated(source: Source, reading: Reading) -> Iterator[tuple[str, str, float]
             yield from _numbers(record, "")
 
 
-def _numbers(summary: dict[str, Any], prefix: str) -> Iterator[tuple[str, str, float]]:
+def _numbers(summary: dict[str, Any], prefix: str) -> Iterator[Stated]:
     for key, value in summary.items():
         name = fold(key)
         if isinstance(value, dict) and name in _SUMMARIES:
             yield from _numbers(value, f"{prefix}{key}.")
-        elif is_number(value) and (number := as_measure(value)) is not None:
-            kinds = {"passes": _PASSES, "size": SIZES, "rate": RATES}
-            yield from ((repr(prefix + key), kind, number) for kind, names in kinds.items() if name in names)
+        elif name in _KINDS and is_number(value) and (number := as_measure(value)) is not None:
+            yield Stated(repr(prefix + key), _KINDS[name], number)
