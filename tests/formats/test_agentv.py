@@ -136,14 +136,13 @@ def test_paths_never_lead_out_of_the_run(read, project):
     assert not any(trial.get("input") or trial.get("output") for trial in night.trials)
 
 
-def test_side_files_are_silent_and_other_results_are_still_read(evalcard):
+def test_side_files_are_silent_and_other_results_are_still_read(read_quietly):
     write_index(row())
     for name in ("benchmark.json", "timing.json", "sky/grading.json", "sky/task/files/data.json"):
         write(f"{RUN}/{name}", {})
     write(f"{RUN}/sky/outputs/transcript.jsonl", json_lines(row()))
     write(f"{RUN}/mine/summary.json", run())
-    reply = evalcard("query", "select suite from trials order by suite", "--format", "json")
-    assert (reply.json(), reply.stderr) == ([{"suite": "colours"}, {"suite": "demo"}], "")
+    assert sorted(each.suite for each in read_quietly() for _ in each.trials) == ["colours", "demo"]
 
 
 def test_side_files_named_by_a_shell_glob_are_passed_over(evalcard):

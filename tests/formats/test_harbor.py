@@ -130,7 +130,7 @@ def test_an_unfinished_job_says_so(read, fields):
     assert not read()[0].complete
 
 
-def test_side_files_are_silent_and_other_results_are_still_read(evalcard):
+def test_side_files_are_silent_and_other_results_are_still_read(read_quietly):
     write_job(result(), n_total_trials=2)
     write(f"{JOB}/config.json", {})
     write(f"{JOB}/lock.json", {})
@@ -139,8 +139,7 @@ def test_side_files_are_silent_and_other_results_are_still_read(evalcard):
     write(f"{JOB}/killed__x1/config.json", {"task": {}, "trial_name": "killed__x1", "trials_dir": "job"})
     write(f"{JOB}/killed__x1/agent/trajectory.json", "")
     write(f"{JOB}/mine/night.json", run())
-    reply = evalcard("query", "select suite from trials order by suite", "--format", "json")
-    assert (reply.json(), reply.stderr) == ([{"suite": "demo"}, {"suite": "shell"}], "")
+    assert sorted(each.suite for each in read_quietly() for _ in each.trials) == ["demo", "shell"]
 
 
 def test_trials_with_no_job_file_are_one_run(read):
@@ -151,10 +150,10 @@ def test_trials_with_no_job_file_are_one_run(read):
 
 
 @pytest.mark.parametrize(("others", "count"), [([], 1), ([JOB], 2)])
-def test_a_named_trial_is_read_and_counted_once(evalcard, others, count):
+def test_a_named_trial_is_read_and_counted_once(read_quietly, others, count):
     write_job(result(reward=0), result(second=1))
     paths = [f"{JOB}/build__x98/result.json", *others]
-    assert len(evalcard("query", "select * from trials", *paths, "--format", "json").json()) == count
+    assert sum(len(each.trials) for each in read_quietly(*paths)) == count
 
 
 def test_a_gzipped_job(read, project):
@@ -177,11 +176,10 @@ def test_a_job_without_its_trial_folders_is_refused(refusal):
 
 
 @pytest.mark.parametrize(("others", "count"), [((), 1), ((JOB,), 2)])
-def test_one_trials_folder_is_read_and_counted_once(evalcard, others, count):
+def test_one_trials_folder_is_read_and_counted_once(read_quietly, others, count):
     write_job(result(), result(second=1))
     write(f"{JOB}/build__x98/agent/steps.json", "{half")
-    reply = evalcard("query", "select count(*) n from trials", f"{JOB}/build__x98", *others, "--format=json")
-    assert (reply.json(), reply.stderr) == ([{"n": count}], "")
+    assert sum(len(each.trials) for each in read_quietly(f"{JOB}/build__x98", *others)) == count
 
 
 def test_a_named_side_file_is_an_error_only_on_its_own(evalcard):

@@ -173,13 +173,10 @@ def test_cache_writes_are_kept_for_their_own_rate(runs):
 
 @pytest.mark.parametrize("name", ["out.jsonl", "rows.jsonl"])
 @pytest.mark.parametrize("named", [False, True])
-def test_both_files_of_one_run_count_once(evalcard, name, named):
+def test_both_files_of_one_run_count_once(read_quietly, name, named):
     rows = [row(id="a"), failed(id="b", testIdx=1)]
     files = [write("r/out.json", report(*rows)), write(f"r/{name}", json_lines(*reversed(rows)))]
-    result = evalcard(
-        "query", "select count(*) n from trials", *(files if named else ["r"]), "--format", "json"
-    )
-    assert result.json() == [{"n": 2}]
+    assert [len(run.trials) for run in read_quietly(*(files if named else ["r"]))] == [2]
 
 
 def test_lines_of_another_run_count(runs):

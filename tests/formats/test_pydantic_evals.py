@@ -104,3 +104,9 @@ def test_cached_tokens_and_other_metrics(read):
 def test_cache_writes_are_tokens_and_no_metric(read):
     report(case(metrics={"input_tokens": 90, "cache_write_tokens": 40}))
     assert read()[0].trials[0]["cache_write_tokens"] == 40
+
+
+def test_metadata_under_an_unknown_name_shows_only_that_it_changed(read):
+    report(case(), experiment_metadata={"customer": "Acme Corp", "retriever": "bm25", "depth": 3})
+    params = read()[0].params
+    assert (params.pop("customer")[0], params) == ("#", {"retriever": "bm25", "depth": "3"})

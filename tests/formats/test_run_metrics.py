@@ -35,10 +35,10 @@ def test_metrics_do_not_hide_a_mistyped_list_of_trials(evalcard, given):
 
 
 @pytest.mark.parametrize("key", ["scenario", "id"])
-def test_rows_of_a_table_are_not_taken_for_runs(query, key):
+def test_rows_of_a_table_are_not_taken_for_runs(read, key):
     rows = [figures(metrics={"f1": 0.5}, **{key: name}) for name in ("q1", "q2")]
     write("data/runs/rows.jsonl", json_lines(*rows))
-    assert query("select count(*) as runs from runs") == [{"runs": 1}]
+    assert len(read()) == 1
 
 
 def test_a_runs_own_figure_hides_the_trials_mean_of_that_name(query):
@@ -62,14 +62,19 @@ def test_a_runs_own_figure_hides_the_trials_mean_of_that_name(query):
         [run(trials("s1", "p")), run(trials("s2", "p"), night=1.001)],
     ],
 )
-def test_a_summary_joins_its_results_however_they_are_added(evalcard, query, results, minutes):
+def test_a_summary_joins_its_results_however_they_are_added(evalcard, read, results, minutes):
     summary = figures(night=1 + minutes / 1440, metrics={"f1": 0.9}, params={"prompt": "v2"})
     files = [write(f"in/{number}.json", each) for number, each in enumerate([*results, summary])]
     for batches in ([files], [[each] for each in files], [[each] for each in reversed(files)] + [files]):
         shutil.rmtree("data", ignore_errors=True)
         assert {evalcard("add", *batch).status for batch in batches} == {0}
-        assert query(RUNS) == [row({"f1": 0.9}, 2, results[0].get("id"))]
-        assert query("select value from params") == [{"value": "v2"}]
+        [joined] = read()
+        assert (joined.key, joined.metrics, joined.params) == (
+            results[0].get("id", at(1)),
+            {"f1": 0.9},
+            {"prompt": "v2"},
+        )
+        assert (joined.complete, len(joined.rows) or joined.totals.scored) == (True, 2)
 
 
 def test_each_of_several_runs_in_an_hour_gets_its_own_summary(query):
@@ -82,9 +87,9 @@ def test_each_of_several_runs_in_an_hour_gets_its_own_summary(query):
     ]
 
 
-def test_summaries_within_an_hour_join_unless_they_share_a_metric(query):
+def test_summaries_within_an_hour_join_unless_they_share_a_metric(read):
     runs = [figures(1 + n / 100, metrics={name: 0.5}) for n, name in enumerate(("f1", "mrr", "f1"))]
-    assert [each["metrics"] for each in query(RUNS, *runs)] == [{"f1": 0.5, "mrr": 0.5}, {"f1": 0.5}]
+    assert [each.metrics for each in read(*runs)] == [{"f1": 0.5, "mrr": 0.5}, {"f1": 0.5}]
 
 
 @pytest.fixture
@@ -109,10 +114,10 @@ def undated():
 
 
 @pytest.mark.parametrize("calls", ["01 0 1", "0 1 01", "1 01 0", "0 01 1"])
-def test_undated_files_added_together_and_singly_make_one_run(evalcard, query, undated, calls):
+def test_undated_files_added_together_and_singly_make_one_run(evalcard, read, undated, calls):
     files = undated("in")
     assert {evalcard("add", *(files[int(n)] for n in call)).status for call in calls.split()} == {0}
-    assert query("select scored, metrics from runs") == [{"scored": 1, "metrics": {"f1": 0.9}}]
+    assert [(len(each.trials), each.metrics) for each in read()] == [(1, {"f1": 0.9})]
 
 
 def test_parts_that_each_give_a_metric_leave_it_unknown(evalcard, query):

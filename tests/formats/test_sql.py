@@ -8,6 +8,9 @@ import duckdb
 import pytest
 
 from evalcard.formats import limits
+from evalcard.ingest.collect import Inputs, collect
+from evalcard.ingest.spool import temporary_spool
+from evalcard.model.config import Config
 from tests.support import fake_key, json_lines, write
 
 CASES = """
@@ -211,7 +214,7 @@ def test_a_failing_query_names_its_source_and_the_cause(refused, sql, message):
         ("version https://git-lfs.github.com/spec/v1\n", "a Git LFS pointer"),
     ],
 )
-def test_the_one_bad_file_is_named_and_the_others_are_still_read(evalcard, refused, site, content, message):
+def test_the_one_bad_file_is_named_and_the_others_are_still_read(refused, content, message):
     source(CASES)
     for day in (1, 2, 4, 5):
         night(day, 1)
@@ -219,8 +222,8 @@ def test_the_one_bad_file_is_named_and_the_others_are_still_read(evalcard, refus
     [line] = refused().splitlines()
     assert line.startswith("error: in/2026-03-03-wren.json: ")
     assert message in line
-    evalcard("build", "--keep-going")
-    assert len(site.raw("history.jsonl").splitlines()) == 4
+    with temporary_spool() as spool:
+        assert len(collect(Inputs(config=Config.load()), spool).runs) == 4
 
 
 def test_a_fault_of_the_query_is_told_once_for_all_its_files(refused):

@@ -107,11 +107,10 @@ def test_instances_side_by_side_are_one_run(read):
 
 
 @pytest.mark.parametrize("folder", [LOGS, f"{NIGHT}/instances"])
-def test_a_harness_report_covers_its_instances(evalcard, folder):
+def test_a_harness_report_covers_its_instances(read_quietly, folder):
     write_instances(folder)
     write(f"{NIGHT}/acme__m-4.1.nightly.json", REPORT)
-    reply = evalcard("query", "select scored from runs", "--format", "json")
-    assert (reply.json(), reply.stderr) == ([{"scored": 4}], "")
+    assert [len(run.trials) for run in read_quietly()] == [4]
 
 
 def test_another_runs_report_covers_nothing(read):
@@ -120,10 +119,10 @@ def test_another_runs_report_covers_nothing(read):
     assert sorted(run.candidate for run in read()) == ["default", "m"]
 
 
-def test_a_named_instance_stands_alone(evalcard):
+def test_a_named_instance_stands_alone(read_quietly):
     write_instances()
-    reply = evalcard("query", "select scenario from trials", f"{LOGS}/b/report.json", "--format", "json")
-    assert reply.json() == [{"scenario": "b"}]
+    [run] = read_quietly(f"{LOGS}/b/report.json")
+    assert [trial["scenario"] for trial in run.trials] == ["b"]
 
 
 def test_cost_details(read):
@@ -137,33 +136,34 @@ def test_cost_details(read):
     ]
 
 
-def counts(evalcard, *paths):
-    reply = evalcard("query", "select candidate, passed, scored from runs", *paths, "--format", "json")
-    assert reply.status == 0, reply.stderr
-    return [tuple(row.values()) for row in reply.json()]
+def counts(runs):
+    return [
+        (run.candidate, sum(each["outcome"] == "pass" for each in run.trials), len(run.trials))
+        for run in runs
+    ]
 
 
 @pytest.mark.parametrize("others", [(), (f"{NIGHT}/acme__m-4.1.nightly.json",)])
-def test_the_log_folder_alone_is_read_from_the_report_outside_it(evalcard, others):
+def test_the_log_folder_alone_is_read_from_the_report_outside_it(read_quietly, others):
     write_instances()
     write(f"{LOGS}/c/report.json", "")
     write(f"{NIGHT}/acme__m-4.1.nightly.json", REPORT)
-    assert counts(evalcard, f"{NIGHT}/logs", *others) == [("acme/m-4.1", 1, 4)]
+    assert counts(read_quietly(f"{NIGHT}/logs", *others)) == [("acme/m-4.1", 1, 4)]
 
 
-def test_named_instances_are_one_run(evalcard):
+def test_named_instances_are_one_run(read_quietly):
     write_instances()
     write(f"{LOGS}/c/report.json", instance("c", True))
-    assert counts(evalcard, f"{LOGS}/c/report.json", f"{LOGS}/b/report.json") == [("acme/m-4.1", 1, 2)]
+    assert counts(read_quietly(f"{LOGS}/c/report.json", f"{LOGS}/b/report.json")) == [("acme/m-4.1", 1, 2)]
 
 
 @pytest.mark.parametrize("folder", [LOGS, f"{NIGHT}/instances"])
-def test_an_empty_report_is_refused_unless_the_harness_covers_it(evalcard, refusal, folder):
+def test_an_empty_report_is_refused_unless_the_harness_covers_it(read_quietly, refusal, folder):
     write_instances(folder)
     write(f"{folder}/c/report.json", "")
     assert "c/report.json: the file is empty" in refusal()
     write(f"{NIGHT}/acme__m-4.1.nightly.json", REPORT)
-    assert counts(evalcard) == [("acme/m-4.1", 1, 4)]
+    assert counts(read_quietly()) == [("acme/m-4.1", 1, 4)]
 
 
 def test_undated_folders_that_differ_in_a_later_report_are_both_added(evalcard):

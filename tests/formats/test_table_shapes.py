@@ -383,10 +383,10 @@ _KEYED = {"a": {"passed": True}, "b": {"passed": False}}
         ({"by_category": {"math": _TWO[:1], "law": _TWO[1:]}}, ["default"]),
     ],
 )
-def test_scenarios_may_be_grouped_by_model_or_category(query, document, candidates):
+def test_scenarios_may_be_grouped_by_model_or_category(read, document, candidates):
     write("data/runs/2026-03-01.json", document)
-    found = query("select candidate, passed, scored from runs order by 1")
-    assert found == [{"candidate": name, "passed": 1, "scored": 2} for name in candidates]
+    found = sorted((run.candidate, column(run, "outcome")) for run in read())
+    assert found == [(name, ["pass", "fail"]) for name in candidates]
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def test_an_interrupted_run_is_never_green(query, simulations, status, rate):
     assert query("select status, pass_rate from runs") == [{"status": status, "pass_rate": rate}]
 
 
-def test_simulations_stored_apart_and_in_the_index(evalcard):
+def test_simulations_stored_apart_and_in_the_index(read_quietly):
     index = [{"id": f"sim-{trial}", "task_id": "007", "trial": trial, "reward": 1.0} for trial in (0, 1)]
     write_results(planned=2, simulation_index=index)
     ticks = [
@@ -99,5 +99,5 @@ def test_simulations_stored_apart_and_in_the_index(evalcard):
         {"agent_chunk": None},
     ]
     write("data/runs/night/simulations/sim-0.json", simulation(messages=None, ticks=ticks))
-    reply = evalcard("query", "select input_tokens from trials order by trial", "--format", "json")
-    assert (reply.json(), reply.stderr) == ([{"input_tokens": 5}, {"input_tokens": None}], "")
+    [run] = read_quietly()
+    assert [trial.get("input_tokens") for trial in run.trials] == [5, None]

@@ -17,12 +17,12 @@ _BARE_KEY = re.compile(r"[\w-]+", re.ASCII)
 class AmbiguityError(FormatError):
     """A file can be read in several ways. `choices` maps each meaning to its settings, the safest first."""
 
-    def __init__(self, doubt: str, choices: Mapping[str, Choice]) -> None:
-        super().__init__(doubt)
+    def __init__(self, message: str, choices: Mapping[str, Choice]) -> None:
+        super().__init__(message)
         self.choices = choices
 
     def with_lines(self, glob: str, fields: Mapping[str, str]) -> FormatError:
-        """The error with a [[sources]] entry to copy.
+        """Add a [[sources]] entry to the message, for the user to copy.
 
         Each choice repeats the existing `fields`, which an entry replaces whole.
         """

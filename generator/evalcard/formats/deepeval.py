@@ -130,7 +130,7 @@ def _trial(case: Record, scorer: str | None, scoring: Scoring, lower_is_better: 
     missed = [each for each in voting if not (each.get("success") or each.get("error"))]
     if success:
         outcome, notes = "pass", []
-    # One judge's outage does not excuse another's verdict.
+    # A case that failed one check is a failure, even if another's judge broke.
     elif faults and not missed:
         outcome, notes = "error", faults
     elif success is None:
@@ -157,6 +157,7 @@ def _trial(case: Record, scorer: str | None, scoring: Scoring, lower_is_better: 
 
 
 def _held_to(metric: Record, bar: float, lower_is_better: bool) -> Record:
+    """Judge a metric again, with `bar` in place of its threshold."""
     if (score := metric.get("score")) is None or metric.get("error"):
         return metric
     return metric | {"threshold": bar, "success": score <= bar if lower_is_better else score >= bar}

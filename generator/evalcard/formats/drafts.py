@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalcard.formats.source import Source
-from evalcard.formats.structure import Level, Steps, examples, is_delimited, structure
+from evalcard.formats.structure import Level, Steps, examples, structure
 from evalcard.formats.table.cells import Column, as_outcome, as_text, is_unknown
+from evalcard.formats.table.layout import is_delimited
 from evalcard.formats.table.names import (
     ANSWERS,
     EXPECTED,

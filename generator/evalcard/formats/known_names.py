@@ -1,4 +1,4 @@
-"""The names of settings, categories and measures that are published by default. Any other needs the user's say."""
+"""The names of settings, categories and measures that are published by default. The user must list any other."""
 
 import re
 from collections.abc import Iterable

@@ -48,6 +48,7 @@ def is_private(name: str) -> bool:
 
 
 def is_judge(role: str) -> bool:
+    """Whether a model's role in a harness is to grade."""
     return bool(re.search("grade|judge|score", role))
 
 

@@ -1,6 +1,6 @@
 """Recognise what is often committed in place of results, such as a traceback.
 
-Skipping it would gate on an older run.
+If such a file were skipped, the gate would judge an older run.
 """
 
 import re

@@ -23,7 +23,7 @@ _OPENING = 64 * 1024
 
 
 def read(source: Source) -> tuple[str | None, list[Run]]:
-    """The format's name, or None if it is unknown, and the file's runs.
+    """Read a file, and return its format's name, or None if that is unknown, and its runs.
 
     A file that a source's `sql` reads gives none yet: `read_by_query` takes all of that source's files at once.
     """
@@ -37,8 +37,8 @@ def read(source: Source) -> tuple[str | None, list[Run]]:
         if source.settings.sql and not source.data.startswith(limits.STORED_OPENING):
             return sql.NAME, []
         if (reader := reader_for(source)) is None:
-            _refuse_stand_in(source)
-            return _as_an_error(source) if non_results.is_an_error(source.document) else None, []
+            _refuse_non_results(source)
+            return _skip_error_file(source) if non_results.is_an_error(source.document) else None, []
         runs = list(reader.read(source))
     except ValidationError as error:
         raise FormatError(explain(error)) from None
@@ -50,7 +50,7 @@ def read(source: Source) -> tuple[str | None, list[Run]]:
     # Readers index freely into foreign documents; a shape they do not expect is the file's fault.
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         kind = f"{reader.NAME} results" if reader else "results"
-        raise FormatError(f"looks like {kind}, but {_fault(error)}") from None
+        raise FormatError(f"looks like {kind}, but {_describe(error)}") from None
     source.own_names = {key: {getattr(run, key) for run in runs} for key in source.own_names}
     for run in runs:
         _rename(run, source, is_ours=reader.NAME == run_file.NAME)
@@ -80,14 +80,14 @@ def _query(source: Source) -> AbstractContextManager["Query"]:
     return users_query(str(source.settings.sql), source.origins, source.config.resolve("."))
 
 
-def _refuse_stand_in(source: Source) -> None:
+def _refuse_non_results(source: Source) -> None:
     opening = source.data[:_OPENING].decode("utf-8-sig", errors="replace")
     non_results.refuse(opening)
     if source.suffix == ".xml" and not opening.lstrip("\ufffd\0 \t\r\n").startswith("<"):
         raise FormatError("it opens with plain text, not XML; write it again or remove it")
 
 
-def _as_an_error(source: Source) -> str:
+def _skip_error_file(source: Source) -> str:
     """Skip a dated file that holds only an error, and refuse an undated or named one, which may be the latest run."""
     fault = "it holds only an error, not results"
     if not source.given_time or source.is_named:
@@ -97,7 +97,7 @@ def _as_an_error(source: Source) -> str:
     return "error"
 
 
-def _fault(error: Exception) -> str:
+def _describe(error: Exception) -> str:
     if isinstance(error, KeyError):
         fault = f"the key {error} is missing"
     elif isinstance(error, TypeError | AttributeError):

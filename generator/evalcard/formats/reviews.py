@@ -39,7 +39,7 @@ class Review(NamedTuple):
 
 
 def read_reviews(source: Source, is_run_id: Callable[[str], bool]) -> list[Review]:
-    """Rows that nobody has graded yet are left out."""
+    """Read a sheet of reviews, leaving out the rows that nobody has graded yet."""
     if workbook.recognise(source):
         raise FormatError(workbook.ADVICE)
     table = read_sheet(source.text, {})

@@ -83,10 +83,10 @@ def _run(record: Record, source: Source) -> Run:
         # Looking for unknown keys again would double the time, so it is done only where some lie deeper.
         return Run.model_validate(run, extra=None if _nests_deeper(run) else "ignore")
     except ValidationError as error:
-        strange = [
+        unknown = [
             unknown_key(key, _RUN_KEYS) for key in record if plain_key(key) not in {*_RUN_KEYS, "$schema"}
         ]
-        raise FormatError("; ".join([explain(error), *strange[:3]])) from None
+        raise FormatError("; ".join([explain(error), *unknown[:3]])) from None
 
 
 def _nests_deeper(run: Record) -> bool:
@@ -97,12 +97,12 @@ def _nests_deeper(run: Record) -> bool:
 def _with_known_keys(rows: list[Any], known: Collection[str], place: str, source: Source) -> list[Any]:
     """Respell keys that differ only in case, and drop the rest with a warning."""
     try:
-        strange = set().union(*rows).difference(known)
+        unknown = set().union(*rows).difference(known)
     except TypeError:
         return rows
-    if not strange or not all(isinstance(row, dict) for row in rows):
+    if not unknown or not all(isinstance(row, dict) for row in rows):
         return rows
-    for key in sorted(strange):
+    for key in sorted(unknown):
         if plain_key(key) not in known:
             source.warn(f"{place}{unknown_key(key, known)}; ignored")
     return [_respell(row, known, place) for row in rows]

@@ -13,7 +13,7 @@ NAME = "runlore"
 _FAULTS = ("investigation error: ", "catalog fixture load error: ")
 
 
-class _Written(BaseModel):
+class _GoRecord(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
@@ -23,7 +23,7 @@ class _Written(BaseModel):
         return {k: v for k, v in record.items() if v is not None} if isinstance(record, dict) else record
 
 
-class _Case(_Written):
+class _Case(_GoRecord):
     name: Name
     runs: Count | None = None
     pass_rate: Share = 0
@@ -39,7 +39,7 @@ class _Case(_Written):
     recall_short_circuit_runs: Count = 0
 
 
-class _Night(_Written):
+class _Report(_GoRecord):
     """A report, which has `cases`, or a history line, which has counts."""
 
     model: str = ""
@@ -68,24 +68,24 @@ def read(source: Source) -> list[Run]:
 
 
 def _run(record: Record, source: Source) -> Run:
-    night = _Night.model_validate(record)
+    report = _Report.model_validate(record)
     if "cases" in record:
-        results: Record = {"tallies": [_tally(case, night) for case in night.cases]}
+        results: Record = {"tallies": [_tally(case, report) for case in report.cases]}
     else:
-        results = {"totals": _totals(night)}
+        results = {"totals": _totals(report)}
     return source.run(
         suite=NAME,
-        candidate=night.model,
-        model=night.model or None,
+        candidate=report.model,
+        model=report.model or None,
         at=record.get("at"),
-        usage={key: getattr(night, key) or None for key in ("input_tokens", "output_tokens", "cost_usd")},
-        prices=_prices(night),
+        usage={key: getattr(report, key) or None for key in ("input_tokens", "output_tokens", "cost_usd")},
+        prices=_prices(report),
         **results,
     )
 
 
-def _tally(case: _Case, night: _Night) -> Record:
-    trials = night.n if case.runs is None else case.runs
+def _tally(case: _Case, report: _Report) -> Record:
+    trials = report.n if case.runs is None else case.runs
     passed = round(case.pass_rate * trials)
     errored = not passed and bool(case.missing) and all(note.startswith(_FAULTS) for note in case.missing)
     return {
@@ -123,16 +123,16 @@ def _recall(case: _Case, trials: int) -> Record:
     return recall
 
 
-def _totals(night: _Night) -> Record:
+def _totals(report: _Report) -> Record:
     # true marks a night on which no case was scored; a number counts the errored cases.
-    errored = night.total if night.errored is True else int(night.errored)
-    return {"passed": night.reached, "scored": night.total - errored, "errored": errored}
+    errored = report.total if report.errored is True else int(report.errored)
+    return {"passed": report.reached, "scored": report.total - errored, "errored": errored}
 
 
-def _prices(night: _Night) -> Record | None:
+def _prices(report: _Report) -> Record | None:
     rates = {
-        "input": night.input_usd_per_mtok,
-        "cached": night.cached_input_usd_per_mtok,
-        "output": night.output_usd_per_mtok,
+        "input": report.input_usd_per_mtok,
+        "cached": report.cached_input_usd_per_mtok,
+        "output": report.output_usd_per_mtok,
     }
     return rates if any(rates.values()) else None

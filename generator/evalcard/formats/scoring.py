@@ -1,4 +1,4 @@
-"""What a reader reports of a harness's scores. `ingest/outcomes.py` makes outcomes of it."""
+"""How a reader reports a harness's scores, from which `ingest/outcomes.py` decides the outcomes."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Scoring:
     """`pass_when` will decide, so the defaults need no explaining."""
 
     def deciding(self, names: Sequence[str]) -> str | None:
-        """Which of a file's scorers decides. List the harness's headline first."""
+        """Choose the scorer that decides: the configured one, else the first of `names`."""
         if self.scorer is None or not names:
             return next(iter(names), None)
         if self.scorer not in names:

@@ -7,7 +7,7 @@ from typing import Any
 
 from evalcard.formats.source import Source
 from evalcard.formats.table.cells import as_text, is_unknown
-from evalcard.formats.table.layout import PERHAPS_DELIMITED
+from evalcard.formats.table.layout import is_delimited
 from evalcard.formats.table.sheet import read_sheet
 from evalcard.support.formatting import one_line
 
@@ -33,10 +33,6 @@ class Level:
         """Yield the path of levels from this one down to each level below it."""
         yield [self]
         yield from ([self, *chain] for level in self.inner for chain in level.chains())
-
-
-def is_delimited(source: Source) -> bool:
-    return not isinstance(source.json, list | dict) and source.suffix in (".csv", ".tsv", *PERHAPS_DELIMITED)
 
 
 def structure(source: Source) -> Level | None:

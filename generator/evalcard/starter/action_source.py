@@ -25,7 +25,7 @@ def installed_from() -> str | None:
 
 
 def local_action() -> dict[str, bytes]:
-    """The action, its pinned dependencies and this very evalcard, for a copy that has no public address."""
+    """Build the files of a local action: its definition, its pinned dependencies and a wheel of this evalcard."""
     installed = distribution("evalcard")
     info = f"evalcard-{installed.version}.dist-info"
     members = {

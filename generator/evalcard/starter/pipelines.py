@@ -10,7 +10,7 @@ GITLAB_PIPELINE = Path(".gitlab-ci.yml")
 
 class Pipeline(NamedTuple):
     templates: dict[Path, str]
-    """By the file that each becomes. The first runs the night."""
+    """The template of each file to write. The first is the nightly job."""
     folder: Path
     """Where evalcard is copied to."""
     copied: tuple[str, ...]
@@ -20,7 +20,7 @@ class Pipeline(NamedTuple):
         return next(iter(self.templates))
 
     def copies(self) -> dict[Path, bytes]:
-        """Nothing if the folder exists, which would end up with two versions."""
+        """The files of evalcard's own copy. None if the folder exists, since it would then hold two versions."""
         files = {} if self.folder.exists() else local_action()
         return {self.folder / name: content for name, content in files.items() if name.endswith(self.copied)}
 
@@ -35,7 +35,7 @@ def github() -> Pipeline:
 
 
 def gitlab() -> Pipeline:
-    """A project that has a pipeline of its own gets a file to include in it."""
+    """GitLab's pipeline: .gitlab-ci.yml, or a file to include in it if the project has a pipeline already."""
     is_taken = GITLAB_PIPELINE.exists() and b"evalcard.action" not in GITLAB_PIPELINE.read_bytes()
     file = Path(".gitlab/evalcard.yml") if is_taken else GITLAB_PIPELINE
     return Pipeline({file: "gitlab.yml"}, Path(".gitlab/evalcard"), ("constraints.txt", ".whl"))

@@ -37,7 +37,10 @@ class Started:
 
 
 def start(pipeline: Pipeline, *, private: bool, action: str | None, warn: Callable[[str], None]) -> Started:
-    """`action` is where the workflows get the action. Without one, evalcard is copied."""
+    """Write the configuration and the CI jobs, and add the results that cannot be read where they are.
+
+    `action` is where the workflows get the action. Without one, evalcard is copied.
+    """
     is_new = not DEFAULT_FILE.exists()
     config = Config.load()
     started = Started(survey(Path(), config, may_map=is_new))
@@ -65,7 +68,7 @@ def start(pipeline: Pipeline, *, private: bool, action: str | None, warn: Callab
 
 
 def _prefix() -> str:
-    """The way from the top of the repository to here."""
+    """The working directory's path from the top of the repository."""
     return next(ask_git("rev-parse", "--show-prefix"), "")
 
 

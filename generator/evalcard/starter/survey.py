@@ -30,7 +30,7 @@ class Survey:
     """Every file that holds runs."""
     suites: dict[str, list[RunSeen]] = field(default_factory=lambda: defaultdict(list))
     folders: list[Path] = field(default_factory=list)
-    """Can be read where they are, in CI too."""
+    """Folders of results that can be read where they are, in CI too."""
     to_add: list[Path] = field(default_factory=list)
     """Undated, ignored by git, or among other things: these are copied as run files."""
     in_git: dict[Path, int] = field(default_factory=dict)
@@ -108,15 +108,16 @@ def _settings(sources: dict[str, Proposal]) -> list[SourceSettings]:
 
 def _proposed(groups: list[Group]) -> dict[str, Proposal]:
     files = [each for group in groups for each in group.files]
-    wanting = defaultdict(list)
+    by_proposal = defaultdict(list)
     for each in files:
         if each.reading.proposal and _LIKE_RESULTS.search(each.file.path):
-            wanting[each.reading.proposal].append(each.found.path)
+            by_proposal[each.reading.proposal].append(each.found.path)
     every = [each.found.path for each in files]
-    return {glob: proposal for proposal, paths in wanting.items() for glob in globs_for(paths, every)}
+    return {glob: proposal for proposal, paths in by_proposal.items() for glob in globs_for(paths, every)}
 
 
 def _gather_refusals(found: Survey) -> None:
+    """Record why each file that may hold results was not read."""
     for group in found.groups:
         faults = {file: problem.message for problem in group.problems for file in problem.files}
         for each in group.files:
@@ -133,10 +134,11 @@ def _gather_refusals(found: Survey) -> None:
 
 
 def _place(found: Survey, root: Path, unfit: set[Path]) -> None:
-    spoiled = {root, *(folder for path in unfit for folder in path.parents)}
+    """Sort the results into `folders` and `to_add`. `unfit` holds the files that a build could not use."""
+    unusable = {root, *(folder for path in unfit for folder in path.parents)}
     for path in sorted(found.formats):
         # The outermost folder that holds nothing but usable results.
-        folder = next((each for each in reversed(path.parents) if each not in spoiled), None)
+        folder = next((each for each in reversed(path.parents) if each not in unusable), None)
         if folder is None:
             found.to_add.append(path)
         elif folder not in found.folders:

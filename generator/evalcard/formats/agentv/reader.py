@@ -23,6 +23,7 @@ _EVAL_SUFFIX = re.compile(r"(?:\.eval)?\.\w+$")
 
 
 def is_side_file(source: Source) -> bool:
+    """Whether it is a summary, or one of the files that AgentV keeps for each test of a run."""
     folder, run = companions.folder_of(source), source.about_folder(_run_folder_around)
     if run is None or (source.name == _INDEX and folder in (run, run / _INTERNAL)):
         return False

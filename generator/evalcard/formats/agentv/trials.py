@@ -31,6 +31,7 @@ def convert(rows: list[Record], scoring: Scoring, source: Source) -> list[Record
 
 
 def _attempts(row: Record) -> list[Record]:
+    """Split a row that lists several attempts into one row for each."""
     listed = next((row[key] for key in ATTEMPT_LISTS if isinstance(row.get(key), list)), None)
     if not listed:
         return [row]

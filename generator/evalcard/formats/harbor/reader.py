@@ -23,6 +23,7 @@ _ZONE_STEP = timedelta(minutes=15)
 
 
 def is_side_file(source: Source) -> bool:
+    """Whether it is a job's configuration, a trial's working file, or a trial that its job will read."""
     folder = companions.folder_of(source)
     if source.name in ("config.json", "lock.json") and _is_job_folder(folder):
         return True
@@ -153,7 +154,7 @@ def _varied_arguments(results: list[Record]) -> dict[tuple[str, str], list[str]]
 
 
 def _identity(result: Record, varied: dict[tuple[str, str], list[str]]) -> tuple[str, str, str | None]:
-    """Suite, candidate and model."""
+    """A trial's suite, candidate and model. The candidate's name includes the arguments that the job varied."""
     agent, arguments = _agent(result), _arguments(result)
     variant = ", ".join(f"{name}={arguments[name]}" for name in varied[agent] if name in arguments)
     candidate = "/".join(filter(None, agent)) + (f" ({variant})" if variant else "")
@@ -174,7 +175,7 @@ def _task(result: Record) -> object:
 
 
 def _order(result: Record) -> tuple[datetime, str]:
-    started = harbor_trials.moment(result.get("started_at"))
+    started = harbor_trials.precise_time(result.get("started_at"))
     return started or datetime.max.replace(tzinfo=UTC), result["trial_name"]
 
 
@@ -185,9 +186,10 @@ def _is_finished(job: Record) -> bool:
 def _start(job: Record, results: list[Record]) -> datetime | None:
     """When the job started, in UTC. Its own time is local, so the zone is taken from its first trial."""
     first = min(
-        filter(None, (harbor_trials.moment(result.get("started_at")) for result in results)), default=None
+        filter(None, (harbor_trials.precise_time(result.get("started_at")) for result in results)),
+        default=None,
     )
-    stated = harbor_trials.moment(job.get("started_at"))
+    stated = harbor_trials.precise_time(job.get("started_at"))
     if not (first and stated):
         return first or stated
     if datetime.fromisoformat(job["started_at"]).tzinfo:

@@ -22,7 +22,7 @@ _FAULT = re.compile(
 _FAILED_COMMAND = re.compile(r".*?[Cc]ommand failed \(exit -?\d+\)")
 
 
-def moment(text: str | None) -> datetime | None:
+def precise_time(text: str | None) -> datetime | None:
     """Parse a time, keeping fractions of a second."""
     if not text:
         return None
@@ -95,5 +95,5 @@ def _parts(result: Record, key: str) -> list[Record]:
 
 
 def _duration(timing: Record) -> float | None:
-    start, end = moment(timing.get("started_at")), moment(timing.get("finished_at"))
+    start, end = precise_time(timing.get("started_at")), precise_time(timing.get("finished_at"))
     return milliseconds((end - start).total_seconds()) if start and end else None

@@ -5,7 +5,14 @@ from evalcard.formats.names import without_folders
 from evalcard.formats.source import Record
 
 # These change how fast a run goes, not what it measures.
-_PLUMBING = ("max_connections", "max_retries", "timeout", "attempt_timeout", "adaptive_connections", "batch")
+_SPEED_SETTINGS = (
+    "max_connections",
+    "max_retries",
+    "timeout",
+    "attempt_timeout",
+    "adaptive_connections",
+    "batch",
+)
 
 
 def params(header: Record, deciding: str | None) -> dict[str, str]:
@@ -17,7 +24,7 @@ def params(header: Record, deciding: str | None) -> dict[str, str]:
     return metadata.params(
         metadata.free_form(spec.get("metadata")),
         spec.get("model_args"),
-        {key: value for key, value in generation.items() if key not in _PLUMBING},
+        {key: value for key, value in generation.items() if key not in _SPEED_SETTINGS},
         spec.get("task_args"),
         spec.get("solver_args"),
         solver=spec.get("solver") or ", ".join(step["solver"] for step in steps if step.get("solver")),

@@ -13,7 +13,7 @@ from evalcard.formats.source import Record
 _OPENING = 1000
 _MEDIA = r"\((?:Image|Audio|Video|Document)\)"
 _ABRIDGED = re.compile(rf"\(content truncated\)|{_MEDIA}")
-_NO_PART_OF_IT = re.compile(rf"(?s)\nA\) .*|{_MEDIA}")
+_CHOICES_OR_MEDIA = re.compile(rf"(?s)\nA\) .*|{_MEDIA}")
 
 
 def are_positions(ids: Iterable[object], size: int) -> bool:
@@ -29,7 +29,7 @@ def is_numbered_after_shuffling(dataset: Record) -> bool:
 
 def opening_digest(text: str) -> str:
     """A digest of an input's first words, without its choices, which may be shuffled too."""
-    return digest(" ".join(_NO_PART_OF_IT.sub("", text).split())[:_OPENING], length=12)
+    return digest(" ".join(_CHOICES_OR_MEDIA.sub("", text).split())[:_OPENING], length=12)
 
 
 def digests(samples: list[Record], archive: Archive | None) -> dict[int, str]:
@@ -60,4 +60,4 @@ def _unabridged(samples: dict[int, Record], archive: Archive | None) -> dict[int
     }
     if sum(sizes.values()) > inspect_samples.MOST_TEXT_BYTES:
         return samples
-    return samples | {number: inspect_samples.figures(archive.sample(samples[number])) for number in sizes}
+    return samples | {number: inspect_samples.reduced(archive.sample(samples[number])) for number in sizes}

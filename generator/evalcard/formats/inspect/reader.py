@@ -8,7 +8,7 @@ from evalcard.formats.inspect import questions, scores, shards
 from evalcard.formats.inspect import samples as inspect_samples
 from evalcard.formats.inspect.archive import MAGIC, Archive, open_archive
 from evalcard.formats.inspect.params import params
-from evalcard.formats.inspect.usage import NO_MODEL, Meter
+from evalcard.formats.inspect.usage import NO_MODEL, UsageSplitter
 from evalcard.formats.measures import milliseconds
 from evalcard.formats.names import without_folders
 from evalcard.formats.source import DEFAULT_CANDIDATE, Record, Source
@@ -103,7 +103,7 @@ def _run(source: Source, header: Record, samples: list[Record], archive: Archive
         shuffled=is_numbered and questions.is_numbered_after_shuffling(dataset),
         params=params(header, deciding),
         complete=_is_complete(source, header, samples),
-        usage=None if has_tokens else Meter(spec).usage(header.get("stats") or {}) or None,
+        usage=None if has_tokens else UsageSplitter(spec).usage(header.get("stats") or {}) or None,
         **({"totals": totals} if totals else {"trials": trials}),
     )
 
@@ -120,8 +120,8 @@ def _run_id(spec: Record) -> str | None:
 
 def _trials(source: Source, header: Record, samples: list[Record], deciding: str | None) -> list[Record]:
     spec = header["eval"]
-    meter = Meter(spec)
-    usages = [meter.usage(sample) for sample in samples]
+    splitter = UsageSplitter(spec)
+    usages = [splitter.usage(sample) for sample in samples]
     # A reply from Inspect's cache records no usage, and its time says nothing about the model.
     may_be_cached = any(usages) or _asks_for_cache(header)
     trials = []
@@ -130,8 +130,8 @@ def _trials(source: Source, header: Record, samples: list[Record], deciding: str
         seconds = sample.get("working_time") or sample.get("total_time")
         if usage or not may_be_cached:
             trial["latency_ms"] = milliseconds(seconds)
-        if (graded_for := meter.judge_cost(sample)) is not None:
-            trial["judge_cost_usd"] = graded_for
+        if (judge_cost := splitter.judge_cost(sample)) is not None:
+            trial["judge_cost_usd"] = judge_cost
         trials.append(trial | usage | scores.verdict(sample, deciding))
     if deciding and all(trial["outcome"] == "skip" for trial in trials):
         source.warn(f"{deciding} holds no grades or numbers, so nothing is scored; set `scorer` to another")

@@ -9,11 +9,11 @@ from evalcard.formats.scoring import Reported, Scoring
 from evalcard.formats.source import Record
 from evalcard.formats.texts import explanations, target
 
-# Text is a convenience, and each sample's is buried in its whole transcript.
+# Reading a sample's text means unpacking its whole transcript, and no figure depends on it.
 MOST_TEXTS = 10_000
 MOST_TEXT_BYTES = 512 * 1024**2
 
-_FIGURES = (
+_KEPT = (
     *("id", "epoch", "scores", "error", "limit", "metadata"),
     *("model_usage", "role_usage", "total_time", "working_time"),
 )
@@ -21,7 +21,7 @@ _FIGURES = (
 
 def from_archive(archive: Archive) -> list[Record]:
     summaries = archive.summaries()
-    rows = [figures(summary) for summary in summaries]
+    rows = [reduced(summary) for summary in summaries]
     # Old summaries hold no tokens, times or errors.
     if not any("model_usage" in summary for summary in summaries):
         rows += map(_whole, archive.samples())
@@ -66,7 +66,7 @@ def _latest(rows: Iterable[Record]) -> list[Record]:
     return [latest[key] for key in sorted(latest)]
 
 
-def figures(sample: Record) -> Record:
+def reduced(sample: Record) -> Record:
     """Reduce a sample to its results and usage.
 
     `asked` is only for telling samples apart, and is never stored: a summary cuts it, perhaps through a secret.
@@ -80,11 +80,11 @@ def figures(sample: Record) -> Record:
         # Where choices are shuffled, the target is another letter every time.
         "answers": sorted(sample.get("choices") or ()) or sample.get("target"),
     }
-    return {key: sample[key] for key in _FIGURES if key in sample} | {"asked": asked}
+    return {key: sample[key] for key in _KEPT if key in sample} | {"asked": asked}
 
 
 def _whole(sample: Record) -> Record:
-    return figures(sample) | _texts(sample)
+    return reduced(sample) | _texts(sample)
 
 
 def _texts(sample: Record) -> Record:

@@ -32,7 +32,7 @@ def names(header: Record, samples: list[Record]) -> list[str]:
 
 
 def verdict(sample: Record, deciding: str | None) -> Record:
-    """A trial's outcome, score, metrics and notes. Answers and explanations quote the model, so stay out."""
+    """A trial's outcome, score, metrics and notes. Explanations are left out, since they quote the model."""
     values = {name: value for name, _, value in _values(sample)}
     details: Record = next(
         (sample["scores"][scorer] for name, scorer, _ in _values(sample) if name == deciding), {}

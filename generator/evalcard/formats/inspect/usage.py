@@ -14,9 +14,10 @@ NO_MODEL = "none/none"
 _CACHE_IS_APART_SINCE = (0, 3, 184)
 
 
-class Meter:
+class UsageSplitter:
+    """Separates the candidate's usage from the judges', by the models and roles in the header's `eval`."""
+
     def __init__(self, spec: Record) -> None:
-        """Learn the candidate's and judges' models from `spec`, the header's `eval`."""
         self._model = spec["model"]
         roles = spec.get("model_roles") or {}
         self._roles = {role: value.get("model") for role, value in roles.items() if isinstance(value, dict)}
@@ -25,7 +26,7 @@ class Meter:
         self._cache_is_apart = tuple(map(int, re.findall(r"\d+", version)[:3])) >= _CACHE_IS_APART_SINCE
 
     def usage(self, holder: Record) -> Record:
-        """Our usage fields for a sample or the header's `stats`; empty if the candidate reported none."""
+        """The candidate's tokens and cost for a sample or the header's `stats`; empty if it reported none."""
         models, roles = holder.get("model_usage") or {}, holder.get("role_usage") or {}
         if self._model == NO_MODEL:
             own = list(models.values())

@@ -24,13 +24,15 @@ def places(suite: Element, above: tuple[str, ...] = ()) -> Iterator[tuple[Elemen
             yield from places(child, path)
 
 
-def by_file(cases: Sequence[Element], names: Sequence[str]) -> list[str]:
+def with_files(cases: Sequence[Element], names: Sequence[str]) -> list[str]:
+    """Put its file before each name that occurs in several files."""
     pairs = [(case.get("file", ""), name) for case, name in zip(cases, names, strict=True)]
     files = Counter(name for file, name in set(pairs) if file)
     return [f"{file}::{name}" if file and files[name] > 1 else name for file, name in pairs]
 
 
-def tell_apart(trials: Sequence[tuple[Place, Record]]) -> None:
+def add_groups(trials: Sequence[tuple[Place, Record]]) -> None:
+    """Add its group, or its Playwright project, to each scenario's name that occurs in several."""
     found: dict[str, set[Place]] = defaultdict(set)
     for place, trial in trials:
         found[trial["scenario"]].add(place)

@@ -37,7 +37,7 @@ def read(source: Source) -> Iterator[Run]:
     properties.drop(root, source.settings.ignore)
     suites = [root, *root.iterfind(".//testsuite")]
     placed = [(place, trial) for suite, place in groups.places(root) for trial in _trials(suite, source)]
-    groups.tell_apart(placed)
+    groups.add_groups(placed)
     trials = [trial for _, trial in placed]
     _make_names_stable(trials)
     properties.add_labels(trials, source)
@@ -69,15 +69,15 @@ def _make_names_stable(trials: list[Record]) -> None:
     tests = [repeated.get(name := short[trial["scenario"]], name) for trial in trials]
     # In the order of the report, but a name that never held an address keeps its spelling.
     distinct = sorted(dict.fromkeys(tests), key=lambda name: without_addresses(name) != name)
-    lasting = dict(zip(distinct, numbered(map(without_addresses, distinct)), strict=True))
+    stable = dict(zip(distinct, numbered(map(without_addresses, distinct)), strict=True))
     for trial, test in zip(trials, tests, strict=True):
-        trial["scenario"] = lasting[test]
+        trial["scenario"] = stable[test]
 
 
 def _trials(suite: Element, source: Source) -> Iterator[Record]:
     cases = [case for case in suite.findall("testcase") if not _was_cut_short(case)]
     group = undated(suite.get("name", ""))
-    names = groups.by_file(cases, [_scenario(case, group) for case in cases])
+    names = groups.with_files(cases, [_scenario(case, group) for case in cases])
     # pytest writes a failed attempt as an empty element, and leaves it out of the count.
     declared = suite.get("tests", "")
     has_reruns = declared.isdecimal() and 0 < int(declared) < len(cases)
@@ -139,6 +139,7 @@ def _suite_name(root: Element) -> str:
 
 
 def _times(suites: list[Element], source: Source) -> Iterator[datetime]:
+    """Yield the start time of each suite that has one."""
     for text in sorted({suite.get("timestamp", "") for suite in suites}):
         # jest dates a suite that never started to 1970.
         if text and not text.startswith(("1970", "1969", "0001")):

@@ -29,19 +29,21 @@ def read(source: Source) -> list[Run]:
     if _is_results(source):
         return _runs(source, source, _task_names(source.document))
     if not (name := _SAMPLES_NAME.fullmatch(source.name)):
-        return _pass_over(
-            source, ["only its name tells a samples file's task; call it samples_TASK_TIME.jsonl"]
+        return _skip_tasks(
+            source, ["its name does not say which task it is of; rename it to samples_TASK_TIME.jsonl"]
         )
     beside = sorted(source.path.parent.glob(f"*_{name['time']}.json*"))
     for results in filter(None, map(source.other, beside)):
         if results.suffix == ".json" and _is_results(results) and name["task"] in results.document["results"]:
             return _runs(source, results, [name["task"]]) if source.is_named else []
-    source.warn("its results file is missing, so the model and the number of items are unknown")
+    source.warn(
+        "its results file is missing, so the model and the number of items are unknown; keep both files together"
+    )
     task = Task.from_lines(name["task"], source.records)
     try:
         trials, scorer = lm_eval_samples.trials(task, source.records, source)
     except NoPassRateError as error:
-        return _pass_over(source, [str(error)])
+        return _skip_tasks(source, [str(error)])
     return [source.run(suite=task.name, params={"scorer": scorer}, trials=trials)]
 
 
@@ -79,10 +81,10 @@ def _runs(source: Source, results: Source, names: Iterable[str]) -> list[Run]:
             fields["metrics"] = {key: value for key, value in figures.items() if key not in of_items}
         params = _params(results.document, name, fields.pop("scorer", None))
         runs.append(source.run(suite=name, candidate=model, model=model, at=at, params=params, **fields))
-    return _pass_over(source, reasons, runs)
+    return _skip_tasks(source, reasons, runs)
 
 
-def _pass_over(source: Source, reasons: list[str], runs: Iterable[Run] = ()) -> list[Run]:
+def _skip_tasks(source: Source, reasons: list[str], runs: Iterable[Run] = ()) -> list[Run]:
     """Warn of the tasks that cannot be used, and return the other runs. A named file that gives none is an error."""
     runs = list(runs)
     if reasons and source.is_named and not runs:
@@ -93,6 +95,7 @@ def _pass_over(source: Source, reasons: list[str], runs: Iterable[Run] = ()) -> 
 
 
 def _figures(source: Source, task: Task, lines: list[Record]) -> Record:
+    """A task's trials, or its totals if the samples are missing or cut short."""
     scoring = source.scoring(task.name)
     if not lines:
         return {"totals": task.totals(scoring, source.settings.total)}

@@ -19,7 +19,7 @@ _NOT_MEANS = re.compile(r".*perplexity|ppl|bits_per_byte|bleu|chrf|ter|f1|mcc|ma
 
 
 class NoPassRateError(Exception):
-    """The task's figures cannot be told as passes and failures."""
+    """The task's figures cannot be read as passes and failures."""
 
 
 class UnknownSizeError(NoPassRateError):
@@ -74,7 +74,7 @@ class Task:
     def deciding(self, available: Iterable[Metric], scoring: Scoring) -> Metric:
         """Choose the metric that decides a pass. `scorer` may give a metric, a filter, or both with a comma between."""
         spellings: dict[str, Metric] = {}
-        for metric in filter(self._rises_with_quality, available):
+        for metric in filter(self._is_higher_better, available):
             for spelling in (str(metric), ",".join(metric), metric.name, metric.filter):
                 spellings.setdefault(spelling, metric)
         if (chosen := scoring.deciding(list(spellings))) is None:
@@ -116,7 +116,7 @@ class Task:
         size = rate * (1 - rate) / stderr**2 + 1
         return round(size) if size > 1 and is_whole(size) else None
 
-    def _rises_with_quality(self, metric: Metric) -> bool:
+    def _is_higher_better(self, metric: Metric) -> bool:
         stated = self.higher_is_better.get(metric.name)
         return not _LOWER_IS_BETTER.fullmatch(metric.name) if stated is None else bool(stated)
 

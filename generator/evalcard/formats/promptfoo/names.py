@@ -24,7 +24,7 @@ _QUOTING_LABEL = re.compile(
 
 
 def split_label(label: str, template: str | None = None) -> tuple[str, str | None]:
-    """The lasting part of a prompt's label, and the text that promptfoo appended to it, if any."""
+    """Split a prompt's label into its name and the text that promptfoo appended to it, if any."""
     if label == template:
         return label, None
     if match := _QUOTING_LABEL.fullmatch(label):
@@ -67,7 +67,7 @@ def candidates(
     for column, name, own, (_, text) in zip(distinct, names, numbered(names), splits, strict=True):
         # The prompts of one file can have no labels of their own.
         if own != name and text is None:
-            warn(f"several columns are called {name!r} and are told apart by order; give each a `label`")
+            warn(f"several columns are called {name!r} and are numbered by their order; give each a `label`")
         named[column] = own, short[column[1]]
     return [named[column] for column in columns]
 

@@ -26,7 +26,7 @@ def trials(rows: list[Record], scoring: Scoring) -> Iterator[Record]:
         }
         verdict: Record = {"outcome": "error", "notes": fault} if fault else _verdict(row, scorer, texts)
         notes = [without_echoes(note, **texts) for note in fault] or verdict["notes"]
-        verdict["notes"] = notes + explanations(_approvals(row), texts["output"]) or None
+        verdict["notes"] = notes + explanations(_passing_reasons(row), texts["output"]) or None
         # promptfoo writes a cost of 0 where it knows no price.
         trial = verdict | texts | {"cost_usd": row.get("cost") or None}
         if response.get("cached"):
@@ -61,7 +61,7 @@ def rankings(rows: list[Record]) -> Iterator[tuple[str, float, float]]:
             yield name, max(own[True]), min(own[False])
 
 
-def _approvals(row: Record) -> Iterator[tuple[object, object]]:
+def _passing_reasons(row: Record) -> Iterator[tuple[object, object]]:
     """The reasons of judges that were satisfied. Those of the others are in the notes already."""
     for result in _results(row.get("gradingResult") or {}):
         if result.get("pass") and (check := result.get("assertion")) and result.get("reason") != _NO_REASON:

@@ -77,6 +77,7 @@ def _first_of(query: "Query", *names: str, default: str) -> str:
 
 
 def _header(rows: list[Record]) -> Record:
+    """Take the run's own columns out of its rows, and return them as its fields."""
     given: dict[str, list[Any]] = defaultdict(list)
     for row in rows:
         for name in _OF_A_RUN:
@@ -123,8 +124,8 @@ def _results(rows: list[Record]) -> Record:
         return results | ({"totals": totals} if totals or not whole.get("metrics") else {})
     are_tallies = any("passed" in row for row in named)
     known, what = (_OF_A_TALLY, "counts of trials") if are_tallies else (_OF_A_TRIAL, "trials")
-    if strays := set().union(*named) - known | totals.keys():
-        raise FormatError(f"column {min(strays)!r} cannot be used where the rows are {what}; leave it out")
+    if misplaced := set().union(*named) - known | totals.keys():
+        raise FormatError(f"column {min(misplaced)!r} cannot be used where the rows are {what}; leave it out")
     return results | ({"tallies": named} if are_tallies else {"trials": list(map(_trial, named))})
 
 
@@ -132,9 +133,9 @@ def _whole_run(rows: list[Record]) -> Record:
     """Merge the rows that describe a whole run. Each may give some metrics, but two values for one are an error."""
     whole: Record = {}
     for row in rows:
-        if strays := row.keys() - _OF_A_WHOLE_RUN:
+        if misplaced := row.keys() - _OF_A_WHOLE_RUN:
             raise FormatError(
-                f"column 'scenario' is missing or null in a row that has {min(strays)!r}; name it"
+                f"column 'scenario' is missing or null in a row that has {min(misplaced)!r}; name it"
             )
         if isinstance(metrics := row.get("metrics"), dict):
             del row["metrics"]

@@ -48,12 +48,12 @@ class QueryReader:
             raise FormatError(f"looks like {self.NAME} results, but holds none; write it again or remove it")
         for run in runs:
             run.shard = run.shards = 1 if self.is_whole else None
-            _keep_private(run)
+            _hide_paths_and_prompts(run)
             _apply_scorer(run, source)
         return runs
 
 
-def _keep_private(run: Run) -> None:
+def _hide_paths_and_prompts(run: Run) -> None:
     run.candidate, run.model = without_folders(run.candidate), run.model and without_folders(run.model)
     run.params = metadata.params(run.params)
     for trial in run.trials or ():

@@ -146,7 +146,7 @@ def _id_list_results(source: Source) -> Record:
     if total < len(named):
         raise FormatError(f"it names {len(named):,} instances, but `total` is {total:,}; correct `total`")
     if total > len(named):
-        # The other misses have no name, and trials without them would flatter.
+        # The other misses have no name, and the named trials alone would give too high a rate.
         return {
             "totals": {"passed": len(resolved), "scored": total, "trial_pass_rate": len(resolved) / total}
         }

@@ -38,7 +38,7 @@ def propose(table: Table, columns: Columns, records: str | None) -> tuple[Propos
     taken = {column.name for column in (*columns.values(), *results)}
     names = [each for each in _columns(table) if each.name not in taken and _are_names(each)]
     scenario = columns.get("scenario") or max(names, key=lambda each: len(set(each.texts())), default=None)
-    if not scenario or len(results) != 1 or not (field in columns or _may_tell_passes(results[0])):
+    if not scenario or len(results) != 1 or not (field in columns or _may_mean_passed(results[0])):
         return None
     if not (known := results[0].known) or not all(map(is_number if field == "score" else as_outcome, known)):
         return None
@@ -50,13 +50,14 @@ def propose(table: Table, columns: Columns, records: str | None) -> tuple[Propos
     return Proposal(records, tuple((key, each.name) for key, each in pairs[is_digest:])), reading
 
 
-def explain(table: Table, columns: Columns, offer: tuple[Proposal, str] | None, glob: str) -> str:
+def explain(table: Table, columns: Columns, proposal: tuple[Proposal, str] | None, glob: str) -> str:
+    """Say why a table was not read, with the suggested mapping if there is one."""
     lacks = ["scenario"] * ("scenario" not in columns and "passed" not in columns)
     lacks += ["outcome"] * columns.keys().isdisjoint({"outcome", "score", "passed"})
     fault = f"it has no {' or '.join(lacks)} column" if lacks else "it may hold results"
     fault += f"; the columns found are {listed(list(map(repr, table.names)), 40) or 'none'}"
-    if offer:
-        return f"{fault}. In evalcard.toml, this would read {offer[1]}:\n\n{offer[0].block(glob)}"
+    if proposal:
+        return f"{fault}. In evalcard.toml, this would read {proposal[1]}:\n\n{proposal[0].block(glob)}"
     return (
         f"{fault}. Say what they mean under [[sources]] in evalcard.toml; `evalcard preview` drafts the entry"
     )
@@ -70,7 +71,7 @@ def _columns(table: Table) -> list[Column]:
     return [column for column in columns if column.known]
 
 
-def _may_tell_passes(flag: Column) -> bool:
+def _may_mean_passed(flag: Column) -> bool:
     """Whether true in this column could mean a pass. It cannot under `hallucinated`, `is_wrong` or `expected`."""
     is_other = better(flag.name) == "lower" or words(flag.name) & _FAULTS or fold(flag.name) in EXPECTED
     return is_in_words(flag) or not is_other

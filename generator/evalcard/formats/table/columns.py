@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from evalcard.formats.names import digest, undated
 from evalcard.formats.table.cells import Column, Columns, Table, as_error, as_outcome, as_text, is_uuid
-from evalcard.formats.table.counts import settle_counts
+from evalcard.formats.table.counts import choose_counts
 from evalcard.formats.table.names import (
     LABELS,
     NAMES,
@@ -51,38 +51,38 @@ def choose_columns(table: Table, fields: dict[str, str]) -> Columns:
     columns = {
         field: found for field, path in fields.items() if path and (found := _mapped(table, field, path))
     }
-    settled = set(fields) | ({"latency_ms"} if "latency_s" in fields else set())
+    mapped = set(fields) | ({"latency_ms"} if "latency_s" in fields else set())
     if fields.get("crash"):
-        settled.add("error")
+        mapped.add("error")
     if fields.get("score"):
-        settled.add("outcome")
+        mapped.add("outcome")
     is_counted = fields.keys() & {"outcome", "scored"} or any(
         all(map(is_number, each.known)) for each in table.named(PASSES)
     )
     if "failed" in columns and not is_counted:
         columns["outcome"] = inverted(columns.pop("failed"))
-        settled.add("outcome")
-    if table.is_keyed and "scenario" not in settled:
+        mapped.add("outcome")
+    if table.is_keyed and "scenario" not in mapped:
         columns["scenario"] = table.column("key")
     taken = {fold(path) for field, path in fields.items() if "." not in field}
     free = [name for name in table.names if fold(name) not in taken]
     for field in NAMES:
-        if field not in settled and field not in columns and (column := _conventional(table, free, field)):
+        if field not in mapped and field not in columns and (column := _conventional(table, free, field)):
             columns[field] = column
-    _expand_groups(table, columns, settled)
-    if "scenario" not in settled:
-        _settle_scenario(table, free, columns)
-    if "candidate" not in {*settled, *columns}:
-        _settle_candidate(table, columns)
-    settle_counts(table, columns, settled)
+    _expand_groups(table, columns, mapped)
+    if "scenario" not in mapped:
+        _choose_scenario(table, free, columns)
+    if "candidate" not in {*mapped, *columns}:
+        _choose_candidate(table, columns)
+    choose_counts(table, columns, mapped)
     if "outcome" in columns:
         columns["outcome"] = as_verdicts(columns["outcome"])
-    if "outcome" not in settled and "passed" not in columns:
+    if "outcome" not in mapped and "passed" not in columns:
         choose_verdict(replace(table, names=free), columns)
-    if "id" not in settled:
-        _settle_run_id(table, columns)
-    if "latency_ms" not in settled:
-        _settle_latency(table, columns)
+    if "id" not in mapped:
+        _choose_run_id(table, columns)
+    if "latency_ms" not in mapped:
+        _choose_latency(table, columns)
     _add_clock(table, columns)
     return columns
 
@@ -108,6 +108,7 @@ def _mapped(table: Table, field: str, path: str) -> Column | None:
 
 
 def _conventional(table: Table, free: list[str], field: str) -> Column | None:
+    """Find a field's column by its usual names, in the rows or else in the document around them."""
     places = [(free, table.column), *([(table.outer_names, table.outer_column)] * (field in RUN_FIELDS))]
     for names, column_of in places:
         present = {fold(name): name for name in reversed(names)}
@@ -122,6 +123,7 @@ def _conventional(table: Table, free: list[str], field: str) -> Column | None:
 
 
 def _fits(field: str, column: Column) -> bool:
+    """Whether a column that is named like a field also holds that field's kind of value."""
     known, name = column.known, fold(column.name)
     if field in _PROSE:
         return True
@@ -138,19 +140,20 @@ def _fits(field: str, column: Column) -> bool:
     return field not in RUN_FIELDS or bool(known)
 
 
-def _expand_groups(table: Table, columns: Columns, settled: set[str]) -> None:
+def _expand_groups(table: Table, columns: Columns, mapped: set[str]) -> None:
+    """Give each column under `metrics`, `labels` or `params`, and each usual category, a field of its own."""
     for group in _GROUPS:
         holder = columns.pop(group, None)
-        if group in settled and holder is None:
+        if group in mapped and holder is None:
             continue
         prefix = f"{holder.name if holder else group}.".lower()
         for name in table.names:
-            if name.lower().startswith(prefix) and (field := f"{group}.{name[len(prefix) :]}") not in settled:
+            if name.lower().startswith(prefix) and (field := f"{group}.{name[len(prefix) :]}") not in mapped:
                 column = table.column(name)
                 if all(_suits(group, cell) for cell in column.known) or holder:
                     columns[field] = column
     for name in table.names:
-        if fold(name) in LABELS and settled.isdisjoint({"labels", f"labels.{fold(name)}"}):
+        if fold(name) in LABELS and mapped.isdisjoint({"labels", f"labels.{fold(name)}"}):
             column = table.column(name)
             # `path` is the route that an answer took. A column of that name may also hold private files' names.
             if fold(name) != "path" or not re.search(r"[/\\]", "".join(column.texts())):
@@ -166,7 +169,8 @@ def _suits(group: str, cell: object) -> bool:
     )
 
 
-def _settle_scenario(table: Table, free: list[str], columns: Columns) -> None:
+def _choose_scenario(table: Table, free: list[str], columns: Columns) -> None:
+    """Replace a scenario column of UUIDs, or make one from the input if there is none."""
     column = columns.get("scenario")
     # A UUID under `id` is usually made afresh for each row, so a name beside it comes first.
     if column and fold(column.name) == "id" and all(map(is_uuid, column.texts())):
@@ -188,7 +192,7 @@ def _settle_scenario(table: Table, free: list[str], columns: Columns) -> None:
                 return
 
 
-def _settle_candidate(table: Table, columns: Columns) -> None:
+def _choose_candidate(table: Table, columns: Columns) -> None:
     """Name the candidate after a solver or experiment column and the model.
 
     An experiment named by its date is a run.
@@ -196,15 +200,20 @@ def _settle_candidate(table: Table, columns: Columns) -> None:
     for column in table.named(("solver", "solvername", "experiment", "experimentname")):
         names, model = column.each(as_text), columns.get("model")
         distinct = set(filter(None, names))
-        is_idle = model and len(distinct) == 1 and fold(column.name).startswith("experiment")
-        if distinct and not is_idle and all(undated(name) == name and not is_uuid(name) for name in distinct):
+        is_constant = model and len(distinct) == 1 and fold(column.name).startswith("experiment")
+        if (
+            distinct
+            and not is_constant
+            and all(undated(name) == name and not is_uuid(name) for name in distinct)
+        ):
             pairs = zip(names, model.each(as_text) if model else [None] * len(names), strict=True)
             cells = ["/".join(filter(None, pair)) for pair in pairs]
             columns["candidate"] = replace(column, cells=cells)
             return
 
 
-def _settle_run_id(table: Table, columns: Columns) -> None:
+def _choose_run_id(table: Table, columns: Columns) -> None:
+    """Read a `run` column as trial numbers, or drop it, where its values cannot name runs."""
     if not (column := columns.get("id")) or "scenario" not in columns:
         return
     ids = column.texts()
@@ -222,7 +231,7 @@ def _settle_run_id(table: Table, columns: Columns) -> None:
     )
 
 
-def _settle_latency(table: Table, columns: Columns) -> None:
+def _choose_latency(table: Table, columns: Columns) -> None:
     column = columns.get("latency_ms")
     if column and not latency_unit(column.name) and any(map(is_number, column.known)):
         del columns["latency_ms"]

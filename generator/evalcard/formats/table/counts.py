@@ -48,27 +48,27 @@ def with_fractions_split(table: Table) -> Table:
     )
 
 
-def settle_counts(table: Table, columns: Columns, settled: set[str]) -> None:
+def choose_counts(table: Table, columns: Columns, mapped: set[str]) -> None:
     """Decide what the count columns are. Tallies and totals get a `passed` column, and only tallies keep a scenario."""
     counts: Columns = {field: columns.pop(field) for field in ("scored", "failed") if field in columns}
     outcome = columns.get("outcome")
-    if outcome and counts and ("scored" in settled or (fold(outcome.name) in PASSES and _is_count(outcome))):
+    if outcome and counts and ("scored" in mapped or (fold(outcome.name) in PASSES and _is_count(outcome))):
         counts["passed"] = outcome
-    verdict = None if "outcome" in settled else _verdict(table, counts.get("passed"))
+    verdict = None if "outcome" in mapped else _verdict(table, counts.get("passed"))
     if (
-        "scenario" not in settled
+        "scenario" not in mapped
         and _are_runs(table, columns, verdict)
-        and _add_totals(table, columns, counts, settled)
+        and _add_totals(table, columns, counts, mapped)
     ):
         return
-    if "passed" not in counts or ("scored" not in settled and not all(map(_is_count, counts.values()))):
+    if "passed" not in counts or ("scored" not in mapped and not all(map(_is_count, counts.values()))):
         return
-    are_trials = "scored" in settled or ("scored" in counts and fold(counts["scored"].name) in TRIALS)
-    if "scored" not in settled and ("trial" in columns or (verdict and not are_trials)):
+    are_trials = "scored" in mapped or ("scored" in counts and fold(counts["scored"].name) in TRIALS)
+    if "scored" not in mapped and ("trial" in columns or (verdict and not are_trials)):
         _add_partial_credit(table, columns, counts, verdict)
         return
     del columns["outcome"]
-    columns.update(counts | _unscored(table, counts, settled))
+    columns.update(counts | _unscored(table, counts, mapped))
 
 
 def assumed_trials(columns: Columns, mapped: Container[str], tallies: list[Record]) -> Iterator[str]:
@@ -86,6 +86,7 @@ def assumed_trials(columns: Columns, mapped: Container[str], tallies: list[Recor
 
 
 def finish_counts(row: Record, place: str) -> None:
+    """Turn a row's counts into a tally's or a run's, and drop the fields that only trials have."""
     failed = row.pop("failed", None)
     if "passed" in row and failed is not None:
         unscored = row.get("skipped", 0) + row.get("errored", 0)
@@ -113,12 +114,12 @@ def _is_count(column: Column) -> bool:
     return bool(column.known) and all(map(is_number, column.known))
 
 
-def _unscored(table: Table, counts: Columns, settled: set[str]) -> Columns:
+def _unscored(table: Table, counts: Columns, mapped: set[str]) -> Columns:
     """The columns that count errors and skips.
 
     They are used only beside a count of failures, which shows that they are separate.
     """
-    options = {"errored": () if "error" in settled else ERRORS, "skipped": SKIPS}
+    options = {"errored": () if "error" in mapped else ERRORS, "skipped": SKIPS}
     return {
         field: column
         for field, names in options.items()
@@ -139,6 +140,7 @@ def _verdict(table: Table, passes: Column | None) -> Column | None:
 
 
 def _add_partial_credit(table: Table, columns: Columns, counts: Columns, verdict: Column | None) -> None:
+    """Read the counts as one trial's checks: their share is its score."""
     numbers = read_numbers(table, counts)
     shares = [
         passed / total if passed is not None and (total := scored or passed + (failed or 0)) else None
@@ -168,9 +170,11 @@ def _are_runs(table: Table, columns: Columns, verdict: Column | None) -> bool:
     return len(table.places) == 1 and fold(scenario.name) != "id"
 
 
-def _add_totals(table: Table, columns: Columns, counts: Columns, settled: set[str]) -> bool:
-    def find(field: str, names: tuple[str, ...], mapped: Column | None) -> list[Column]:
-        found = table.named(names) if field not in settled else [mapped] if mapped else []
+def _add_totals(table: Table, columns: Columns, counts: Columns, mapped: set[str]) -> bool:
+    """Read each row as a run's totals, if the table has counts or a rate. Returns whether it does."""
+
+    def find(field: str, names: tuple[str, ...], chosen: Column | None) -> list[Column]:
+        found = table.named(names) if field not in mapped else [chosen] if chosen else []
         # One bad cell is then refused by its line, where it would have hidden the whole file.
         return [each for each in found if 2 * sum(map(is_number, each.known)) > len(each.known)]
 
@@ -181,7 +185,7 @@ def _add_totals(table: Table, columns: Columns, counts: Columns, settled: set[st
         "failed": find("failed", FAILURES, counts.get("failed")),
     }
     found = {field: each[0] for field, each in options.items() if each}
-    found |= _unscored(table, found, settled)
+    found |= _unscored(table, found, mapped)
     if "passed" not in found:
         rates = find("score", RATES, columns.get("score"))
         found = next(filter(None, (_from_rate(table, rate, size) for rate in rates for size in sizes)), {})

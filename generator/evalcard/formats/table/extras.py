@@ -26,6 +26,7 @@ from evalcard.support.formatting import listed
 
 _LONGEST_TEXT = 80
 _MOST_LABELS = 30
+_SAMPLE = 200
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T _-]\d")
 # What the task or the answer says, or who asked, is not for publishing unless the user maps it.
 _PRIVATE = words(
@@ -41,30 +42,34 @@ def add_extras(
     columns: Columns,
     rows: list[Record],
     runs: Runs,
-    settled: Collection[str],
+    mapped: Collection[str],
     wanted: Collection[str],
 ) -> list[str]:
     """Add the remaining columns as metrics, params or labels, and return the names of those left unread.
 
-    `settled` holds the fields that the user mapped, and `wanted` the folded names of the metrics that they
-    named.
+    `mapped` holds the fields that the user mapped, and `wanted` the folded names of the configured metrics.
     """
     for field, column in columns.items():
         if field.startswith("params."):
             _add_param(field.removeprefix("params."), column.each(as_text), runs)
     used = {column.name for column in columns.values()} | ({"key"} if table.is_keyed else set())
-    off = {name for field in settled if field not in columns for name in NAMES.get(field, [fold(field)])}
+    off = {name for field in mapped if field not in columns for name in NAMES.get(field, [fold(field)])}
     unread = []
     for name in table.leaves:
         if name in used or name.partition(".")[0] in used or {fold(name), fold(f"metrics.{name}")} & off:
             continue
         try:
             column = table.column(name)
-            if column.known and not _place(table, column, rows, runs, settled, fold(name) in wanted):
-                unread.append(name)
+            if not column.known:
+                continue
+            if _holds_measures(column):
+                is_read = "metrics" not in mapped and _add_metric(table, column, rows, fold(name) in wanted)
+            else:
+                is_read = _add_text(column, rows, runs, mapped)
+            unread += [] if is_read else [name]
         except FormatError as fault:
             table.warnings.append(f"{fault}. Until then, the column is not read")
-    for name in () if "params" in settled else leaves(table.outer_names):
+    for name in () if "params" in mapped else leaves(table.outer_names):
         column = table.outer_column(name)
         is_fit = is_numeric_setting(name) or not any(map(_is_measure, column.known[:1]))
         if name not in used and is_fit and is_setting(name) and (texts := _short_texts(column)):
@@ -86,38 +91,48 @@ def _is_measure(cell: object) -> bool:
     return is_number(cell) or (as_outcome(cell) in ("pass", "fail") and as_text(cell).lower() != "ok")
 
 
-def _place(
-    table: Table, column: Column, rows: list[Record], runs: Runs, settled: Collection[str], is_named: bool
-) -> bool:
+def _holds_measures(column: Column) -> bool:
+    """Whether most of the first cells are numbers or flags, under a name that is no setting's."""
+    sample = column.known[:_SAMPLE]
+    return not is_numeric_setting(column.name) and 2 * sum(map(_is_measure, sample)) > len(sample)
+
+
+def _add_metric(table: Table, column: Column, rows: list[Record], is_configured: bool) -> bool:
+    """Add a column of numbers as a metric, if it is configured or known to be one. Returns whether it was added."""
     name, own = column.name, words(column.name)
-    has_scenarios = "scenario" in rows[0]
-    if not is_numeric_setting(name) and 2 * sum(map(_is_measure, column.known[:200])) > len(
-        column.known[:200]
-    ):
-        is_given = own and own <= _PRIVATE | _RESULTS | {"ground"}
-        is_known = not is_given and is_measure(name, filter(None, map(as_measure, column.known)))
-        if not (is_named or is_known) or "metrics" in settled:
-            return False
-        cells = [cell if _is_measure(cell) else None for cell in column.cells]
-        rest = zip(column.places, column.cells, cells, strict=True)
-        if odd := [place for place, cell, kept in rest if kept is None and not is_unknown(cell)]:
-            table.warnings.append(f"{listed(odd)}: {name!r} is not a number, so it counts as unknown")
-        [values] = read_numbers(table, {"metrics.": replace(column, cells=cells)}).values()
-        return _add_to_rows("metrics", name.removeprefix("scores."), values, rows)
+    is_answer = own and own <= _PRIVATE | _RESULTS | {"ground"}
+    if not is_configured and (is_answer or not is_measure(name, filter(None, map(as_measure, column.known)))):
+        return False
+    cells = [cell if _is_measure(cell) else None for cell in column.cells]
+    rest = zip(column.places, column.cells, cells, strict=True)
+    if odd := [place for place, cell, kept in rest if kept is None and not is_unknown(cell)]:
+        table.warnings.append(f"{listed(odd)}: {name!r} is not a number, so it counts as unknown")
+    [values] = read_numbers(table, {"metrics.": replace(column, cells=cells)}).values()
+    _add_to_rows("metrics", name.removeprefix("scores."), values, rows)
+    return True
+
+
+def _add_text(column: Column, rows: list[Record], runs: Runs, mapped: Collection[str]) -> bool:
+    """Add a known setting as a param, or a known category as a label. Returns whether it was added."""
+    name = column.name
     if not (texts := _short_texts(column)):
         return False
     is_constant = all(len({texts[row] for row in own}) == 1 for _, own in runs)
     if is_constant and (is_setting(name) or is_numeric_setting(name)):
-        return "params" not in settled and _add_setting(name, texts, runs)
-    if "labels" in settled or not has_scenarios or not is_grouping(name):
+        if "params" not in mapped:
+            _add_setting(name, texts, runs)
+        return "params" not in mapped
+    if "labels" in mapped or "scenario" not in rows[0] or not is_grouping(name):
         return False
     pairs = {(row["scenario"], text) for row, text in zip(rows, texts, strict=True) if text}
     scenarios, kinds = (len(set(side)) for side in zip(*pairs, strict=True))
-    is_category = len(pairs) == scenarios and kinds <= min(_MOST_LABELS, 0.75 * scenarios)
-    return is_category and _add_to_rows("labels", name, texts, rows)
+    if is_category := len(pairs) == scenarios and kinds <= min(_MOST_LABELS, 0.75 * scenarios):
+        _add_to_rows("labels", name, texts, rows)
+    return is_category
 
 
 def _short_texts(column: Column) -> list[str | None] | None:
+    """The cells as text, or None if the column may be private or holds ids, times or long text."""
     last = column.name.rpartition(".")[2]
     is_about = words(last) & {"model", "version", "type", "category"} and not words(last) & _RESULTS
     if metadata.is_private(column.name) or (words(last) & (_PRIVATE | _RESULTS) and not is_about):
@@ -133,21 +148,19 @@ def _short_texts(column: Column) -> list[str | None] | None:
     return texts if distinct and not is_unfit else None
 
 
-def _add_setting(name: str, texts: Sequence[str | None], runs: Runs) -> bool:
+def _add_setting(name: str, texts: Sequence[str | None], runs: Runs) -> None:
     """Add a column that the user did not map as a param. A prompt or an address becomes a digest."""
     shown = {text: metadata.params({name: text}).get(name) for text in set(texts)}
-    return _add_param(name, [shown[text] for text in texts], runs)
+    _add_param(name, [shown[text] for text in texts], runs)
 
 
-def _add_param(name: str, texts: Sequence[str | None], runs: Runs) -> bool:
+def _add_param(name: str, texts: Sequence[str | None], runs: Runs) -> None:
     for header, own in runs:
         if values := sorted(set(filter(None, (texts[row] for row in own)))):
             header.setdefault("params", {})[name] = portable(", ".join(values))
-    return True
 
 
-def _add_to_rows(group: str, name: str, values: Sequence[object], rows: list[Record]) -> bool:
+def _add_to_rows(group: str, name: str, values: Sequence[object], rows: list[Record]) -> None:
     for row, value in zip(rows, values, strict=True):
         if value is not None:
             row.setdefault(group, {}).setdefault(name, value)
-    return True

@@ -32,15 +32,21 @@ class Layout(NamedTuple):
     records: str | None
     """Where the rows are in a JSON document; empty if the document is itself one trial."""
     is_sure: bool
+    """The rows are clearly results, so they can be read with no mapping."""
     is_whole: bool = True
     """No other place in the document seems to hold results."""
 
 
+def is_delimited(source: Source) -> bool:
+    return not isinstance(source.json, list | dict) and source.suffix in (".csv", ".tsv", *PERHAPS_DELIMITED)
+
+
 def find_layout(source: Source) -> Layout | None:
-    if not isinstance(source.json, list | dict):
-        if source.suffix not in (".csv", ".tsv", *PERHAPS_DELIMITED):
-            return None
+    """Find the file's rows and choose their columns, or return None if it is no table."""
+    if is_delimited(source):
         return _layout(source, read_sheet(source.text, checked_fields(source.settings.fields)), None)
+    if not isinstance(source.json, list | dict):
+        return None
     content, records, fields = with_named_cells(source.json), source.settings.records, source.settings.fields
     if records is not None:
         return _layout(source, read_records(content, records), records)
@@ -70,10 +76,10 @@ def find_layout(source: Source) -> Layout | None:
         total = sum(int(text) for text in counted if text.isdecimal())
         if not nested or len(nested.table.places) < total:
             return own
-        if not nested.is_sure and (offer := propose(nested.table, nested.columns, nested.records)):
-            settings = " and ".join(f"`{line}`" for line in settings_lines(offer[0].settings))
+        if not nested.is_sure and (proposal := propose(nested.table, nested.columns, nested.records)):
+            settings = " and ".join(f"`{line}`" for line in settings_lines(proposal[0].settings))
             own.table.warnings.append(
-                f"only its totals are read; {settings} under [[sources]] would read {offer[1]}"
+                f"only its totals are read; {settings} under [[sources]] would read {proposal[1]}"
             )
         return nested if nested.is_sure else own
     if nested and (is_document or nested.is_sure):
@@ -86,7 +92,7 @@ def find_layout(source: Source) -> Layout | None:
 
 def _nested(source: Source, content: Any) -> Layout | None:
     """Find the rows inside a document. The layout is sure only if exactly one place clearly holds them."""
-    found, by_outcome = [], []
+    found, by_outcome = [], list[str]()
     is_object = isinstance(content, dict)
     holders = holders_in(content if is_object else next(iter(content), {}))
     for path in holders[:_MOST_HOLDERS] + [TOP_LEVEL] * is_object:
@@ -137,6 +143,7 @@ def _holds_results(layout: Layout, is_named: bool) -> bool:
 
 
 def _layout(source: Source, table: Table, records: str | None) -> Layout:
+    """Choose the columns of these rows, and judge whether they are results."""
     settings = source.settings
     ignored = set(map(fold, settings.ignore))
     for names in (table.names, table.outer_names):

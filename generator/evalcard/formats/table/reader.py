@@ -61,21 +61,21 @@ def read(source: Source) -> list[Run]:
     if not layout.table.places and (layout.is_sure or not layout.table.names):
         raise FormatError("it holds no rows; write it again or remove it")
     if not layout.is_sure:
-        _pass_over(source, layout)
+        _skip_or_refuse(source, layout)
         return []
     if layout.table.fault:
         raise FormatError(layout.table.fault)
     try:
         return list(_runs(source, layout))
-    except AmbiguityError as doubt:
-        raise doubt.with_lines(source.pattern, source.settings.fields) from None
+    except AmbiguityError as error:
+        raise error.with_lines(source.pattern, source.settings.fields) from None
 
 
-def _pass_over(source: Source, layout: Layout) -> None:
+def _skip_or_refuse(source: Source, layout: Layout) -> None:
     table, columns, records, _, is_whole = layout
-    offer = propose(table, columns, records) if is_whole else None
-    source.reading.proposal = offer and offer[0]
-    reason = explain(table, columns, offer, source.pattern) if is_whole else _ONLY_A_PART.format(records)
+    proposal = propose(table, columns, records) if is_whole else None
+    source.reading.proposal = proposal and proposal[0]
+    reason = explain(table, columns, proposal, source.pattern) if is_whole else _ONLY_A_PART.format(records)
     if _must_be_read(source, layout):
         raise FormatError(reason)
     source.warn(f"skipped: {reason}")
@@ -145,8 +145,8 @@ def _finish_trials(source: Source, layout: Layout, rows: list[Record], runs: Run
         # People are expected to contradict the judge.
         others = [name for name in table.names if "review" not in columns or name != columns["review"].name]
         check_verdict(replace(table, names=others), columns, lambda: _as_query(source))
-    is_settled = "error" in fields or all(each.error_patterns for each in rules)
-    finish_trials(table, columns, rows, are_errors_settled=is_settled)
+    are_crashes_known = "error" in fields or all(each.error_patterns for each in rules)
+    finish_trials(table, columns, rows, are_crashes_known=are_crashes_known)
     keep_as_metrics(table, columns, rows, named_in_rules(source))
 
 
@@ -155,7 +155,7 @@ def _as_query(source: Source, numbered_within: str | None = None) -> Choice:
 
 
 def _must_be_read(source: Source, layout: Layout) -> bool:
-    """Whether an unreadable table is an error and not a skip. Skipping real results would gate on an older run."""
+    """Whether an unreadable table is an error. If results were skipped, the gate would judge an older run."""
     if source.settings.is_mapped or (source.is_named and source.suffix not in PERHAPS_DELIMITED):
         return True
     table, columns, records, *_ = layout

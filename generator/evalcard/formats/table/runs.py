@@ -35,16 +35,8 @@ class _Row(NamedTuple):
 _Dated = list[tuple[datetime, _Row]]
 
 
-def is_crossed(scenarios: Iterable[str], values: Iterable[str | None]) -> bool:
-    """Whether most scenarios meet every one of several values, as they do a table's candidates."""
-    met: dict[str, set[str]] = defaultdict(set)
-    for scenario, value in zip(scenarios, values, strict=True):
-        met[scenario].update([value] if value else ())
-    every = set[str]().union(*met.values())
-    return len(every) > 1 and 2 * sum(own == every for own in met.values()) > len(met)
-
-
 def split_runs(table: Table, columns: Columns, rows: list[Record], settings: SourceSettings) -> Runs:
+    """Group the rows into runs, by suite, candidate and run id, and else by their commits and times."""
     times = read_times(columns["at"]) if "at" in columns else [None] * len(rows)
     named = ("suite", "candidate" if "candidate" in columns else "model", "id")
     keys = zip(*(_names(table, columns, field) for field in named), strict=True)
@@ -85,12 +77,12 @@ def _check_order(runs: Runs, columns: Columns) -> None:
         undated[header["suite"], header["candidate"]] += [header["id"] or ""] * (not header["at"])
     if any(len(ids) > 1 and not (all(ids) and ids == sorted(ids)) for ids in undated.values()):
         field = next((field for field in ("id", "commit") if field in columns), None)
-        doubt = "it holds several runs but no times, so their order is unknown; add a time column"
+        message = "it holds several runs but no times, so their order is unknown; add a time column"
         if field is None or "scenario" not in columns:
-            raise FormatError(doubt)
+            raise FormatError(message)
         name = columns[field].name
         raise AmbiguityError(
-            f"{doubt}, unless {name!r} names no runs",
+            f"{message}, unless {name!r} names no runs",
             {
                 f"{name!r} names candidates": {"fields": {"candidate": name, field: ""}},
                 "the rows are repeated trials of one run": {"fields": {field: ""}},
@@ -121,11 +113,15 @@ def _names(table: Table, columns: Columns, field: str) -> list[str | None]:
 
 
 def _by_model(candidate: str | None, rows: list[_Row]) -> dict[str | None, list[_Row]]:
-    """Split an agent's rows by model if it took the whole suite with each.
+    """Split an agent's rows by model if it took most scenarios with each.
 
     One that routes between models stays whole.
     """
-    if not is_crossed((row.attempt[0] for row in rows), (row.model for row in rows)):
+    models: dict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        models[row.attempt[0]].update([row.model] if row.model else ())
+    every = set[str]().union(*models.values())
+    if len(every) < 2 or 2 * sum(own == every for own in models.values()) <= len(models):
         return {candidate: rows}
     parts: dict[str | None, list[_Row]] = defaultdict(list)
     for row in rows:
@@ -140,6 +136,7 @@ def _optional(table: Table, columns: Columns, field: str) -> list[str | None]:
 def _runs_in(
     rows: list[_Row], table: Table, columns: Columns, settings: SourceSettings
 ) -> Iterator[list[_Row]]:
+    """Split rows that have no run id by document, then by commit, then by time."""
     parts: dict[tuple[int, str | None], list[_Row]] = defaultdict(list)
     commit = None
     for row in rows:

@@ -38,6 +38,7 @@ class _Line(NamedTuple):
 
 
 def read_sheet(text: str, fields: dict[str, str]) -> Table:
+    """Read delimited text, taking the separator and the line that give the likeliest header."""
     declared = _DECLARED.match(text)
     text = text[declared.end() if declared else 0 :].removesuffix("\x1a")
     headers = [
@@ -123,7 +124,7 @@ class _Sheet:
 
     def table(self, lines: list[_Line], scenario: int | None, result: int | None) -> Table:
         if scenario is not None and result is not None:
-            lines = self._without_totals(self._without_remarks(lines), scenario, result)
+            lines = self._without_totals(self._without_comments(lines), scenario, result)
             lines = [line for line in lines if not self._repeats_header(line)]
             self._check_widths(lines, max(scenario, result) + 1, result)
         return Table(
@@ -158,7 +159,7 @@ class _Sheet:
             )
         return own == header
 
-    def _without_remarks(self, lines: list[_Line]) -> list[_Line]:
+    def _without_comments(self, lines: list[_Line]) -> list[_Line]:
         """Drop comments, and lone cells that an empty row sets off below the table."""
         end = len(lines)
         while end and lines[end - 1].filled == 1:
@@ -167,13 +168,13 @@ class _Sheet:
             lines[end].number == lines[end - 1].number + "".join(lines[end - 1].cells).count("\n") + 1
         ):
             end += 1
-        remarks = {
+        comments = {
             line.number: line
             for index, line in enumerate(lines)
             if 0 < end <= index or (line.cells[0].startswith("#") and line.filled == 1)
         }
-        self.warn(remarks.values(), "left out as a comment or footnote")
-        return [line for line in lines if line.number not in remarks]
+        self.warn(comments.values(), "left out as a comment or footnote")
+        return [line for line in lines if line.number not in comments]
 
     def _without_totals(self, lines: list[_Line], scenario: int, result: int) -> list[_Line]:
         """Drop rows of totals. A scenario may be called "sum", so the row's result must look like a total too."""

@@ -59,10 +59,10 @@ def read_rows(table: Table, columns: Columns) -> list[Record]:
     return rows
 
 
-def finish_trials(table: Table, columns: Columns, rows: list[Record], *, are_errors_settled: bool) -> None:
+def finish_trials(table: Table, columns: Columns, rows: list[Record], *, are_crashes_known: bool) -> None:
     """Give every row the outcome that it states, or leave that to its score.
 
-    If `are_errors_settled`, the configuration says which messages are crashes.
+    If `are_crashes_known`, the configuration says which messages are crashes.
     """
     blank, doubtful, has_silent_miss = [], [], False
     is_measured = columns.keys().isdisjoint({"outcome", "score"})
@@ -87,7 +87,7 @@ def finish_trials(table: Table, columns: Columns, rows: list[Record], *, are_err
             blank.append(place)
         row["outcome"] = outcome or "skip"
     # Where every miss has a message, the column says why each one missed.
-    if doubtful and has_silent_miss and not are_errors_settled:
+    if doubtful and has_silent_miss and not are_crashes_known:
         name = columns["error"].name
         raise AmbiguityError(
             f"{doubtful[0]}: it failed with a message under {name!r}, which could be a crash or the reason for a miss",

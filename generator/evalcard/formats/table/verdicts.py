@@ -1,7 +1,7 @@
-"""Which column says whether a row passed, and whether the rest of the table bears it out.
+"""Choose the column that says whether a row passed, and check it against the rest of the table.
 
-A name such as `passed` or `correct` can only be a verdict. `success`, `status` or `result` may say no more than
-that a call returned, or may be the answer itself, so such a column decides only where nothing speaks against it.
+A name such as `passed` or `correct` is a *plain* verdict. `success`, `status` or `result` may say no more than
+that a call returned, or may be the answer itself, so such a column decides only if no other contradicts it.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -33,7 +33,7 @@ from evalcard.formats.table.names import (
 )
 from evalcard.formats.table.numbers import as_measure, is_number
 
-_ONLY_RAN = ("ok", "success", "succeeded", "completed", "complete", "done", "finished")
+_CALL_RETURNED = ("ok", "success", "succeeded", "completed", "complete", "done", "finished")
 _SAYS_RIGHT = {"pass", "passed", "correct"}
 _INITIALS = {"t": "pass", "p": "pass", "f": "fail"}
 _OPPOSITE = {"pass": "fail", "fail": "pass"}
@@ -75,7 +75,7 @@ def choose_verdict(table: Table, columns: Columns) -> None:
     if name in VAGUE_OUTCOMES and all(map(is_number, known)) and not all(map(as_outcome, known)):
         columns.setdefault("score", columns.pop("outcome"))
     elif name == "status" and "score" in columns:
-        cells = [None if as_text(cell).lower() in _ONLY_RAN else cell for cell in outcome.cells]
+        cells = [None if as_text(cell).lower() in _CALL_RETURNED else cell for cell in outcome.cells]
         columns["outcome"] = replace(outcome, cells=cells)
     elif name != "status" and (status := table.named(["status"])):
         # A script writes passed = false for a call that failed, and says so only under `status`.

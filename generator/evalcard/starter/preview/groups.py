@@ -65,10 +65,10 @@ def look(inputs: Inputs) -> list[Group]:
     group_of: dict[InputFile, Group] = {}
     with temporary_spool() as spool:
         collection = collect(quiet, spool)
-        leaders = _leaders(collection.prepared)
-        for prepared in sorted(collection.prepared, key=lambda each: each.file in leaders):
-            leader = leaders.get(prepared.file)
-            group_of[prepared.file] = group_of[leader] if leader else groups[_kind(prepared, inputs.config)]
+        read_with = _read_with(collection.prepared)
+        for prepared in sorted(collection.prepared, key=lambda each: each.file in read_with):
+            other = read_with.get(prepared.file)
+            group_of[prepared.file] = group_of[other] if other else groups[_kind(prepared, inputs.config)]
             group_of[prepared.file].files.append(prepared)
         for problem in collection.problems:
             group_of[problem.files[0]].problems.append(problem)
@@ -81,7 +81,7 @@ def look(inputs: Inputs) -> list[Group]:
     return sorted(groups.values(), key=lambda group: not group.is_read)
 
 
-def _leaders(files: list[Prepared]) -> dict[InputFile, InputFile]:
+def _read_with(files: list[Prepared]) -> dict[InputFile, InputFile]:
     """Map each file that was read or refused together with another to that other."""
     readers = {os.path.realpath(path): each.file for each in files if each.parts for path in each.origins[1:]}
     return {

@@ -38,7 +38,7 @@ def describe(groups: list[Group], inputs: Inputs) -> Iterator[str]:
     yield f"{total} A build would refuse {plural(len(refused), 'file')}." if refused else total
 
 
-def figures(run: RunSeen) -> str:
+def _figures(run: RunSeen) -> str:
     counts = run.scenarios
     parts = [f"{counts['passed']:,} of {plural(counts['scored'], 'scenario')} passed"] * bool(
         counts["scored"]
@@ -111,7 +111,7 @@ def _facts(group: Group, config: Config) -> Iterator[tuple[str, str]]:
         yield kind.title(), listed(list(group.names[kind]), _MOST_NAMES)
     has_one_suite = all(run.header.suite == newest.header.suite for run in group.runs)
     name = newest.header.candidate if has_one_suite else f"{newest.header.suite} / {newest.header.candidate}"
-    yield "Newest run", f"{name}: {figures(newest)}"
+    yield "Newest run", f"{name}: {_figures(newest)}"
     yield "Totals", _totals(group, config)
 
 
