@@ -210,11 +210,6 @@ def test_a_bad_cell_in_an_unmapped_metric_is_named_but_stops_nothing(read, evalc
     assert column(read()[0], "metrics") == [{"bleu": 0.5}, {"bleu": 0.5}, None]
 
 
-def test_one_bad_count_does_not_hide_a_log_of_totals(refusal):
-    write(CSV, "date,passed,total\n2026-03-01,9,9\n2026-03-02,9,9\n2026-03-03,#REF!,9\n")
-    assert "line 4, column 'passed'" in refusal()
-
-
 def test_scores_without_a_rule_are_measured_and_the_question_stays_private(read):
     write(CSV, "user_input,faithfulness\nWhen is lunch?,1\nWhere?,0.2\nWhy?,NaN\nAverage,0.6\n")
     [run] = read()
@@ -463,6 +458,8 @@ def test_a_closing_total_is_no_scenario_or_candidate(read, text):
         ("date,n_passed,n_total\n2026-03-01,1,200,1,300\n", "line 2 has 5 cells"),
         ("model,f1\nm,0,9\n", "line 2 has 3 cells"),
         ("f1,recall\n0,9,0,8\n", "line 2 has 4 cells"),
+        ("date,passed,failed,total\n2026-03-01,8,5,10\n", "add up to more than the total"),
+        ("date,passed,total\n2026-03-01,9,9\n2026-03-02,#REF!,9\n", "line 3, column 'passed'"),
         ("id,passed,total,trial\na,7,5,1\n", "line 2, column 'passed': more passed than the total"),
     ],
 )
@@ -497,3 +494,14 @@ def test_a_model_with_no_rows_renames_no_other(read):
 def test_a_file_s_path_is_no_label(read, path, labels):
     write(CSV, f"id,passed,path\na,1,{path}\n")
     assert column(read()[0], "labels") == [labels]
+
+
+def test_a_verdict_inside_an_object_contradicts_a_bare_success(refusal):
+    write(JSON, [{"id": "a", "success": True, "result": {"passed": False}}])
+    assert "'success' passes it, but 'result.passed' does not" in refusal()
+
+
+@pytest.mark.parametrize("name", ["judge_rationale", "grader_comment", "judgeFeedback"])
+def test_what_a_judge_said_is_no_param(read, name):
+    write(CSV, f"id,passed,judge,{name}\na,0,j-1,Kim was told the wrong dose\n")
+    assert read()[0].params == {"judge": "j-1"}

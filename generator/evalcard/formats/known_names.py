@@ -12,6 +12,10 @@ _SETTING = re.compile(
     r"|(git_)?branch|harness|framework|backend|engine|quantization|experiment(_name)?|mode|method|config"
     r"|(max|num)_\w*(tokens|turns|steps|iterations|docs|documents|chunks|results|shots?|length)"
 )
+# What a judge said of one answer is no setting, although `judge_rationale` starts like one.
+_REMARK = re.compile(
+    r".*_(reason|reasoning|rationale|explanation|justification|feedback|critique|comments?|notes?|output|response|answer)"
+)
 _GROUPING = re.compile(
     r"((question|query|task|test|case|scenario|eval|doc)_)?(category|sub_?category|topic|area|domain|difficulty|intent"
     r"|language|lang|locale|type|kind|group|tag|tier|level|priority|severity|feature|skill|capability|split|slice"
@@ -28,7 +32,7 @@ _HIGHEST_SCORE = 100
 
 def is_setting(name: str) -> bool:
     """Whether it names a usual setting of an evaluation, such as top_k or embeddingModel."""
-    return bool(_SETTING.fullmatch(_snake_case(name)))
+    return bool(_SETTING.fullmatch(spelled := _snake_case(name))) and not _REMARK.fullmatch(spelled)
 
 
 def is_grouping(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from evalcard.formats import metadata
 from evalcard.formats.measures import milliseconds
 from evalcard.formats.scoring import Reported
 from evalcard.formats.source import Record, Source
@@ -32,7 +33,7 @@ def read(source: Source) -> list[Run]:
             candidate=configuration,
             at=about.get("timestamp"),
             model=models.get("executor_model"),
-            params={key: name for key, name in models.items() if name and key != "executor_model"},
+            params=metadata.params(models | {"executor_model": None}),
             trials=own,
         )
         for configuration, own in trials.items()

@@ -1,5 +1,6 @@
 """Decide what "39 of 40" counts: a run's scenarios, a scenario's trials, or one trial's checks."""
 
+import math
 import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
@@ -89,8 +90,12 @@ def finish_counts(row: Record, place: str) -> None:
     """Turn a row's counts into a tally's or a run's, and drop the fields that only trials have."""
     failed = row.pop("failed", None)
     if "passed" in row and failed is not None:
+        if row.get("scored", math.inf) < row["passed"] + failed:
+            raise FormatError(
+                f"{place}: the passes and failures add up to more than the total; correct the row"
+            )
         unscored = row.get("skipped", 0) + row.get("errored", 0)
-        row["skipped"] = max(row["scored"] - row["passed"] - failed, 0) if "scored" in row else unscored
+        row["skipped"] = row["scored"] - row["passed"] - failed if "scored" in row else unscored
         row["scored"] = row["passed"] + failed
         if errored := min(row.pop("errored", 0), row["skipped"]):
             row.update(errored=errored, skipped=row["skipped"] - errored)
@@ -176,7 +181,7 @@ def _add_totals(table: Table, columns: Columns, counts: Columns, mapped: set[str
     def find(field: str, names: tuple[str, ...], chosen: Column | None) -> list[Column]:
         found = table.named(names) if field not in mapped else [chosen] if chosen else []
         # One bad cell is then refused by its line, where it would have hidden the whole file.
-        return [each for each in found if 2 * sum(map(is_number, each.known)) > len(each.known)]
+        return [each for each in found if 2 * sum(map(is_number, each.known)) >= len(each.known) > 0]
 
     sizes = find("scored", SIZES + TRIALS, counts.get("scored"))
     options = {

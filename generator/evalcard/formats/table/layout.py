@@ -92,7 +92,7 @@ def find_layout(source: Source) -> Layout | None:
 
 def _nested(source: Source, content: Any) -> Layout | None:
     """Find the rows inside a document. The layout is sure only if exactly one place clearly holds them."""
-    found, by_outcome = [], list[str]()
+    found, by_outcome = [], []
     is_object = isinstance(content, dict)
     holders = holders_in(content if is_object else next(iter(content), {}))
     for path in holders[:_MOST_HOLDERS] + [TOP_LEVEL] * is_object:
@@ -100,8 +100,8 @@ def _nested(source: Source, content: Any) -> Layout | None:
             layout = _layout(source, read_records(content, path), path)
             if layout.table.places and _holds_results(layout, source.is_named):
                 found.append(layout)
-            elif words(path) & _BY_OUTCOME and not layout.table.is_keyed:
-                by_outcome += _scenarios(layout)
+            elif words(path) & _BY_OUTCOME and "scenario" in layout.columns:
+                by_outcome.append(layout.columns["scenario"])
     found = [each for each in found if not each.table.is_keyed] or found
     found = [each for each in found if each.is_sure] or found
     found = [each for each in found if each.columns.keys() & {"scenario", "passed"}] or found
@@ -113,12 +113,9 @@ def _nested(source: Source, content: Any) -> Layout | None:
         is_plain = _has_clear_verdicts(best) or not ("outcome" in best.columns or best.table.is_keyed)
     is_whole = len(found) == 1 and not words(best.records or "") & _ONLY_A_PART
     # A list of failures may give no result of its own, and still name scenarios that the rows lack.
-    is_whole = is_whole and _scenarios(best).issuperset(by_outcome)
+    if own := best.columns.get("scenario"):
+        is_whole &= all(set(each.texts()) <= set(own.texts()) for each in by_outcome if each.name == own.name)
     return best._replace(is_sure=best.is_sure and is_plain and is_whole, is_whole=is_whole)
-
-
-def _scenarios(layout: Layout) -> set[str]:
-    return set(layout.columns["scenario"].texts()) if "scenario" in layout.columns else set()
 
 
 def _has_clear_verdicts(layout: Layout) -> bool:

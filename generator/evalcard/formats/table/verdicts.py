@@ -152,7 +152,10 @@ def _rival_verdicts(table: Table, outcome: Column) -> Iterator[Column]:
     else:
         yield from _verdict_columns(table)
         others = (table.column(name) for name in table.leaves if fold(name) not in EXPECTED)
-        yield from (each for each in others if is_in_words(each) and all(map(as_outcome, each.known)))
+        for each in others:
+            is_verdict = is_in_words(each) or fold(each.name.rpartition(".")[2]) in VERDICTS
+            if is_verdict and all(map(as_outcome, each.known)):
+                yield each
 
 
 def _scores(table: Table, columns: Columns) -> list[Column]:
