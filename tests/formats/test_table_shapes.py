@@ -473,6 +473,7 @@ def test_shifted_or_impossible_figures_are_refused_in_every_shape(refusal, text,
     [
         {"passed": [{"id": "a", "score": 1}], "failed": []},
         {"results": ROWS[:1], "failures": [{"id": "b", "reason": "wrong city"}]},
+        {"results": ROWS[:1], "failed": ["b"]},
     ],
 )
 def test_a_list_of_only_the_passes_is_not_read_as_the_run(evalcard, content):

@@ -13,7 +13,7 @@ from evalcard.formats.table.counts import keep_to_runs, with_fractions_split
 from evalcard.formats.table.groups import ungrouped
 from evalcard.formats.table.names import NAMES, VAGUE_OUTCOMES, better, first_named, fold, words
 from evalcard.formats.table.numbers import is_number
-from evalcard.formats.table.records import TOP_LEVEL, holders_in, read_records, with_named_cells
+from evalcard.formats.table.records import TOP_LEVEL, dig, holders_in, read_records, with_named_cells
 from evalcard.formats.table.score_rows import by_trial
 from evalcard.formats.table.sheet import read_sheet
 from evalcard.model.requirements import Requirement
@@ -22,7 +22,8 @@ from evalcard.support.errors import FormatError
 PERHAPS_DELIMITED = (".txt", ".tab", ".psv", ".dat", "")
 
 _MOST_HOLDERS = 50
-_BY_OUTCOME = words("passed passes passing successes failed failures failing errors errored regressions")
+_FAILURES = words("failed failures failing")
+_BY_OUTCOME = _FAILURES | words("passed passes passing successes errors errored regressions")
 _ONLY_A_PART = _BY_OUTCOME | {"checks", "assertions"}
 
 
@@ -115,6 +116,8 @@ def _nested(source: Source, content: Any) -> Layout | None:
     # A list of failures may give no result of its own, and still name scenarios that the rows lack.
     if own := best.columns.get("scenario"):
         is_whole &= all(set(each.texts()) <= set(own.texts()) for each in by_outcome if each.name == own.name)
+    if (outcome := best.columns.get("outcome")) and set(map(as_outcome, outcome.known)) == {"pass"}:
+        is_whole &= not any(dig(content, path) for path in holders if fold(path) in _FAILURES)
     return best._replace(is_sure=best.is_sure and is_plain and is_whole, is_whole=is_whole)
 
 
