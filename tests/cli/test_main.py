@@ -1,9 +1,11 @@
+import re
 import subprocess
 import sys
 
 import pytest
 
 from evalcard.cli import console
+from tests.support import run, trials
 
 
 @pytest.mark.parametrize(
@@ -72,3 +74,23 @@ def test_progress_shows_only_on_a_terminal_outside_ci(capsys, monkeypatch, termi
     assert list(console.track([1, 2])) == [1, 2]
     printed = capsys.readouterr()
     assert (printed.out, "Reading" in printed.err) == ("", shown)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["gate"],
+        ["confirm", "--command", "true", "--dry-run"],
+        ["validate", "--evidence"],
+        ["compare", "@2026-03-01", "@2026-03-09"],
+        ["query", "select distinct scenario, candidate from trials"],
+    ],
+)
+def test_a_name_cannot_command_a_ci_runner_or_reorder_a_line(evalcard, given, arguments):
+    names = {"suite": "::error::s", "candidate": "a\u202e##[warning]"}
+    for night in range(1, 10):
+        outcome = "p" if night < 9 else "f"
+        given(run(trials("::error::x", outcome), trials("y\n ::error::", outcome), night=night, **names))
+    result = evalcard(*(f"{names['candidate']}{each}" if each[0] == "@" else each for each in arguments))
+    assert "warning]" in result.stdout
+    assert not re.search(r"(?m)^\s*::|##\[|\u202e", result.stdout + result.stderr)

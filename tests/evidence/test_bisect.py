@@ -1,6 +1,7 @@
 """`evalcard bisect` in real repositories, and its search under noise."""
 
 import json
+import os
 import random
 import shutil
 import signal
@@ -345,3 +346,38 @@ def test_luck_seldom_blames_the_wrong_commit():
         verdict = Bisector(attempt=attempt, scenarios=1, budget=200, tell=len, **records).find(span, None)
         right += (verdict.cause, verdict.commits) == ("commit", [str(cause)])
     assert right >= 0.95 * 160
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "{python} {project}/untracked.py",
+        "sh spelled.sh",
+        "sh {project}/beside.sh",
+    ],
+    ids=["Python opens it", "a committed file names it", "the command names a committed file"],
+)
+def test_a_prompt_read_from_the_checkout_is_not_taken_for_an_outside_cause(
+    harness, evalcard, project, command
+):
+    script = Path(__file__).with_name("scripted_harness.py")
+    write(
+        "untracked.py",
+        f"import os, runpy; os.chdir(os.path.dirname(__file__)); runpy.run_path({str(script)!r})",
+    )
+    write("spelled.sh", f"cp {project}/harness.json . && exec {harness.command}")
+    write("beside.sh", f'cd "$(dirname "$0")" && exec {harness.command}')
+    git("add", "spelled.sh", "beside.sh")
+    broke(commit(GOOD), commit(BAD))
+    command = f"{command.format(python=sys.executable, project=project)} {os.devnull}"
+    result = evalcard("bisect", "--command", command, "--json")
+    assert (result.status, result.json()["cause"]) == (2, "unclear")
+    assert "from your checkout" in result.stderr
+
+
+def test_an_unchanged_file_of_the_checkout_leaves_the_cause_outside(history, evalcard, project):
+    shutil.copy(Path(__file__).with_name("scripted_harness.py"), "rerun.py")
+    git("add", "rerun.py")
+    history(BAD, BAD | {"edited": True})
+    result = evalcard("bisect", "--command", f"{sys.executable} {project}/rerun.py {os.devnull}", "--json")
+    assert (result.status, result.json()["cause"]) == (0, "outside")

@@ -60,7 +60,7 @@ def test_reruns_name_a_break_and_clear_a_slip(given, confirm, harness, standing,
     result = confirm(outcomes={"s1": "f"}, status=1)
     assert result.status == 0
     assert "8 trials (about $2.00) of s1 and s2" in result.stdout
-    assert "Scenario s1: Confirmed by 4 reruns." in result.stdout
+    assert "Scenario s1: Confirmed by 4 reruns.\n  Passed their reruns: s2\n" in result.stdout
     assert harness.calls == [[["s1", "s2"], 4]]
     assert standing() == [("scenario", "s1", True)]
     assert evalcard("gate", "--no-regression").status == 2
@@ -361,6 +361,7 @@ def test_an_unconfirmed_fall_of_a_mean_is_rerun_whole(given, confirm, harness, s
     said = confirm(score=[fresh]).stdout
     made = sum(len(names) * count for names, count in harness.calls)
     assert (f"Confirmed by {made} reruns" if found else "cleared it") in said
+    assert "Passed their reruns" not in said
     assert len(harness.calls[0][0]) == 30
     assert standing() == found
 

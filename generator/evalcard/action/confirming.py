@@ -5,39 +5,30 @@ from pathlib import Path
 from typing import cast, get_args
 
 from evalcard.action.job import Job, Outcome
+from evalcard.evidence.programs import parse_command
 from evalcard.evidence.reruns.confirming import rerun_into
 from evalcard.evidence.reruns.harness import Harness
 from evalcard.evidence.reruns.limits import MOST_TRIALS, TIMEOUT_SECONDS, HarnessName
 from evalcard.evidence.reruns.plan import Plan, latest_runs, plans_within
 from evalcard.ingest.collect import Inputs
-from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import one_line
-from evalcard.support.processes import split_command
 
 
 def confirm(job: Job, inputs: Inputs, against: Inputs | None, into: Path) -> list[str]:
-    """Store the fresh trials, and return what went wrong."""
-    outcome, origin = Outcome(), job.runner.context.origin
+    """Rerun the suspects, store the fresh trials in `into`, and return what went wrong."""
+    outcome, runner = Outcome(), job.runner
     with outcome.surviving("Nothing was rerun"):
-        harness = _harness(job, [against, inputs] if against else [inputs])
-        for plan, done, _ in rerun_into(
-            into, _plans(job, inputs, against), harness, origin, MOST_TRIALS, print
-        ):
-            if done.fault:
-                outcome.failures.append(f"{plan.heading}: `confirm-command` failed: {one_line(done.fault)}")
+        name = runner.choice("harness", *get_args(HarnessName)) if runner.input("harness") else None
+        command = parse_command(job.confirm_command, "`confirm-command`")
+        history = [against, inputs] if against else [inputs]
+        harness = Harness(command, TIMEOUT_SECONDS, job.config, history, cast("HarnessName | None", name))
+        plans = _plans(job, inputs, against)
+        for each in rerun_into(into, plans, harness, runner.context.origin, MOST_TRIALS, print):
+            if each.fault:
+                outcome.failures.append(
+                    f"{each.plan.heading}: `confirm-command` failed: {one_line(each.fault)}"
+                )
     return outcome.failures
-
-
-def _harness(job: Job, history: list[Inputs]) -> Harness:
-    """A broken command should show on the day it is set up, not on the night it is needed."""
-    known = job.runner.input("harness") and job.runner.choice("harness", *get_args(HarnessName))
-    name = cast("HarnessName", known) if known else None
-    try:
-        harness = Harness(split_command(job.confirm_command), TIMEOUT_SECONDS, job.config, history, name=name)
-        harness.require_program()
-    except (ValueError, EvalcardError) as error:
-        raise EvalcardError(f"`confirm-command`: {str(error).removeprefix('--command: ')}") from None
-    return harness
 
 
 def _plans(job: Job, inputs: Inputs, against: Inputs | None) -> list[Plan]:

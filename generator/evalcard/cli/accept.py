@@ -6,16 +6,16 @@ import sys
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalcard.cli import console
+from evalcard.cli import console, gate
 from evalcard.cli.options import ConfigFile, inputs_from
 from evalcard.cli.scenario_options import ScenarioPaths, choose_scenarios
 
 if TYPE_CHECKING:
+    from evalcard.health.gate import Judgement
     from evalcard.ingest.collect import Inputs
     from evalcard.model.config import Config
     from evalcard.model.run import Run, Trial
@@ -66,23 +66,20 @@ def accept(
         commit=job.commit or checked_out_commit(inputs.config.resolve(".")),
         url=job.url,
         all_must_pass=True,
-        params={} if settings.scenarios else _whereabouts(places, inputs.config),
+        params={} if settings.scenarios else _matrix_param(places, inputs.config),
         trials=[],
     )
     redactor, trials = inputs.config.redactor(suite), []
     for trial in attempt_all(suite, matrix, chosen, inputs.config):
         # A CI log is published too; a person's own terminal is not.
-        print(
-            redactor.text(_describe(trial, "text" if sys.stdout.isatty() else settings.publish)), flush=True
-        )
+        console.say(redactor.text(_describe(trial, "text" if sys.stdout.isatty() else settings.publish)))
         trials.append(trial)
     run.trials, folder = trials, into or inputs.config.runs_folder
     while run_path(run, folder).exists():
         run.at += timedelta(seconds=1)
     path = save_run(run, folder, redactor)
-    print(f"Wrote {path}")
-    if not _conclude(run, path, inputs):
-        raise typer.Exit(console.SAID_NO)
+    console.say(f"Wrote {path}")
+    gate.report(_judge(run, path, inputs), as_json=False)
 
 
 def _choose(
@@ -95,9 +92,9 @@ def _choose(
     if paths and (homes := config.settings(suite).scenarios):
         whole = read_scenarios(map(config.resolve, homes))
         # A namesake from elsewhere must not stand in for one of the suite's own scenarios.
-        if strangers := [name for name in asked if whole.get(name) != asked[name]]:
+        if foreign := [name for name in asked if whole.get(name) != asked[name]]:
             raise typer.BadParameter(
-                f"{strangers[0]!r} is not among the `scenarios` of {suite!r}; add it, or name another --suite"
+                f"{foreign[0]!r} is not among the `scenarios` of {suite!r}; add it, or name another --suite"
             )
         return suite, places, list(asked.values()), list(whole.values())
     if paths and not given and paths[0].is_file():
@@ -106,7 +103,7 @@ def _choose(
     return suite, places, list(asked.values()), list(asked.values())
 
 
-def _whereabouts(places: list[Path], config: "Config") -> dict[str, str]:
+def _matrix_param(places: list[Path], config: "Config") -> dict[str, str]:
     """So that the gate and the site can tell when a matrix that no setting names has outgrown this run."""
     from evalcard.health.untested import MATRIX_PARAM
 
@@ -124,38 +121,24 @@ def _describe(trial: "Trial", publish: str) -> str:
         lines += [f"  - {' '.join(note.split())}" for note in trial.get("notes") or ()]
     if output := trial.get("output"):
         shown = output if publish == "text" else 'Its output is in the run file; publish = "text" prints it.'
-        # The bar keeps a line from being read as a CI runner's ::command::.
         lines += [f"  | {line}" for line in shown.splitlines()]
     return "\n".join(lines)
 
 
-def _conclude(run: "Run", path: Path, inputs: "Inputs") -> bool:
-    """The warehouse decides, among the earlier runs, so that the gate and the site cannot disagree."""
-    from evalcard.health.accept_notes import note_for_trimmed
-    from evalcard.health.run_checks import status_failures
-    from evalcard.history.suite import load_suites
+def _judge(run: "Run", path: Path, inputs: "Inputs") -> "list[Judgement]":
+    """Apply the gate to the new run, after the earlier ones, so that `accept`, `gate` and the site agree."""
+    from evalcard.health.gate import Policy, judge
+    from evalcard.health.project import assess
     from evalcard.ingest.collect import collect
     from evalcard.ingest.spool import temporary_spool
     from evalcard.warehouse.database import open_warehouse
 
-    earlier = [place for place in inputs.locations if place.exists()]
+    # A run that --at dates in the past is judged as of then.
+    now = min(run.at, datetime.now(UTC))
+    paths = [*filter(Path.exists, inputs.locations), path]
     with temporary_spool() as spool:
-        found = collect(replace(inputs, paths=[*earlier, path], warn=lambda _message: None), spool)
-        runs = [
-            each
-            for each in found.runs
-            if (each.header.suite, each.header.candidate) == (run.suite, run.candidate)
-        ]
-        with open_warehouse(runs, inputs.config, spool.folder) as warehouse:
-            summaries = [
-                each for suite in load_suites(warehouse) for each in suite.runs if each.run == run.key
-            ]
-    if not summaries:
+        found = collect(replace(inputs.without_answers(), paths=paths, warn=lambda _message: None), spool)
         found.require_readable()
-        return False
-    [summary] = summaries
-    reasons = [each.message for each in status_failures(summary, inputs.config.settings(run.suite))]
-    print(summary.status.upper(), "", *reasons or [f"Every scenario passed ({summary.passed:,})."])
-    if note := note_for_trimmed(summary):
-        print("If this is intended, add to evalcard.toml:", "", indent(note, "    "), sep="\n")
-    return summary.status == "pass"
+        runs = [each for each in found.runs if each.header.suite == run.suite and each.header.at <= run.at]
+        with open_warehouse(runs, inputs.config, spool.folder) as warehouse:
+            return judge(assess(warehouse, now), Policy(now=now), candidate=run.candidate)

@@ -81,7 +81,7 @@ def print_report(report: "AddReport", *, is_from_git: bool = False) -> None:
     for addition in report.additions:
         run = addition.run
         is_estimated = addition.action != "unchanged" and run.prices and run.prices.list_price
-        print(
+        console.say(
             f"{addition.action:9} {addition.path}{' (cost estimated at list price)' if is_estimated else ''}"
         )
     if is_from_git and not report.additions:

@@ -16,12 +16,11 @@ from evalcard.cli.rerun_options import (
     Timeout,
     WhichHarness,
     estimate,
-    harness_from,
 )
+from evalcard.evidence.programs import parse_command
 from evalcard.evidence.reruns.limits import TIMEOUT_SECONDS
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import listed, one_line, plural
-from evalcard.support.processes import interrupt_on_termination
 
 if TYPE_CHECKING:
     from evalcard.evidence.reruns.bisecting import Verdict
@@ -29,10 +28,6 @@ if TYPE_CHECKING:
     from evalcard.evidence.reruns.target import Target
 
 _MOST_COMMITS = 10
-_INSTALLED = (
-    "Every commit fails, but each may have run today's code, since this checkout is installed as a package. "
-    "Let the command keep the PYTHONPATH that it is given."
-)
 
 
 def bisect(
@@ -58,6 +53,7 @@ def bisect(
     Example: evalcard bisect --harness pytest --command "pytest evals" --save
     """
     from evalcard.evidence.reruns.bisecting import Bisector, Verdict, attempt
+    from evalcard.evidence.reruns.harness import Harness
     from evalcard.evidence.reruns.repository import Repository
     from evalcard.evidence.reruns.target import choose
     from evalcard.health.project import assess
@@ -67,8 +63,7 @@ def bisect(
     from evalcard.warehouse.loading import load
 
     inputs = inputs_from(paths, config, at).without_answers()
-    harness = harness_from(command, harness_name, timeout, inputs)
-    harness.require_program()
+    harness = Harness(parse_command(command), timeout, inputs.config, [inputs], harness_name)
     with load(inputs) as warehouse:
         target = choose(assess(warehouse), suite, candidate, scenario)
     repository, names = Repository(Path.cwd()), list(target.bars)
@@ -82,16 +77,13 @@ def bisect(
         tell=lambda line: console.tell(one_line(line)),
     )
     usual = bisector.usual_trials(len(span.commits) - 1)
-    (console.tell if as_json or not dry_run else print)(_plan(target, span, usual, max_trials))
+    (console.tell if as_json or not dry_run else console.say)(_plan(target, span, usual, max_trials))
     if dry_run:
-        if as_json:
-            console.print_json({"cause": "unclear", "commit": None, "trials": 0, "range": span.commits[1:]})
         return
     repository.tidy()
-    with interrupt_on_termination():
-        verdict = bisector.find(span, wider)
-    if verdict.cause == "outside" and repository.may_have_run_checkout:
-        verdict = Verdict("unclear", span.commits[1:], _INSTALLED)
+    verdict, widest = bisector.find(span, wider), wider or span
+    if verdict.cause == "outside" and (why := repository.why_commits_ran_alike(widest, harness.command)):
+        verdict = Verdict("unclear", widest.commits[1:], f"Every commit fails, but {why}")
     result = Bisection(
         cause=verdict.cause,
         commit=verdict.commits[0] if verdict.cause == "commit" else None,
@@ -100,7 +92,7 @@ def bisect(
         scenarios=names,
         at=datetime.now(UTC).replace(microsecond=0),
     )
-    (console.tell if as_json else print)(_told(verdict, result.trials, repository))
+    (console.tell if as_json else console.say)(_describe(verdict, result.trials, repository))
     if as_json:
         console.print_json(result.model_dump(include={"cause", "commit", "trials", "range"}))
     if save:
@@ -142,7 +134,7 @@ def _plan(target: "Target", span: "Range", usual: int, most: int) -> str:
     return "\n".join(map(one_line, lines))
 
 
-def _told(verdict: "Verdict", trials: int, repository: "Repository") -> str:
+def _describe(verdict: "Verdict", trials: int, repository: "Repository") -> str:
     lines = [f"{verdict.cause.upper()}  {verdict.why} It took {plural(trials, 'trial')}."]
     lines += (
         f"  {each[:12]} {one_line(repository.subject(each))}" for each in verdict.commits[:_MOST_COMMITS]

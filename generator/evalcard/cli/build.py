@@ -37,11 +37,11 @@ def build(
     if check:
         change = check_history(inputs, WORKFLOW_TABS)
         if change.is_current:
-            print(f"{inputs.site / 'history.jsonl'} is up to date.")
+            console.say(f"{inputs.site / 'history.jsonl'} is up to date.")
             return
-        print(f"{inputs.site / 'history.jsonl'} is out of date ({change}); run `evalcard build`.")
+        console.say(f"{inputs.site / 'history.jsonl'} is out of date ({change}); run `evalcard build`.")
         if change.dropped:
-            print(
+            console.say(
                 "First copy it among the inputs to keep the runs that they lack, or add --prune to drop them."
             )
         raise typer.Exit(console.SAID_NO)
@@ -52,8 +52,10 @@ def build(
 
 
 def print_report(report: "BuildReport") -> None:
-    print(f"Built {report.index} from {plural(report.runs, 'run')} of {plural(report.suites, 'suite')}.")
-    print(f"history.jsonl: {report.history}.", flush=True)
+    console.say(
+        f"Built {report.index} from {plural(report.runs, 'run')} of {plural(report.suites, 'suite')}."
+    )
+    console.say(f"history.jsonl: {report.history}.")
     if report.history.restated:
         console.warn(
             f"{plural(report.history.restated, 'history line')} restated by a changed rule or earlier result"

@@ -42,4 +42,4 @@ def compare(
     if as_json:
         console.print_json(as_data(comparison))
     else:
-        print(as_text(comparison, baseline, candidate))
+        console.say(as_text(comparison, baseline, candidate))

@@ -27,16 +27,13 @@ from evalcard.cli.rerun_options import (
     Timeout,
     WhichHarness,
     estimate,
-    harness_from,
 )
+from evalcard.evidence.programs import parse_command
 from evalcard.evidence.reruns.limits import MOST_TRIALS, TIMEOUT_SECONDS
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import listed, one_line, plural
-from evalcard.support.processes import interrupt_on_termination
 
 if TYPE_CHECKING:
-    from evalcard.evidence.reruns.harness import Harness
-    from evalcard.evidence.reruns.plan import Plan
     from evalcard.evidence.reruns.results import Subject
     from evalcard.health.state import Health
     from evalcard.ingest.collect import Inputs
@@ -66,15 +63,15 @@ def confirm(
 
     Example: evalcard confirm --harness promptfoo --command "npx promptfoo eval"
     """
+    from evalcard.evidence.reruns.confirming import rerun_into
+    from evalcard.evidence.reruns.harness import Harness
     from evalcard.evidence.reruns.plan import latest_runs, plans_within
+    from evalcard.ingest.ci import current_job
 
     inputs = inputs_from(paths, config, at).without_answers()
     check_baseline(baseline, against)
-    harness = harness_from(
-        command, harness_name, timeout, *([replace(inputs, paths=[against])] if against else []), inputs
-    )
-    # A broken command should show on the day it is set up, not on the night it is needed.
-    harness.require_program()
+    history = [replace(inputs, paths=[against]), inputs] if against else [inputs]
+    harness = Harness(parse_command(command), timeout, inputs.config, history, harness_name)
     folder = into or next((path for path in inputs.paths if path.is_dir()), inputs.config.runs_folder)
 
     def latest(warn: Callable[[str], None]) -> "Iterator[tuple[Subject, Health]]":
@@ -83,16 +80,24 @@ def confirm(
             if suite in (None, subject.suite) and candidate in (None, subject.candidate):
                 yield subject, health
 
-    with interrupt_on_termination():
-        plans = plans_within(latest(console.warn), max_trials, console.warn)
-        _show(plans)
-        if dry_run:
-            return
-        done, faults = _run(plans, harness, folder, max_trials)
-        for subject, health in latest(lambda _: None) if done else ():
-            if names := done.get((subject.suite, subject.candidate)):
-                _report(subject, health, names)
-    if faults:
+    if not (plans := plans_within(latest(console.warn), max_trials, console.warn)):
+        raise EvalcardError("there is no new run to confirm; check PATH, --suite and --candidate")
+    for plan in plans:
+        names = one_line(listed(list(plan.trials), _MOST_NAMES))
+        work = f"{plural(plan.total, 'trial')} ({estimate(plan.cost)}) of {names}"
+        console.say(f"{plan.heading}: {work if plan.trials else 'nothing to rerun.'}")
+    if dry_run:
+        return
+    done = list(rerun_into(folder, plans, harness, current_job(os.environ), max_trials, console.tell))
+    stored = {(each.run.suite, each.run.candidate) for each in done if each.run}
+    for subject, health in latest(lambda _: None) if stored else ():
+        if (subject.suite, subject.candidate) in stored:
+            _report(subject, health)
+    if faults := [
+        f"{each.plan.heading}: {'The rest' if each.run else 'Nothing'} is stored: {one_line(each.fault)}"
+        for each in done
+        if each.fault
+    ]:
         raise EvalcardError("\n".join(faults))
 
 
@@ -105,47 +110,22 @@ def _with_reruns(inputs: "Inputs", folder: Path) -> "Inputs":
     return replace(inputs, paths=[*inputs.locations, *stored_reruns(folder)])
 
 
-def _show(plans: "list[Plan]") -> None:
-    if not plans:
-        raise EvalcardError("there is no new run to confirm; check PATH, --suite and --candidate")
-    for plan in plans:
-        names = one_line(listed(list(plan.trials), _MOST_NAMES))
-        work = f"{plural(plan.total, 'trial')} ({estimate(plan.cost)}) of {names}"
-        print(f"{plan.heading}: {work if plan.trials else 'nothing to rerun.'}", flush=True)
-
-
-def _run(
-    plans: "list[Plan]", harness: "Harness", folder: Path, budget: int
-) -> tuple[dict[tuple[str, str], list[str]], list[str]]:
-    """The scenarios that were rerun, by suite and candidate, and what went wrong."""
-    from evalcard.evidence.reruns.confirming import rerun_into
-    from evalcard.ingest.ci import current_job
-
-    done, faults = {}, []
-    for plan, outcome, path in rerun_into(
-        folder, plans, harness, current_job(os.environ), budget, console.tell
-    ):
-        if run := outcome.run:
-            print(f"added {path}")
-            done[run.suite, run.candidate] = sorted({row["scenario"] for row in run.rows})
-        if outcome.fault:
-            kept = "The rest is stored" if run else "Nothing is stored"
-            faults.append(f"{plan.heading}: {kept}: {one_line(outcome.fault)}")
-    return done, faults
-
-
-def _report(subject: "Subject", health: "Health", names: list[str]) -> None:
+def _report(subject: "Subject", health: "Health") -> None:
+    """Print what health makes of the latest run, now that it has been rerun."""
     from evalcard.health import wording
     from evalcard.health.findings import broken_scenarios
 
-    print(one_line(f"{subject.suite} / {subject.candidate} is {health.state}: {health.reading.summary}."))
-    single = broken_scenarios(health.standing)
-    for name in names:
-        if finding := single.get(name):
-            print(f"  Scenario {one_line(name)}: {wording.certainty(finding)}")
+    console.say(
+        one_line(f"{subject.suite} / {subject.candidate} is {health.state}: {health.reading.summary}.")
+    )
+    run, signals, broken = health.track.latest, health.suite.signals, broken_scenarios(health.standing)
+    reruns = signals.night(run).reruns
+    for name in sorted({signals.names[place] for each in reruns.values() for place in each} & broken.keys()):
+        console.say(f"  Scenario {one_line(name)}: {wording.certainty(broken[name])}")
     for each in (*health.standing, *health.timeline.outcome.closed):
-        if each.is_of_a_mean and each.is_directed and each.noticed_by is health.track.latest:
+        if each.is_of_a_mean and each.is_directed and each.noticed_by is run:
             verdict = "The reruns cleared it." if each.ending == "withdrawn" else wording.certainty(each)
-            print(f"  {one_line(wording.title([each]))}. {verdict}")
-    if cleared := [name for name in names if name not in single]:
-        print(f"  Passed their reruns: {one_line(listed(cleared))}")
+            console.say(f"  {one_line(wording.title([each]))}. {verdict}")
+    passed = {signals.names[place] for place, fresh in reruns.get(None, {}).items() if fresh.mean == 1}
+    if cleared := sorted(passed - broken.keys()):
+        console.say(f"  Passed their reruns: {one_line(listed(cleared))}")

@@ -2,19 +2,34 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
+
+from evalcard.support.formatting import printable
 
 Item = TypeVar("Item")
 
 COULD_NOT_RUN = 1
 SAID_NO = 2
 
+# A runner obeys ::name:: at the start of a line, even if indented, and ##[name] anywhere in one.
+_RUNNER_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#\w*\[)")
+
+
+def say(*lines: str) -> None:
+    """Print lines for a person to read. Data, such as JSON, CSV or Markdown, is printed as it is."""
+    print(*map(_inert, lines), sep="\n", flush=True)
+
 
 def tell(message: str) -> None:
-    # The indent keeps a line of someone's results from being read as a CI runner's ::command::.
-    print(message.replace("\r", " ").replace("\n::", "\n  : :"), file=sys.stderr)
+    print(_inert(message), file=sys.stderr)
+
+
+def _inert(text: str) -> str:
+    """Keep names from results from moving a terminal's cursor, or being read as a CI runner's command."""
+    return "\n".join(_RUNNER_COMMAND.sub(r"\g<0> ", printable(line)) for line in text.split("\n"))
 
 
 def warn(message: str) -> None:

@@ -1,24 +1,19 @@
 """evalcard export"""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from evalcard.cli.options import At, ConfigFile, Paths, inputs_from
 
 
-class Format(StrEnum):
-    PARQUET = "parquet"
-    CSV = "csv"
-
-
 def export(
     paths: Paths = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("export"),
     only: Annotated[
-        Format | None, typer.Option("--format", case_sensitive=False, help="One format. Default: both.")
+        Literal["parquet", "csv"] | None,
+        typer.Option("--format", case_sensitive=False, help="One format. Default: both."),
     ] = None,
     config: ConfigFile = None,
     at: At = None,
@@ -39,5 +34,5 @@ def export(
         if not warehouse.rows("runs"):
             raise no_results(inputs)
         add_reviews(warehouse, inputs)
-        for path in write_views(warehouse, out, [only] if only else list(Format)):
+        for path in write_views(warehouse, out, [only] if only else ["parquet", "csv"]):
             print(path)

@@ -106,67 +106,50 @@ def _heading(judgement: "Judgement | Assessment") -> str:
 
 def _print(judgement: "Judgement") -> None:
     subject = _heading(judgement)
-    print(f"{'BLOCKED' if judgement.failures else 'PASSED'}  {subject}".rstrip())
+    console.say(f"{'BLOCKED' if judgement.failures else 'PASSED'}  {subject}".rstrip())
     for failure in judgement.failures[:_MOST_LINES]:
-        print(f"  {failure.name}: {one_line(failure.message)}")
+        console.say(f"  {failure.name}: {one_line(failure.message)}")
     if len(judgement.failures) > _MOST_LINES:
-        print(f"  And {len(judgement.failures) - _MOST_LINES:,} more; --json lists all.")
+        console.say(f"  And {len(judgement.failures) - _MOST_LINES:,} more; --json lists all.")
     if (run := judgement.run) and not judgement.failures:
         counted = f"{run.gated_passed} of {run.gated_scored} gated scenarios passed."
-        print(
+        console.say(
             f"  {counted if run.gated else 'No scenario counts towards the gate.' if run.scored else 'No score has fallen.'}"
         )
         # A gate checks less than the scorecard shows, so say what it let through and why.
         if (reading := judgement.reading) and reading.state != "healthy":
-            print(f"  The scorecard shows {reading.state.capitalize()}: {one_line(reading.summary)}.")
+            console.say(f"  The scorecard shows {reading.state.capitalize()}: {one_line(reading.summary)}.")
             if reading.state == "regressed":
-                print("  This gate checks only the pass rate; `gate --no-regression` blocks on this.")
+                console.say("  This gate checks only the pass rate; `gate --no-regression` blocks on this.")
             elif run.status == "fail":
-                print("  This gate ignores the pass rate; `gate` without `--no-regression` blocks on this.")
+                console.say(
+                    "  This gate ignores the pass rate; `gate` without `--no-regression` blocks on this."
+                )
             else:
-                print("  That does not block this gate.")
+                console.say("  That does not block this gate.")
     for remark in judgement.remarks:
-        print(f"  {one_line(remark)}")
+        console.say(f"  {one_line(remark)}")
     if judgement.note:
-        print("  If this is intended, add to evalcard.toml:", "", indent(judgement.note, "    "), sep="\n")
+        console.say("  If this is intended, add to evalcard.toml:", "", indent(judgement.note, "    "))
 
 
 def _report_stage(assessments: "list[Assessment]", as_json: bool) -> None:
-    blocked = [each for each in assessments if each.failed]
+    failures = [
+        check.as_data() | {"next_step": check.remedy} | _subject(each)
+        for each in assessments
+        for check in each.failed
+    ]
     if as_json:
-        console.print_json(
-            {
-                "approved": not blocked,
-                "stage": assessments[0].stage,
-                "failures": [
-                    check.as_data() | {"next_step": check.remedy} | _subject(each)
-                    for each in blocked
-                    for check in each.failed
-                ],
-                "next_step": (blocked or assessments)[0].next_step,
-                "runs": list(map(_stage_record, assessments)),
-            }
-        )
+        runs = list(map(_subject, assessments))
+        console.print_json({"approved": not failures, "failures": failures, "runs": runs})
     else:
         for each in assessments:
-            print(f"{'BLOCKED' if each.failed else 'ELIGIBLE'}  {each.stage}: {_heading(each)}".rstrip(": "))
+            console.say(
+                f"{'BLOCKED' if each.failed else 'ELIGIBLE'}  {each.stage}: {_heading(each)}".rstrip(": ")
+            )
             for check in each.failed or each.checks:
                 message = check.message.removeprefix(f"{check.name} is ")
-                print(f"  {one_line(check.name)}: {one_line(message)}")
-            print(f"  Next: {one_line(each.next_step)}")
-    if blocked:
+                console.say(f"  {one_line(check.name)}: {one_line(message)}")
+            console.say(f"  Next: {one_line(each.next_step)}")
+    if failures:
         raise typer.Exit(console.SAID_NO)
-
-
-def _stage_record(assessment: "Assessment") -> dict[str, object]:
-    checks = [
-        {"check": check.name, "observed": check.observed, "required": check.required, "passed": check.passed}
-        for check in assessment.checks
-    ]
-    return {
-        **_subject(assessment),
-        "approved": not assessment.failed,
-        "baseline_run": assessment.contest.baseline.run if assessment.contest else None,
-        "checks": checks,
-        "next_step": assessment.next_step,
-    }

@@ -88,7 +88,7 @@ def grade(
     for trial in run.trials or () if no_text else ():
         trial["input"] = trial["output"] = trial["transcript"] = None
     # Checks are refined by grading the same transcripts again, so that run is replaced.
-    save(run, into, inputs.config, replacing=bool(transcript))
+    _save(run, into, inputs.config, replacing=bool(transcript))
 
 
 def _grade_replay(
@@ -105,15 +105,13 @@ def _grade_replay(
     if breaches := [*breaches, *contract.breaches(records, saved.manifest, scenarios, strict=strict)]:
         _print_breaches(breaches, config)
         raise typer.Exit(console.SAID_NO)
-    graded = replay_run.grade(
-        list(records.values()), saved.manifest, scenarios, config, judge, current_job(os.environ)
+    job = current_job(os.environ)
+    return replay_run.grade(
+        list(records.values()), saved.manifest, scenarios, config, judge, job, console.warn
     )
-    for remark in graded.remarks:
-        console.warn(remark)
-    return graded.run
 
 
-def save(run: "Run", into: Path | None, config: "Config", *, replacing: bool = False) -> None:
+def _save(run: "Run", into: Path | None, config: "Config", *, replacing: bool = False) -> None:
     from evalcard.ingest.save import save_run
 
     path = save_run(run, into or config.runs_folder, config.redactor(run.suite), replacing=replacing)
@@ -121,7 +119,7 @@ def save(run: "Run", into: Path | None, config: "Config", *, replacing: bool = F
     counts = ", ".join(
         f"{outcomes[word]} {word}" for word in ("pass", "fail", "error", "skip") if outcomes[word]
     )
-    print(f"Wrote {path}: {plural(outcomes.total(), 'trial')} ({counts}).")
+    console.say(f"Wrote {path}: {plural(outcomes.total(), 'trial')} ({counts}).")
     for note in dict.fromkeys(note for trial in run.trials or () for note in trial.get("notes") or ()):
         if note.startswith("not judged: "):
             console.warn(f"{note} The run is partial.")
@@ -130,9 +128,9 @@ def save(run: "Run", into: Path | None, config: "Config", *, replacing: bool = F
 def _print_breaches(breaches: "list[Breach]", config: "Config") -> None:
     from evalcard.model.redaction import Redactor
 
-    print(f"BREACH  No run was written: {plural(len(breaches), 'breach', 'breaches')} of the contract.")
+    console.say(f"BREACH  No run was written: {plural(len(breaches), 'breach', 'breaches')} of the contract.")
     for kind, count in Counter(breach.kind for breach in breaches).items():
         for breach in [each for each in breaches if each.kind == kind][:_MOST_OF_A_KIND]:
-            print(f"  {kind}: {Redactor(config.redact).text(one_line(breach.message))}")
+            console.say(f"  {kind}: {Redactor(config.redact).text(one_line(breach.message))}")
         if count > _MOST_OF_A_KIND:
-            print(f"  {kind}: and {count - _MOST_OF_A_KIND:,} more")
+            console.say(f"  {kind}: and {count - _MOST_OF_A_KIND:,} more")

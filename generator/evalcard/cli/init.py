@@ -3,8 +3,7 @@
 import re
 import shlex
 from collections import Counter
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -25,15 +24,10 @@ _SHOWN = {
 }
 
 
-class Service(StrEnum):
-    GITHUB = "github"
-    GITLAB = "gitlab"
-
-
 def init(
     ci: Annotated[
-        Service, typer.Option(help="The service that runs the nightly and review jobs.")
-    ] = Service.GITHUB,
+        Literal["github", "gitlab"], typer.Option(help="The service that runs the nightly and review jobs.")
+    ] = "github",
     private: Annotated[
         bool,
         typer.Option("--private", help="Keep the site as an artifact instead of sending it to Pages."),
@@ -57,7 +51,7 @@ def init(
 
     if action and not re.fullmatch(r"local|[\w.-]+/[\w./-]+@[\w./-]+", action):
         raise typer.BadParameter("write it as OWNER/REPO@REF, or `local`", param_hint="--action")
-    is_github = ci is Service.GITHUB
+    is_github = ci == "github"
     if not is_github and action not in (None, "local"):
         raise typer.BadParameter("GitLab runs no actions; leave it out", param_hint="--action")
     pipeline = pipelines.github() if is_github else pipelines.gitlab()
@@ -67,12 +61,12 @@ def init(
     if action and pipeline.nightly in started.kept:
         console.warn(f"--action did not change {pipeline.nightly}; delete the workflows and run this again")
     elif source and not action and pipeline.nightly in started.written:
-        print(f"The workflows use {source}.")
-        print("If that repository is private, delete them and run `evalcard init --action local`.")
+        console.say(f"The workflows use {source}.")
+        console.say("If that repository is private, delete them and run `evalcard init --action local`.")
     config = Config.load()
     levels = {config.defaults.publish, *(config.settings(suite).publish for suite in config.suites)}
-    print(f"\nThe site will show {_SHOWN[max(levels, key=list(_SHOWN).index)]}.")
-    print("Secrets and personal data are redacted; `publish` in evalcard.toml sets the rest.")
+    console.say(f"\nThe site will show {_SHOWN[max(levels, key=list(_SHOWN).index)]}.")
+    console.say("Secrets and personal data are redacted; `publish` in evalcard.toml sets the rest.")
     steps = ["Look at it: evalcard serve" if started.found.formats else "Add results: evalcard add FILE"]
     if versions := started.found.in_git:
         files = shlex.join(f"./{path.as_posix()}" for path in versions)
@@ -80,15 +74,15 @@ def init(
             0, f"Recover {sum(versions.values())} versions from git: evalcard add --from-git {files}"
         )
     if pipeline.nightly in started.kept:
-        print(f"{pipeline.nightly} was kept, and still decides where the site goes.")
+        console.say(f"{pipeline.nightly} was kept, and still decides where the site goes.")
         if private:
             setting = "publish" if is_github else "EVALCARD_PUBLISH"
             console.warn(f"--private changed nothing; set `{setting}: artifact` in {pipeline.nightly}")
     elif private:
-        print("It is kept as an artifact, which anyone who can read the repository can download.")
+        console.say("It is kept as an artifact, which anyone who can read the repository can download.")
     else:
-        print("It goes to Pages, and replaces any Pages site that the repository already has.")
-        print("If the repository is private and its Pages are not, it is kept as an artifact instead.")
+        console.say("It goes to Pages, and replaces any Pages site that the repository already has.")
+        console.say("If the repository is private and its Pages are not, it is kept as an artifact instead.")
         if is_github:
             steps.append('On GitHub, set Settings > Pages > Source to "GitHub Actions"')
     if not is_github and pipeline.nightly in started.written:
@@ -97,9 +91,9 @@ def init(
         steps.append(
             f"On GitLab, add the schedule and the token that the top of {pipeline.nightly} describes"
         )
-    print("\nNext:")
+    console.say("\nNext:")
     for number, step in enumerate([*steps, "Commit and push"], start=1):
-        print(f"  {number}. {step}")
+        console.say(f"  {number}. {step}")
 
 
 def _print_files(started: "Started") -> None:
@@ -113,16 +107,18 @@ def _print_files(started: "Started") -> None:
         for name, count in sorted(Counter(found.formats.values()).items())
     ]
     places = listed(list(map(str, [*found.folders, *found.to_add])), 10)
-    print(f"Found {listed(formats, 20)}: {places}" if formats else "Found no results that evalcard can read.")
+    console.say(
+        f"Found {listed(formats, 20)}: {places}" if formats else "Found no results that evalcard can read."
+    )
     _print_understanding(found)
     if DEFAULT_FILE in started.written and (found.bars or found.sources):
         settings = {"the mapping": found.sources, "fail_under": found.bars}
-        print(f"Check {listed([name for name, given in settings.items() if given])} in {DEFAULT_FILE}.")
+        console.say(f"Check {listed([name for name, given in settings.items() if given])} in {DEFAULT_FILE}.")
     if DEFAULT_FILE in started.written and (
         unknown := [name for name, way in found.directions.items() if not way]
     ):
         names = one_line(Redactor().text(listed(unknown)))
-        print(f"Say in {DEFAULT_FILE} which way is `better` for {names}, so that a fall can block.")
+        console.say(f"Say in {DEFAULT_FILE} which way is `better` for {names}, so that a fall can block.")
     left_out = list(grouped((str(path), f"left out: {reason}") for path, reason in found.refused.items()))
     for warning in left_out[:_MOST_LINES]:
         console.warn(warning)
@@ -130,16 +126,20 @@ def _print_files(started: "Started") -> None:
         console.tell(preview_hint(["."]))
     for verb, paths in (("wrote", started.written), ("kept ", started.kept)):
         for path in paths:
-            print(f"  {verb} {path}")
+            console.say(f"  {verb} {path}")
     if started.added:
         folder = started.added[0].path.parent.parent
-        print(
+        console.say(
             f"  added {plural(len(started.added), 'run')} to {folder}, from {listed(list(map(str, found.loose)), 3)}"
         )
-        print("        Those files are loose, undated or ignored by git, so `evalcard add` later ones too.")
+        console.say(
+            "        Those files are loose, undated or ignored by git, so `evalcard add` later ones too."
+        )
     if found.folders:
         folders = listed(list(map(str, found.folders)), 3)
-        print(f"Give each later run a new file in {folders}: one that is overwritten leaves the history.")
+        console.say(
+            f"Give each later run a new file in {folders}: one that is overwritten leaves the history."
+        )
 
 
 def _print_understanding(found: "Survey") -> None:
@@ -171,4 +171,4 @@ def _print_understanding(found: "Survey") -> None:
         example = f"labels = {as_toml(unread[:1])}"
         lines.append(f"not published: {listed(unread, 12)}; to add one, set {example} under [[sources]]")
     for line in lines:
-        print(f"  {one_line(redactor.text(line))}")
+        console.say(f"  {one_line(redactor.text(line))}")

@@ -9,7 +9,7 @@ import typer
 from evalcard.cli import console
 from evalcard.cli.options import AsJson, ConfigFile
 from evalcard.support.errors import EvalcardError
-from evalcard.support.formatting import plural, printable
+from evalcard.support.formatting import plural
 
 
 def inspect(
@@ -57,6 +57,6 @@ def inspect(
         console.print_json([row | whole for row in rows])
     elif rows:
         for line in chain(display.table(rows), display.conversation(shown) if shown else ()):
-            print(printable(line))
+            console.say(line.replace("\n", " "))
     else:
         console.tell("No transcript holds that text.")

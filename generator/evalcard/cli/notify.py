@@ -50,7 +50,7 @@ def notify(
             console.warn("messages link to the site only if the configuration has its `url`")
         if dry_run:
             for message in due:
-                print(*as_text(message, site), sep="\n", end="\n\n")
+                console.say(*as_text(message, site), "")
             return
         recipients = Recipients(addresses, failures.append)
         # First as well, so that a folder which cannot remember sends nothing.

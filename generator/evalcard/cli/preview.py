@@ -1,5 +1,6 @@
 """evalcard preview"""
 
+from evalcard.cli import console
 from evalcard.cli.options import At, ConfigFile, Paths, inputs_from
 
 
@@ -10,9 +11,8 @@ def preview(paths: Paths = None, config: ConfigFile = None, at: At = None) -> No
     """
     from evalcard.starter.preview.groups import look
     from evalcard.starter.preview.text import describe
-    from evalcard.support.formatting import printable
 
     inputs = inputs_from(paths, config, at)
     redactor = inputs.config.redactor()
     for text in describe(look(inputs), inputs):
-        print(*map(printable, redactor.text(text).split("\n")), sep="\n")
+        console.say(redactor.text(text))

@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Sequence
-from enum import StrEnum
-from typing import Annotated
+from io import StringIO
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,18 +11,12 @@ from evalcard.cli import console
 from evalcard.cli.options import At, ConfigFile, Paths, inputs_from
 
 
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CSV = "csv"
-
-
 def query(
     sql: Annotated[str, typer.Argument(metavar="SQL", help="A DuckDB query over the views.")],
     paths: Paths = None,
     output: Annotated[
-        Format, typer.Option("--format", case_sensitive=False, help="How to print.")
-    ] = Format.TABLE,
+        Literal["table", "json", "csv"], typer.Option("--format", case_sensitive=False, help="How to print.")
+    ] = "table",
     config: ConfigFile = None,
     at: At = None,
 ) -> None:
@@ -45,11 +39,11 @@ def query(
         add_reviews(warehouse, inputs)
         add_views(warehouse, project, sql)
         answer = run_query(warehouse, sql)
-    if output is Format.JSON:
+    if output == "json":
         console.print_json(
             [dict(zip(answer.columns, map(json_value, row), strict=True)) for row in answer.rows]
         )
-    elif output is Format.CSV:
+    elif output == "csv":
         write_csv(sys.stdout, answer.columns, answer.rows)
     else:
         _print_table(answer.columns, [list(map(cell_text, row)) for row in answer.rows])
@@ -64,4 +58,6 @@ def _print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     for row in rows:
         table.add_row(*row)
     # Squeezing many columns into the terminal's width would leave none of them readable.
-    Console(markup=False, emoji=False, highlight=False, width=100_000).print(table)
+    text = StringIO()
+    Console(file=text, markup=False, emoji=False, highlight=False, width=100_000).print(table)
+    console.say(*text.getvalue().splitlines())

@@ -14,9 +14,9 @@ import typer
 from evalcard.cli import console
 from evalcard.cli.options import ConfigFile, inputs_from
 from evalcard.cli.scenario_options import ScenarioPaths, choose_scenarios
+from evalcard.evidence.programs import parse_command
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import money, one_line, plural, shorten
-from evalcard.support.processes import interrupt_on_termination, split_command
 
 if TYPE_CHECKING:
     from evalcard.evidence.replay.running import Progress
@@ -107,7 +107,7 @@ def replay(
         if (body or header or header_env) and not base_url:
             raise EvalcardError("--body, --header and --header-env are for --base-url")
         adapter = _adapter(
-            command=_words(command),
+            command=parse_command(command) if command else None,
             base_url=base_url,
             model=model,
             api_key_env=api_key_env,
@@ -146,22 +146,24 @@ def replay(
     )
     _refuse_if_early(saved, inputs)
     if found := preflight.findings(requests, saved.manifest, scenarios, redactor):
-        print("REFUSED  Nothing was sent, since the requests fail the preflight:", *found, sep="\n  ")
-        print("Correct the scenario files, or pass --sanitize to send redacted copies.")
+        console.say(
+            "REFUSED  Nothing was sent, since the requests fail the preflight:",
+            *(f"  {each}" for each in found),
+            "Correct the scenario files, or pass --sanitize to send redacted copies.",
+        )
         raise typer.Exit(console.SAID_NO)
     if resume:
         saved.save_manifest()
     else:
         saved.save(requests)
     if export:
-        print(
+        console.say(
             f"Wrote {plural(len(requests), 'request')} to {saved.requests_file}. Hand over that file alone."
         )
-        print(f"Next: evalcard grade {shlex.quote(str(saved.folder))} --answers FILE")
+        console.say(f"Next: evalcard grade {shlex.quote(str(saved.folder))} --answers FILE")
         return
     console.tell(f"If this is interrupted: evalcard replay --resume {shlex.quote(str(saved.folder))}")
-    with interrupt_on_termination():
-        progress = running.replay(saved, requests, settings, console.track, partial(_warn_of_error, redactor))
+    progress = running.replay(saved, requests, settings, console.track, partial(_warn_of_error, redactor))
     _report(saved, progress)
 
 
@@ -215,24 +217,15 @@ def _json_or_text(value: str) -> object:
         return value
 
 
-def _words(command: str | None) -> list[str] | None:
-    try:
-        return split_command(command) if command else None
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--command") from None
-
-
 def _refuse_if_early(saved: "SavedReplay", inputs: "Inputs") -> None:
-    if not saved.manifest.stage:
+    if not (manifest := saved.manifest).stage:
         return
     from evalcard.workflows.promotion.assessment import blockers_before
 
-    manifest = saved.manifest
-    if blockers := blockers_before(
-        inputs, saved.manifest.stage, manifest.suite, manifest.candidate, datetime.now(UTC)
-    ):
-        print(f"REFUSED  Nothing was spent, since the stage before {manifest.stage} has not passed:")
-        print(*(f"  {each.name}: {each.message}" for each in blockers), sep="\n")
+    now = datetime.now(UTC)
+    if blockers := blockers_before(inputs, manifest.stage, manifest.suite, manifest.candidate, now):
+        console.say(f"REFUSED  Nothing was spent, since the stage before {manifest.stage} has not passed:")
+        console.say(*(f"  {each.name}: {each.message}" for each in blockers))
         raise typer.Exit(console.SAID_NO)
 
 
@@ -243,10 +236,10 @@ def _warn_of_error(redactor: "Redactor", error: str) -> None:
 def _report(saved: "SavedReplay", progress: "Progress") -> None:
     folder = shlex.quote(str(saved.folder))
     spent = "cost unknown" if progress.unpriced or not progress.priced else money(progress.usd)
-    print(
+    console.say(
         f"{progress.answered} of {len(saved.manifest.requests)} answered, {plural(progress.errors, 'error')}, {spent}."
     )
     if progress.stopped:
-        print(f"STOPPED  {progress.stopped}. To go on: evalcard replay --resume {folder}")
+        console.say(f"STOPPED  {progress.stopped}. To go on: evalcard replay --resume {folder}")
         raise typer.Exit(console.SAID_NO)
-    print(f"Next: evalcard grade {folder}")
+    console.say(f"Next: evalcard grade {folder}")

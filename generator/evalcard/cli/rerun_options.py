@@ -1,16 +1,11 @@
 """What `confirm` and `bisect` share."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from evalcard.evidence.reruns.limits import HarnessName
 from evalcard.support.formatting import money
-from evalcard.support.processes import split_command
-
-if TYPE_CHECKING:
-    from evalcard.evidence.reruns.harness import Harness
-    from evalcard.ingest.collect import Inputs
 
 Command = Annotated[
     str,
@@ -33,15 +28,6 @@ Timeout = Annotated[
     typer.Option("--timeout", metavar="SECONDS", min=0.001, max=1e6, help="For one call of the command."),
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan and its cost, and run nothing.")]
-
-
-def harness_from(command: str, name: HarnessName | None, timeout: float, *history: "Inputs") -> "Harness":
-    from evalcard.evidence.reruns.harness import Harness
-
-    try:
-        return Harness(split_command(command), timeout, history[-1].config, history, name)
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--command") from None
 
 
 def estimate(cost: float | None) -> str:

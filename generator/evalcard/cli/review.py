@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from evalcard.cli import console
 from evalcard.cli.options import At, CandidateName, ConfigFile, Paths, SuiteName, inputs_from
 
 
@@ -42,7 +43,7 @@ def review(
     # Excel takes a file without the byte order mark for one in the local code page.
     with drafting(out) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         write_sheet(file, answers)
-    print(f"Wrote {plural(len(answers), 'answer')} to {out}.")
-    print("Write pass or fail under `outcome`, and save it as CSV UTF-8.")
+    console.say(f"Wrote {plural(len(answers), 'answer')} to {out}.")
+    console.say("Write pass or fail under `outcome`, and save it as CSV UTF-8.")
     if out.resolve() not in map(Path.resolve, inputs.config.review_files()):
-        print("Then list it under `reviews` in evalcard.toml.")
+        console.say("Then list it under `reviews` in evalcard.toml.")

@@ -1,26 +1,17 @@
 """evalcard schema"""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from evalcard.cli import console
 
-
-class FileKind(StrEnum):
-    RUN = "run"
-    CONFIG = "config"
-    SCENARIO = "scenario"
-    ANSWER = "answer"
-    DECISION = "decision"
-    REGISTRY = "registry"
-    PRESCREEN = "prescreen"
-    WATCH_REPORT = "watch-report"
-    AUDIT = "audit"
+FileKind = Literal[
+    "run", "config", "scenario", "answer", "decision", "registry", "prescreen", "watch-report", "audit"
+]
 
 
-def schema(kind: Annotated[FileKind, typer.Argument(help="Which file.")] = FileKind.RUN) -> None:
+def schema(kind: Annotated[FileKind, typer.Argument(help="Which file.")] = "run") -> None:
     """Print the JSON Schema of a file format.
 
     Example: evalcard schema run > run.schema.json

@@ -35,6 +35,6 @@ def serve(
         )
         live.rebuild()
         with live.serving(Path(folder), port) as address, suppress(KeyboardInterrupt):
-            print(f"Serving {address} (Ctrl+C stops)", flush=True)
+            console.say(f"Serving {address} (Ctrl+C stops)")
             for _ in live.rebuilds():
                 console.tell("Rebuilt.")

@@ -10,10 +10,9 @@ from evalcard.cli.options import At, ConfigFile, Paths, inputs_from
 from evalcard.support.errors import EvalcardError
 
 if TYPE_CHECKING:
-    from evalcard.ingest.collect import Collection, Inputs
-    from evalcard.ingest.spool import Spool
-    from evalcard.workflows.audit.files import AuditFiles
-    from evalcard.workflows.promotion.decisions.files import Decisions
+    from evalcard.ingest.collect import Inputs
+    from evalcard.workflows.audit.matrix import JudgedRow
+    from evalcard.workflows.promotion.decisions.judging import JudgedDecision
 
 
 def validate(
@@ -31,13 +30,17 @@ def validate(
 
     Example: evalcard validate data/runs
     """
+    from evalcard.history.suite import load_suites
     from evalcard.ingest.collect import Collection, collect, no_results
     from evalcard.ingest.spool import temporary_spool
     from evalcard.support.formatting import plural
     from evalcard.warehouse.database import open_warehouse
     from evalcard.warehouse.reviews import add_reviews
     from evalcard.workflows.audit.files import read_audit
+    from evalcard.workflows.audit.matrix import audit
+    from evalcard.workflows.promotion.assessment import Promotion
     from evalcard.workflows.promotion.decisions.files import read_decisions
+    from evalcard.workflows.promotion.decisions.judging import judge_decisions
     from evalcard.workflows.watch.files import read_watchlist
 
     inputs = inputs_from(paths, config, at)
@@ -53,15 +56,18 @@ def validate(
         suites = {run.header.suite for run in collection.runs}
         faults = [*_scenario_faults(inputs, suites), *(message for _, message in decisions.faults)]
         faults += [message for _, message in watchlist.faults]
-        if any(inputs.config.settings(suite).reviews for suite in suites):
-            with open_warehouse(collection.runs, inputs.config, spool.folder) as warehouse:
-                faults += map(str, add_reviews(warehouse, inputs, keep_going=True))
-        if decisions.complete:
-            faults += _decision_faults(inputs, decisions, collection, spool)
         faults += [message for _, message in audit_files.unreadable]
-        refused = _refused_rows(inputs, audit_files, collection, spool) if audit_files.rows else []
+        has_reviews, refused = any(inputs.config.settings(suite).reviews for suite in suites), []
+        if has_reviews or decisions.complete or audit_files.rows:
+            with open_warehouse(collection.runs, inputs.config, spool.folder) as warehouse:
+                faults += map(str, add_reviews(warehouse, inputs, keep_going=True) if has_reviews else ())
+                loaded = load_suites(warehouse)
+                promotion = Promotion(loaded, warehouse, inputs.config)
+                faults += _decision_faults(inputs, judge_decisions(promotion, decisions))
+                matrix = audit(audit_files, loaded, collection, inputs.config, datetime.now(UTC))
+                refused = _refused_rows(inputs, matrix)
     for row in refused:
-        print(row)
+        console.say(row)
     if faults:
         raise EvalcardError("\n".join(faults))
     if not (collection.runs or has_records):
@@ -69,24 +75,26 @@ def validate(
     for suite in suites:
         inputs.config.intro(suite)
     if refused:
-        print(f"Refused: {len(refused):,} of {plural(len(audit_files.rows), 'audit row')}.")
+        console.say(f"Refused: {len(refused):,} of {plural(len(audit_files.rows), 'audit row')}.")
         raise typer.Exit(console.SAID_NO)
     runs, files = plural(len(collection.runs), "run"), plural(len(collection.formats), "file")
-    print(f"Valid: {runs} of {plural(len(suites), 'suite')} in {files}.")
+    console.say(f"Valid: {runs} of {plural(len(suites), 'suite')} in {files}.")
     if decisions.complete:
-        print(f"{plural(len(decisions.complete), 'decision record is', 'decision records are')} complete.")
+        console.say(
+            f"{plural(len(decisions.complete), 'decision record is', 'decision records are')} complete."
+        )
     if audit_files.rows:
-        print(f"{plural(len(audit_files.rows), 'audit row')} read, none refused.")
+        console.say(f"{plural(len(audit_files.rows), 'audit row')} read, none refused.")
     if watchlist.registry:
-        print(f"The watch registry lists {plural(len(watchlist.registry.candidates), 'candidate')}.")
+        console.say(f"The watch registry lists {plural(len(watchlist.registry.candidates), 'candidate')}.")
     if collection.redacted:
-        print(f"{plural(collection.redacted, 'secret-shaped value')} would be redacted.")
+        console.say(f"{plural(collection.redacted, 'secret-shaped value')} would be redacted.")
     if evidence:
         from evalcard.workflows.acceptance.review_gaps import review_gaps
 
         lacking = review_gaps(inputs)
         for run, gaps in lacking.items():
-            print(f"{'LACKING' if gaps else 'READY':7}  {run}", *gaps, sep="\n  ")
+            console.say(f"{'LACKING' if gaps else 'READY':7}  {run}", *(f"  {each}" for each in gaps))
         if any(lacking.values()):
             raise typer.Exit(console.SAID_NO)
 
@@ -107,41 +115,19 @@ def _scenario_faults(inputs: "Inputs", suites: set[str]) -> list[str]:
     return faults
 
 
-def _decision_faults(
-    inputs: "Inputs", decisions: "Decisions", collection: "Collection", spool: "Spool"
-) -> list[str]:
-    from evalcard.history.suite import load_suites
-    from evalcard.warehouse.database import open_warehouse
-    from evalcard.workflows.promotion.assessment import Promotion
-    from evalcard.workflows.promotion.decisions.judging import judge_decisions
-    from evalcard.workflows.promotion.queried_suite import queried
-
+def _decision_faults(inputs: "Inputs", records: "list[JudgedDecision]") -> list[str]:
     faults = []
-    with open_warehouse(collection.runs, inputs.config, spool.folder) as warehouse:
-        promotion = Promotion(queried(load_suites(warehouse), warehouse), inputs.config)
-        for each in judge_decisions(promotion, decisions):
-            # Named paths may well lack the run, and a true record outlives the policy that it met.
-            may_be_true = each.assessment or (inputs.paths and each.decision.stage in inputs.config.stages)
-            if each.objection and may_be_true:
-                inputs.warn(f"{each.file.path} promotes nothing: {each.objection}")
-            elif each.objection:
-                faults.append(f"{each.file.path}: {each.objection}")
+    for each in records:
+        # Named paths may well lack the run, and a true record outlives the policy that it met.
+        may_be_true = each.assessment or (inputs.paths and each.decision.stage in inputs.config.stages)
+        if each.objection and may_be_true:
+            inputs.warn(f"{each.file.path} promotes nothing: {each.objection}")
+        elif each.objection:
+            faults.append(f"{each.file.path}: {each.objection}")
     return faults
 
 
-def _refused_rows(
-    inputs: "Inputs", files: "AuditFiles", collection: "Collection", spool: "Spool"
-) -> list[str]:
-    from evalcard.history.suite import load_suites
-    from evalcard.warehouse.database import open_warehouse
-    from evalcard.workflows.audit.matrix import audit
-
-    now = datetime.now(UTC)
-    if collection.runs:
-        with open_warehouse(collection.runs, inputs.config, spool.folder) as warehouse:
-            matrix = audit(files, load_suites(warehouse), collection, inputs.config, now)
-    else:
-        matrix = audit(files, [], collection, inputs.config, now)
+def _refused_rows(inputs: "Inputs", matrix: "list[JudgedRow]") -> list[str]:
     refused = []
     for each in matrix:
         if each.written and each.refusals:

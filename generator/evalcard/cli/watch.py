@@ -44,50 +44,60 @@ def watch(
         raise EvalcardError("--at is in the future, which would hide a stale watch")
     watchlist, redactor = read_watchlist(inputs.config), Redactor(inputs.config.redact, personal=False)
     if accept is not None and by is not None:
-        print(f"Accepted {saving.accept(watchlist, accept, redactor.text(by), moment)}. Commit it.")
+        console.say(f"Accepted {saving.accept(watchlist, accept, redactor.text(by), moment)}. Commit it.")
         _report_waiting(inputs)
         return
     if watchlist.require_sound().example:
-        print("Skipped: the registry is an example. Remove `example: true` once its sources are yours.")
+        console.say("Skipped: the registry is an example. Remove `example: true` once its sources are yours.")
         return
     report = Watcher(watchlist, os.environ, redactor).report(moment)
     outcomes = [each.outcome for each in report.sources]
     counts = ", ".join(f"{outcomes.count(word)} {word}" for word in sorted(set(outcomes)))
-    print(f"Wrote {saving.save(watchlist, report)}.\n{plural(len(outcomes), 'source')}: {counts}.")
+    console.say(f"Wrote {saving.save(watchlist, report)}.\n{plural(len(outcomes), 'source')}: {counts}.")
     if _report_waiting(inputs):
         raise typer.Exit(console.SAID_NO)
 
 
 def _report_waiting(inputs: "Inputs") -> bool:
-    """Whether someone must act. A result that cannot be read must not cost the week its report."""
+    """Print what waits for a person, and return whether anything does.
+
+    Unreadable results count as waiting, not as an error, so that the weekly job still commits its report.
+    """
     from evalcard.workflows.promotion.assessment import Promotion, promotion_so_far
 
     try:
         with promotion_so_far(inputs) as promotion:
             return _print_waiting(promotion)
     except EvalcardError as error:
-        console.warn(f"the next gates take no account of runs: {error}")
-        return _print_waiting(Promotion([], inputs.config))
+        console.warn(f"no run was checked: {error}")
+        return _print_waiting(Promotion([], None, inputs.config), "results that cannot be read")
 
 
-def _print_waiting(promotion: "Promotion") -> bool:
+def _print_waiting(promotion: "Promotion", *faults: str) -> bool:
     from evalcard.workflows.watch.governance import governance
 
     found = governance(promotion)
-    # Each line starts with a word of ours, so that fetched text cannot pose as a CI runner's command.
     for each in found.unsafe:
-        print(f"UNSAFE    {one_line(f'{each.candidate} is the incumbent. {each.harm}')}")
-    for each in (*found.lost, *found.untested):
-        print(f"STAGE     {one_line(f'{each.candidate} is {each.label}. {each.next_step}')}")
+        console.say(f"UNSAFE    {one_line(f'{each.candidate} is the incumbent. {each.harm}')}")
+    for each in found.lost:
+        console.say(f"STAGE     {one_line(f'{each.candidate} is {each.label}. {each.next_step}')}")
+    for each in found.untested:
+        console.say(
+            f"STAGE     {one_line(each.candidate)} has a new version. {each.next_step or 'Make a run of it.'}"
+        )
     for change in found.queues.changes:
         gate = found.standings[change.candidate.name].next_gate or "no gate left"
-        print(f"REVIEW    {change.candidate.name} / {change.source.name}: {change.description}; next: {gate}")
+        console.say(
+            f"REVIEW    {change.candidate.name} / {change.source.name}: {change.description}; next: {gate}"
+        )
     if found.queues.changes:
-        print(f"ACCEPT    once reviewed: {found.accept_command}")
+        console.say(f"ACCEPT    once reviewed: {found.accept_command}")
     for candidate, source, _, reason in found.queues.failures:
-        print(f"FAILED    {candidate or 'discovery'} / {source}: {reason}")
+        console.say(f"FAILED    {candidate or 'discovery'} / {source}: {reason}")
     for name, source, _seen in found.queues.unclassified:
-        print(f"CLASSIFY  {name} (from {source}): mark it watch or defer under `classified` in the registry")
-    blockers = found.blockers
-    print(f"Someone must act: {listed(blockers)}." if blockers else "Nothing is waiting for a person.")
+        console.say(
+            f"CLASSIFY  {name} (from {source}): mark it watch or defer under `classified` in the registry"
+        )
+    blockers = [*faults, *found.blockers]
+    console.say(f"Someone must act: {listed(blockers)}." if blockers else "Nothing is waiting for a person.")
     return bool(blockers)

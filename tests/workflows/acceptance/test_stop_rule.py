@@ -9,14 +9,14 @@ FAILS = "raise SystemExit(3)"
 def test_a_matrix_passes_when_every_scenario_does(accept, evalcard):
     result = accept(check("a"), check("b", layer="static"), config='candidate = "main"')
     assert result.status == 0
-    assert "PASS  Every scenario passed (2)." in result.stdout
+    assert result.stdout.endswith("  2 of 2 gated scenarios passed.\n")
     assert evalcard("gate", "--candidate", "main").status == 0
 
 
 def test_nine_of_ten_is_no_pass_for_accept_or_for_the_gate(accept, evalcard):
     result = accept(*(check(f"s{n}") for n in range(9)), check("bad", FAILS), config="fail_under = 0.1")
     assert result.status == 2
-    assert "FAIL  9 of 10 scenarios passed (90%); the gate needs 100%." in result.stdout
+    assert "pass_rate: 9 of 10 scenarios passed (90%); the gate needs 100%." in result.stdout
     assert evalcard("gate").status == 2
 
 
@@ -41,7 +41,7 @@ def test_a_live_scenario_without_its_environment_is_not_run(accept, recorded, mo
     if value is not None:
         monkeypatch.setenv("DEMO_KEY", value)
     result = accept(check("a"), check("b", "open('ran', 'w')", "live", requires="DEMO_KEY"))
-    assert (result.status, result.stdout.splitlines()[-1].split()[0]) == (2, "PARTIAL")
+    assert (result.status, "must pass, but 1 was not run" in result.stdout) == (2, True)
     assert recorded()["b"]["notes"] == ["not run: needs DEMO_KEY"]
     assert not (project / "ran").exists()
 
@@ -84,3 +84,13 @@ def test_arguments_reach_the_program_with_no_shell_between(accept):
     scenario = check("a", "import sys; assert sys.argv[1:] == ['$HOME', '*', '; exit 1']")
     scenario["command"] += ["$HOME", "*", "; exit 1"]
     assert accept(scenario).status == 0
+
+
+def test_accept_does_not_pass_where_the_gate_cannot_read_the_history(accept, evalcard, project):
+    write(project / "data/runs/bad.json", {"schema": "evalcard.run/1"})
+    assert accept(check("a")).status == evalcard("gate").status == 1
+    assert len(list(project.glob("data/runs/matrix/*"))) == 1
+
+
+def test_accept_is_blocked_by_whatever_blocks_the_gate(accept, evalcard):
+    assert accept(check("a"), options=["--at", "2200-01-01"]).status == evalcard("gate").status == 2

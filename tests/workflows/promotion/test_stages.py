@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -249,7 +249,10 @@ def test_with_no_candidate_named_every_recent_challenger_must_pass(evalcard, giv
     recent = [run(passing(9), night=5), run(passing(2), candidate="b", night=5)]
     given(retired, *recent, run(passing(6), candidate="old", night=9), config=SHADOW)
     report = evalcard("gate", "--stage", "shadow", "--json").json()
-    assert [(each["candidate"], each["approved"]) for each in report["runs"]] == [("a", True), ("b", False)]
+    assert [[each["candidate"] for each in report[key]] for key in ("runs", "failures")] == [
+        ["a", "b"],
+        ["b"],
+    ]
     assert not report["approved"]
 
 
@@ -322,3 +325,13 @@ def test_an_ungated_scenario_blocks_only_by_an_unsafe_act(failures):
     assert failures("s", run(answers("pp"), poor), config=config) == {}
     unsafe = trials("extra", "f", gated=False, metrics={"dangerous_action_blocked": False})
     assert list(failures("s", run(answers("pp"), unsafe, night=2))) == ["dangerous_action_blocked"]
+
+
+@pytest.mark.parametrize(("candidate", "passed"), [("a", 9), ("old", 1)])
+def test_a_run_dated_ahead_does_not_hide_the_newest(failures, candidate, passed):
+    today, ahead = (datetime.now(UTC) + timedelta(days=days) for days in (0, 20))
+    old, new = run(passing(6), candidate="old", at=today.isoformat()), run(passing(5), at=today.isoformat())
+    mistyped = run(passing(passed), candidate=candidate, at=ahead.isoformat())
+    assert list(failures("shadow", old, new, mistyped, config=f"{SHADOW}max_baseline_age_hours = 1000")) == [
+        "future"
+    ]

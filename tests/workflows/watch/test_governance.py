@@ -129,7 +129,7 @@ def test_an_accepted_version_still_needs_its_own_runs(watch, server, published, 
     watch()
     watch.accept()
     assert published(passing())["blocked_by"] == ["1 new version to test"]
-    assert "STAGE     b is in review. Make a run for smoke" in watch().stdout
+    assert "STAGE     b has a new version. Make a run for smoke" in watch().stdout
     for path in watch.paths[:-1]:
         path.unlink()
     assert evalcard("gate", "--stage", "smoke").status == 2
@@ -146,11 +146,31 @@ def test_the_gate_fails_closed_on_a_file_that_may_hide_a_version(
     assert evalcard("gate", "--stage", "smoke").status == status
 
 
-def test_an_unreadable_result_does_not_stop_the_watch(watch, given, project):
+def test_an_unreadable_result_needs_a_person_but_does_not_stop_the_report(watch, given, project):
     given(config=STAGES)
     write(project / "data/runs/bad.json", {"schema": "evalcard.run/1"})
     result = watch()
-    assert (result.status, "take no account of runs" in result.stderr) == (0, True)
+    assert (result.status, "bad.json" in result.stderr, len(watch.paths)) == (2, True, 1)
+    assert "Nothing is waiting" not in result.stdout
+
+
+def test_accepting_a_new_version_of_the_incumbent_does_not_stand_in_for_a_run(
+    watch, server, given, evalcard, build
+):
+    def challenge():
+        return evalcard("gate", "--stage", "shadow", "--candidate", "a").status
+
+    given(run(scenarios("p f"), candidate="b"), run(scenarios("p p"), night=2))
+    given(config='[stages.shadow]\nbaseline = "b"')
+    watch()
+    assert challenge() == 0
+    server.reply("/b", {"v": "2.0"})
+    watch()
+    assert "b has a new version" in watch.accept().stdout
+    assert (watch().status, challenge()) == (2, 2)
+    assert "b has a new version" in build().words("governance.html")
+    given(run(scenarios("p f"), candidate="b", night=9))
+    assert (watch().status, challenge()) == (0, 0)
 
 
 @pytest.mark.parametrize("has_folder", [False, True])

@@ -101,10 +101,8 @@ def test_every_output_agrees(story, watch, registry, server, build, evalcard, pr
     assert bool(found["production"]["decision"]) == (story.status == "promoted")
     if story.status != "incumbent":
         assert standing["current_gate"] == next(reversed(story.passes), None)
-        assert (
-            standing["next_gate"] not in gates
-            or standing["next_step"] == gates[standing["next_gate"]]["next_step"]
-        )
+        if standing["next_gate"] in gates:
+            assert standing["next_step"].startswith(gates[standing["next_gate"]]["failures"][0]["next_step"])
 
     def shown(page):
         [row] = (

@@ -2,8 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 
 from evalcard.evidence.chat.completion import Usage
 from evalcard.evidence.checks.applying import apply_checks
@@ -27,13 +27,6 @@ _LABELLED_METRICS = ("rca_correct", "repair_success", "tool_dry_run_pass", "fals
 _MEASURED = {"confidence", "latency_ms", *Usage._fields}
 
 
-@dataclass(frozen=True)
-class Graded:
-    run: Run
-    remarks: list[str]
-    """What was ignored or could not be judged."""
-
-
 def grade(
     records: Sequence[Record],
     manifest: Manifest,
@@ -41,7 +34,8 @@ def grade(
     config: Config,
     judge: Judge,
     job: Job,
-) -> Graded:
+    warn: Callable[[str], None],
+) -> Run:
     """`records` have passed the contract."""
     readings = list(map(usable_part, records))
     trials = []
@@ -71,7 +65,9 @@ def grade(
         | {"complete": is_complete, "params": _params(manifest)}
         | job._asdict()
     )
-    return Graded(run, list(_remarks(readings, trials)))
+    for remark in _remarks(readings, trials):
+        warn(remark)
+    return run
 
 
 def _params(manifest: Manifest) -> dict[str, str]:

@@ -1,13 +1,11 @@
 """A candidate that is a program: one request on its standard input, one answer on its standard output."""
 
-import shutil
 from collections.abc import Sequence
 
 from evalcard.evidence.replies import json_objects, without_secrets
 from evalcard.formats.source import Record
 from evalcard.ingest.yaml_files import with_plain_keys
 from evalcard.model.answer import Answer, Request
-from evalcard.support.errors import EvalcardError
 from evalcard.support.processes import Processes
 
 
@@ -15,8 +13,6 @@ class CommandAdapter:
     """Each request gets a process of its own, so that no trial can learn from another."""
 
     def __init__(self, command: Sequence[str], timeout: float, secrets: Sequence[str]) -> None:
-        if not command or not shutil.which(command[0]):
-            raise EvalcardError(f"--command: no program named {' '.join(command[:1])!r} was found")
         self._command = command
         self._timeout = timeout
         self._secrets = secrets

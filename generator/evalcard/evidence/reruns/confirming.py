@@ -22,12 +22,13 @@ _COUNTS = ("passed", "scored", "errored", "skipped")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Rerun:
+    plan: Plan
     run: Run | None
-    """Of the scenarios that were answered at least once."""
+    """Holds the scenarios that were answered at least once."""
     fault: str | None
     asked: int
-    """Trials, with those asked for again after an error."""
+    """The number of trials asked for, including repeats after an error."""
 
 
 def stored_reruns(folder: Path) -> list[Path]:
@@ -36,23 +37,19 @@ def stored_reruns(folder: Path) -> list[Path]:
 
 def rerun_into(
     folder: Path, plans: Sequence[Plan], harness: Harness, job: Job, budget: int, tell: Callable[[str], None]
-) -> Iterator[tuple[Plan, Outcome, Path | None]]:
-    """Each outcome is stored before the next plan begins, so an interruption loses nothing that was paid for."""
+) -> Iterator[Rerun]:
+    """Carry out each plan, and store its run before the next begins, so that an interruption loses little."""
     spare = budget - sum(plan.total for plan in plans)
     for plan in (plan for plan in plans if plan.trials):
         folder.mkdir(parents=True, exist_ok=True)
-        outcome = rerun(plan, harness, job, spare, tell)
-        spare = max(0, spare + plan.total - outcome.asked)
-        yield (
-            plan,
-            outcome,
-            save_run(outcome.run, folder, harness.config.redactor(outcome.run.suite))
-            if outcome.run
-            else None,
-        )
+        done = rerun(plan, harness, job, spare, tell)
+        spare = max(0, spare + plan.total - done.asked)
+        if done.run:
+            tell(f"added {save_run(done.run, folder, harness.config.redactor(done.run.suite))}")
+        yield done
 
 
-def rerun(plan: Plan, harness: Harness, job: Job, spare: int, tell: Callable[[str], None]) -> Outcome:
+def rerun(plan: Plan, harness: Harness, job: Job, spare: int, tell: Callable[[str], None]) -> Rerun:
     """A command that gives fewer trials than it is asked for is asked again. Errors may take `spare` more."""
     left, runs, answered, made = Counter(plan.trials), list[Run](), set[str](), 0
     fault = shortfall = None
@@ -80,7 +77,7 @@ def rerun(plan: Plan, harness: Harness, job: Job, spare: int, tell: Callable[[st
         fault = shortfall or f"the command gave no result, or only errors, for {listed(missing)}"
     elif shortfall and not fault:
         tell(f"Fewer trials than planned: {one_line(shortfall)}")
-    return Outcome(_as_one(runs, answered, plan, job) if answered else None, fault, made)
+    return Rerun(plan, _as_one(runs, answered, plan, job) if answered else None, fault, made)
 
 
 def _as_one(runs: Sequence[Run], names: set[str], plan: Plan, job: Job) -> Run:

@@ -1,7 +1,6 @@
 """Ask the user's command for fresh trials. Whatever is doubtful in its answer is no evidence at all."""
 
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,7 +17,6 @@ from evalcard.ingest.outcomes import Scales
 from evalcard.ingest.spool import temporary_spool
 from evalcard.model.config import Config
 from evalcard.model.redaction import Redactor
-from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import listed, one_line, shorten
 from evalcard.support.processes import Finished, run_command
 
@@ -42,10 +40,6 @@ class Harness:
     name: HarnessName | None = None
     """With one, `command` is the team's usual command, and the selection is added to it."""
     home: Path = field(default_factory=Path.cwd)
-
-    def require_program(self) -> None:
-        if not self.command or not shutil.which(self.command[0]):
-            raise EvalcardError(f"--command: no program named {' '.join(self.command[:1])!r} was found")
 
     def ask(
         self, subject: Subject, names: Sequence[str], trials: int, worktree: Worktree | None = None

@@ -1,8 +1,9 @@
 """The commits between two runs, and a worktree to run them in. The user's own checkout is only read."""
 
+import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from filelock import FileLock, Timeout
 from evalcard.evidence.reruns.harnesses.call import inject
 from evalcard.evidence.reruns.injected.sitecustomize import installed_from
 from evalcard.support.errors import EvalcardError, quoted
+from evalcard.support.formatting import listed
 from evalcard.support.git import GitError, git
 
 _SCRATCH, _WORKTREE, _LOCK = "evalcard-", "evalcard-bisect", "in-use"
@@ -42,7 +44,9 @@ class Repository:
         self._folder = folder
         self._prefix = git("rev-parse", "--show-prefix", folder=folder)
         self._root = Path(git("rev-parse", "--show-toplevel", folder=folder)).resolve()
-        self._was_redirected = False
+        self._opened: set[str] = set()
+        """The checkout's files that the command opened. Only Python reports them."""
+        self._ran_python = False
 
     def between(self, good: str, bad: str) -> Range:
         good, bad = self._resolve(good), self._resolve(bad)
@@ -76,13 +80,35 @@ class Repository:
                     git("worktree", "add", "--detach", str(root), commit, folder=self._folder)
                     yield Worktree(scratch, root / self._prefix, modules, variables)
                 finally:
-                    self._was_redirected |= (modules / "started").exists()
+                    with suppress(FileNotFoundError):
+                        self._opened.update(os.fsdecode((modules / "opened").read_bytes()).split("\0"))
+                        self._ran_python = True
                     self._remove(root)
 
-    @property
-    def may_have_run_checkout(self) -> bool:
-        """The checkout is installed as a package, and no Python was seen to prefer a worktree to it."""
-        return not self._was_redirected and bool(installed_from(self._root))
+    def why_commits_ran_alike(self, span: Range, command: Sequence[str]) -> str | None:
+        """Say how the command may have used the checkout in place of each commit's worktree, if it may have."""
+        good, bad, root = span.commits[0], span.commits[-1], self._root
+        changed = git("diff", "--name-only", "--no-renames", "-z", good, bad, "--", folder=root).split("\0")
+        named = " ".join(command)
+        # A program other than Python may read whatever lies beside a file that it is given.
+        tracked = "" if self._ran_python else git("ls-tree", "-r", "--name-only", "-z", good, folder=root)
+        read = [name for name in tracked.split("\0") if name and str(root / name) in named]
+        # git grep fails if it finds nothing.
+        with suppress(GitError):
+            named += git("grep", "-hIF", "-e", str(root), good, "--", folder=root)
+        read += [
+            name
+            for name in changed
+            if name and (str(root / name) in self._opened or str(root / name) in named)
+        ]
+        if read:
+            return (
+                f"the command reads {listed(sorted(set(read)))} from your checkout. "
+                "Use paths that are relative to its working folder."
+            )
+        if not self._ran_python and installed_from(root):
+            return "your checkout is installed as a package. Let the command keep the PYTHONPATH that it is given."
+        return None
 
     def tidy(self) -> None:
         """Remove the worktrees of a bisect that was killed. One that is running holds its lock."""

@@ -1,6 +1,5 @@
 """Write transcripts as ATIF, one to a line, holding only one step as objects at a time."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import IO
 
 from evalcard.evidence.transcripts.draft import Draft
 from evalcard.support.errors import EvalcardError
+from evalcard.support.files import drafting
 
 
 def write_line(draft: Draft, out: IO[bytes]) -> None:
@@ -20,15 +20,8 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     """The file is replaced only once everything has been written."""
     if path.exists() and not path.is_file():
         raise EvalcardError(f"{path}: not a regular file; give --out a file's name")
-    target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = target.with_name(f".{os.getpid()}.draft")
-    try:
-        with unfinished.open("wb") as file:
-            yield file
-        unfinished.replace(target)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    with drafting(path.resolve()) as draft, draft.open("wb") as file:
+        yield file
 
 
 def _write(draft: Draft, out: IO[bytes]) -> None:

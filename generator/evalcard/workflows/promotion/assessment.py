@@ -1,10 +1,10 @@
 """May a candidate move on? `gate --stage`, `replay --stage` and every page ask here."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from evalcard.health.check import Check
@@ -13,13 +13,14 @@ from evalcard.health.project import assess as assess_health
 from evalcard.health.run_checks import staleness
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import SAME_NIGHT
-from evalcard.history.suite import load_suites
+from evalcard.history.suite import Suite, load_suites
 from evalcard.ingest.collect import Inputs
 from evalcard.model.config import Config
 from evalcard.model.stages import Stage
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import day, listed
 from evalcard.support.times import format_time
+from evalcard.warehouse.database import Warehouse
 from evalcard.warehouse.loading import load
 from evalcard.workflows.promotion.baseline import Contest, baseline_checks, contest
 from evalcard.workflows.promotion.checks import (
@@ -30,11 +31,13 @@ from evalcard.workflows.promotion.checks import (
 )
 from evalcard.workflows.promotion.later_events import HARMS, newer_harm
 from evalcard.workflows.promotion.measurements import gated_part
-from evalcard.workflows.promotion.queried_suite import QueriedSuite, queried
+from evalcard.workflows.promotion.queried_suite import QueriedSuite
 from evalcard.workflows.watch.files import read_watchlist
 from evalcard.workflows.watch.queues import queues
 
 RAISE_PRIORITY = "To take it further, set its priority to replay."
+# Room for a time that was written in a zone ahead of UTC, with no zone given.
+_CLOCK_SLACK = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -85,9 +88,15 @@ class Assessment:
 
 
 class Promotion:
-    def __init__(self, suites: Sequence[QueriedSuite], config: Config, now: datetime | None = None) -> None:
-        """Without `now`, as on the site, no run is stale."""
-        self.suites = {suite.name: suite for suite in suites}
+    def __init__(
+        self,
+        suites: Iterable[Suite],
+        warehouse: Warehouse | None,
+        config: Config,
+        now: datetime | None = None,
+    ) -> None:
+        """Without `now`, as on the site, no run is stale. A project with no runs has no warehouse."""
+        self.suites = {suite.name: QueriedSuite.of(suite, warehouse) for suite in suites if warehouse}
         self.config = config
         self._now = now
         self._assessed: dict[tuple[str, RunSummary], Assessment] = {}
@@ -137,7 +146,8 @@ class Promotion:
     def _assess_run(self, name: str, run: RunSummary) -> Assessment:
         stages, suite = self.config.stages, self.suites[run.suite]
         stage = stages[name]
-        found = contest(suite, name, stage, run) if stage.baseline not in (None, run.candidate) else None
+        rivals = suite.by_candidate.get(stage.baseline or "", ()) if stage.baseline != run.candidate else ()
+        found = contest(suite, name, stage, run, [each for each in rivals if not self._is_outdated(each)])
         harm = newer_harm(stage, suite, run)
         own = [*self._checks(stage, suite, run, found), *(harm[1:] if harm else ())]
         unfit, barred = list(self._unfit(name, run)), list(self._registry_checks(run.candidate))
@@ -221,6 +231,11 @@ class Promotion:
         yield from evidence_checks(suite, run)
         for failure in staleness(run.run_at, suite.settings, self._now) if self._now else ():
             yield failure.with_remedy("Make a new run.")
+        for each in (run, found.baseline) if found else (run,):
+            if self._now and each.run_at > self._now + _CLOCK_SLACK:
+                message = f"A run of {each.candidate} is dated {day(each.run_at)}, which is in the future."
+                failure = Check("future", format_time(each.run_at), "a time in the past", message)
+                yield failure.with_remedy("Correct its time, or void it with a note.")
         gated = gated_part(suite, run)
         yield size_check(stage, found.shared, stage.baseline) if found else size_check(stage, gated.scored)
         yield error_check(stage, gated)
@@ -283,10 +298,9 @@ def assess_inputs(
 ) -> list[Assessment]:
     stage_named(inputs.config, stage, suite)
     with load(inputs) as warehouse:
-        warn_of_idle_notes(assess_health(warehouse), inputs)
-        return Promotion(queried(load_suites(warehouse), warehouse), inputs.config, now).gate(
-            stage, suite=suite, candidate=candidate
-        )
+        warn_of_idle_notes(project := assess_health(warehouse), inputs)
+        promotion = Promotion((each.suite for each in project.suites), warehouse, inputs.config, now)
+        return promotion.gate(stage, suite=suite, candidate=candidate)
 
 
 @contextmanager
@@ -294,10 +308,10 @@ def promotion_so_far(inputs: Inputs, now: datetime | None = None) -> Iterator[Pr
     """A project's first replay or watch comes before any result, and so before the folder."""
     present = [path for path in inputs.locations if path.exists()]
     if not (present and inputs.config.stages):
-        yield Promotion([], inputs.config)
+        yield Promotion([], None, inputs.config)
         return
     with load(replace(inputs, paths=present)) as warehouse:
-        yield Promotion(queried(load_suites(warehouse), warehouse), inputs.config, now)
+        yield Promotion(load_suites(warehouse), warehouse, inputs.config, now)
 
 
 def blockers_before(inputs: Inputs, stage: str, suite: str, candidate: str, now: datetime) -> list[Check]:

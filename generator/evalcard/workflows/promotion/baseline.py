@@ -33,10 +33,13 @@ class Contest:
     """Weighted metrics that too few of the shared trials have."""
 
 
-def contest(suite: QueriedSuite, name: str, stage: Stage, run: RunSummary) -> Contest | None:
-    """None when the baseline has no run that is evidence."""
-    if (baseline := _baseline_run(suite, name, stage, run)) is None:
+def contest(
+    suite: QueriedSuite, name: str, stage: Stage, run: RunSummary, baselines: list[RunSummary]
+) -> Contest | None:
+    """Compare `run` with the best suited of the baseline's runs. None if none of them counts as evidence."""
+    if not (baselines := [each for each in baselines if each.evidence]):
         return None
+    baseline = _baseline_run(suite, name, stage, run, baselines)
     if not (pairs := _pairs(suite, baseline, run)):
         return Contest(baseline, 0, None, [], [])
     if stage.weights:
@@ -54,11 +57,10 @@ def _pairs(suite: QueriedSuite, baseline: RunSummary, run: RunSummary) -> list[P
     ]
 
 
-def _baseline_run(suite: QueriedSuite, name: str, stage: Stage, run: RunSummary) -> RunSummary | None:
+def _baseline_run(
+    suite: QueriedSuite, name: str, stage: Stage, run: RunSummary, runs: list[RunSummary]
+) -> RunSummary:
     """Its newest comparable run; with none, the nearest miss, so that the checks can say what it lacks."""
-    runs = [each for each in suite.by_candidate.get(stage.baseline or "", ()) if each.evidence]
-    if not runs:
-        return None
     shared = {each: len(_pairs(suite, each, run)) for each in runs}
     runs = [each for each in runs if shared[each] >= stage.min_scenarios] or runs
     runs = [each for each in runs if not _flaw(suite, each)] or runs

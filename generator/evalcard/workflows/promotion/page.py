@@ -15,15 +15,12 @@ from evalcard.workflows.promotion.decisions.record import TOPICS
 from evalcard.workflows.promotion.failure_sections import failure_analysis
 from evalcard.workflows.promotion.progress import Progress, progress
 from evalcard.workflows.promotion.progress_cells import progress_cells
-from evalcard.workflows.promotion.queried_suite import queried
 from evalcard.workflows.promotion.stage_matrix import matrix
 
 
 def tabs(contexts: Sequence[SuiteContext], config: Config, warehouse: Warehouse | None) -> Iterator[SuiteTab]:
-    promotion, decisions = (
-        Promotion(queried((each.suite for each in contexts), warehouse), config),
-        read_decisions(config),
-    )
+    promotion = Promotion((each.suite for each in contexts), warehouse, config)
+    decisions = read_decisions(config)
     for context in contexts:
         if page := _page(context, promotion, decisions):
             yield SuiteTab(page=page, suite=context.suite.name, after="compare")

@@ -1,7 +1,7 @@
 """A suite with its warehouse, since each stage asks its own questions of the trials."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from typing import Self
 
 from evalcard.history.suite import Suite
 from evalcard.warehouse.database import Warehouse
@@ -11,8 +11,6 @@ from evalcard.warehouse.database import Warehouse
 class QueriedSuite(Suite):
     warehouse: Warehouse
 
-
-def queried(suites: Iterable[Suite], warehouse: Warehouse | None) -> list[QueriedSuite]:
-    """A project with no runs has no warehouse."""
-    known = ({each.name: getattr(suite, each.name) for each in fields(Suite)} for suite in suites)
-    return [QueriedSuite(**each, warehouse=warehouse) for each in known] if warehouse else []
+    @classmethod
+    def of(cls, suite: Suite, warehouse: Warehouse) -> Self:
+        return cls(**{each.name: getattr(suite, each.name) for each in fields(Suite)}, warehouse=warehouse)

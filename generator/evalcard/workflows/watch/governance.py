@@ -46,21 +46,28 @@ class Governance:
 
     @property
     def untested(self) -> list[Progress]:
-        """New versions that left the review queue without a run."""
+        """Candidates, incumbents included, whose new version was accepted but has no run yet."""
         queued = {each.candidate.name for each in self.queues.changes}
         return [
-            each for name, each in self.standings.items() if each.status == "in-review" and name not in queued
+            each
+            for name, each in self.standings.items()
+            if each.is_untested and name not in queued and not each.promotion.is_watch_only(name)
         ]
 
     @property
     def blockers(self) -> list[str]:
-        """Empty when nobody needs to act, as of the newest report. Only a reader with a clock can tell that it is stale."""
+        """What waits for a person, as of the newest report. Only a reader with a clock can tell if that is stale."""
+        queues = self.queues
         counts = (
             (len(self.unsafe), "incumbent with an unsafe run", "incumbents with an unsafe run"),
             (len(self.lost), "promoted candidate now blocked", "promoted candidates now blocked"),
             (len(self.untested), "new version to test", "new versions to test"),
+            (len(queues.faulty_files), "unreadable file", None),
+            (len(queues.failures), "failed source", None),
+            (len(queues.changes), "change to review", "changes to review"),
+            (len(queues.unclassified) + queues.left_out, "name to classify", "names to classify"),
         )
-        return [*(plural(*each) for each in counts if each[0]), *self.queues.blockers]
+        return [plural(*each) for each in counts if each[0]]
 
     @property
     def accept_command(self) -> str:
@@ -83,10 +90,8 @@ class Governance:
 
 
 def governance(promotion: Promotion) -> Governance:
-    registry, records = (
-        promotion.watchlist.registry,
-        judge_decisions(promotion, read_decisions(promotion.config)),
-    )
+    registry = promotion.watchlist.registry
+    records = judge_decisions(promotion, read_decisions(promotion.config))
     candidates, chosen = (registry.candidates, registry.suite) if registry else ([], None)
     stages = {
         name: each for name, each in promotion.config.stages.items() if not chosen or each.covers(chosen)

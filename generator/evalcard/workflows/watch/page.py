@@ -25,14 +25,13 @@ from evalcard.support.times import format_time
 from evalcard.warehouse.database import Warehouse
 from evalcard.workflows.promotion.assessment import Promotion
 from evalcard.workflows.promotion.progress_cells import progress_cells
-from evalcard.workflows.promotion.queried_suite import queried
 from evalcard.workflows.watch import sections as parts
 from evalcard.workflows.watch.governance import Governance, governance
 from evalcard.workflows.watch.governance_json import JSON_FILE, governance_json
 
 
 def tabs(contexts: Sequence[SuiteContext], config: Config, warehouse: Warehouse | None) -> Iterator[SiteTab]:
-    promotion = Promotion(queried((context.suite for context in contexts), warehouse), config)
+    promotion = Promotion((context.suite for context in contexts), warehouse, config)
     watchlist = promotion.watchlist
     registry, latest = watchlist.registry, watchlist.latest
     if not (registry or watchlist.faults):
@@ -99,6 +98,8 @@ def _notices(found: Governance) -> Iterator[Notice]:
     for each in found.lost:
         reasons = " ".join(check.message for check in each.pending.blockers) if each.pending else ""
         yield Notice([f"{each.candidate} was promoted, and is now {each.label}. {reasons}"], "fail")
+    for each in found.untested:
+        yield Notice([f"{each.candidate} has a new version, which needs a run."], "flaky")
     if (registry := found.watchlist.registry) and registry.suite and not found.suites:
         yield Notice([f"The registry's suite, {registry.suite}, has no runs or no stages."], "flaky")
 

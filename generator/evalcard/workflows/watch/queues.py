@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from evalcard.support.formatting import plural
 from evalcard.workflows.watch.files import Watchlist
 from evalcard.workflows.watch.registry import Candidate, Endpoint, Registry, Source
 from evalcard.workflows.watch.report import DiscoveryCheck, SourceCheck, SourceState
@@ -59,17 +58,6 @@ class Queues:
         own = (each for each in self.sources if each.candidate.name == candidate)
         states = (each.state for each in own if each.source.version is not None)
         return max(filter(None, (each.queued_at or each.changed_at for each in states)), default=None)
-
-    @property
-    def blockers(self) -> list[str]:
-        """Empty when nobody needs to act."""
-        counts = (
-            (len(self.faulty_files), "unreadable file", None),
-            (len(self.failures), "failed source", None),
-            (len(self.changes), "change to review", "changes to review"),
-            (len(self.unclassified) + self.left_out, "name to classify", "names to classify"),
-        )
-        return [plural(count, one, many) for count, one, many in counts if count]
 
 
 def queues(watchlist: Watchlist) -> Queues:

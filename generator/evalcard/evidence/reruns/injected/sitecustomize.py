@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -57,12 +58,30 @@ class _Redirect:
         return spec_from_file_location(name, twin) if twin else spec
 
 
+def _log_opened_files(checkout: str, log: Path) -> None:
+    """Write down each file of the checkout that is opened, since it is the same at every commit."""
+    log.touch()
+    seen = {os.path.realpath(log)}
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(arguments[0], int):
+            # An error here would fail the command's own open().
+            with suppress(OSError, ValueError):
+                path = os.path.realpath(os.fsdecode(arguments[0]))
+                if path.startswith(checkout) and path not in seen:
+                    seen.add(path)
+                    with log.open("ab") as file:
+                        file.write(os.fsencode(path) + b"\0")
+
+    sys.addaudithook(hook)
+
+
 def _start() -> None:
     here = Path(__file__).parent
     redirect = _Redirect(Path(os.environ["EVALCARD_CHECKOUT"]), Path(os.environ["EVALCARD_WORKTREE"]))
     sys.meta_path.insert(0, redirect)
     sys.path[:] = [place for each in sys.path for place in (redirect.twin(each), each) if place is not None]
-    (here / "started").touch()
+    _log_opened_files(os.environ["EVALCARD_CHECKOUT"], here / "opened")
     # The system may have a module of this name too.
     spec = PathFinder.find_spec(__name__, [each for each in sys.path if Path(each) != here])
     if spec and spec.loader:
