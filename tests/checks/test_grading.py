@@ -76,7 +76,7 @@ def test_an_uncovered_scenario_blocks_the_gate(scenarios, grade, evalcard):
     scenarios(fix=FIX, docs=DOCS)
     result = grade(log=session(), stray=session("Something else"))
     assert "stray.json: left out" in result.stderr
-    assert "no transcript for docs, so the run is partial" in result.stderr
+    assert "no transcript for docs, so the run is incomplete" in result.stderr
     assert evalcard("gate").status == 2
 
 

@@ -118,11 +118,11 @@ def test_the_budget_leaves_a_range(history, bisect):
 
 
 @pytest.mark.parametrize("script", [CRASH, {"default": "e"}, {"runs": ["s1", "s2"], "default": "f"}])
-def test_a_commit_that_cannot_run_is_passed_over(history, bisect, script):
+def test_a_commit_that_cannot_run_is_skipped(history, bisect, script):
     commits = history(GOOD, script, script, script, GOOD, BAD)
     result = bisect()
     assert result.json()["commit"] == commits[5]
-    assert "passed over" in result.stderr
+    assert "skipped" in result.stderr
 
 
 def test_commits_that_cannot_run_are_not_blamed_or_cleared(history, bisect):

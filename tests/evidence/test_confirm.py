@@ -142,7 +142,7 @@ def test_a_short_record_gets_enough_reruns_to_name_a_break(given, confirm, harne
     [
         (
             {"fault": "crash"},
-            "status 1, and it wrote nothing into $EVALCARD_OUT. Its last words: no such model",
+            "status 1, and it wrote nothing into $EVALCARD_OUT. Its output ends: no such model",
         ),
         ({"fault": "silent"}, "wrote nothing"),
         ({"fault": "garbage"}, "results.json, which cannot be read"),

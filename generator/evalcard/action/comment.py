@@ -13,7 +13,7 @@ _PAGE = 100
 
 
 def post(runner: Runner, markdown: str, *, only_update: bool = False) -> None:
-    """The summary already holds the report, so a comment that cannot be posted is only a warning."""
+    """Post or edit this job's comment. A failure is only a warning, since the job's summary holds the same report."""
     if not (thread := runner.thread()):
         return
     marker = f"<!-- evalcard {runner.key} -->"

@@ -17,7 +17,7 @@ from evalcard.support.formatting import one_line
 def confirm(job: Job, inputs: Inputs, against: Inputs | None, into: Path) -> list[str]:
     """Rerun the suspects, store the fresh trials in `into`, and return what went wrong."""
     outcome, runner = Outcome(), job.runner
-    with outcome.surviving("Nothing was rerun"):
+    with outcome.catching("Nothing was rerun"):
         name = runner.choice("harness", *get_args(HarnessName)) if runner.input("harness") else None
         command = parse_command(job.confirm_command, "`confirm-command`")
         history = [against, inputs] if against else [inputs]
@@ -32,7 +32,7 @@ def confirm(job: Job, inputs: Inputs, against: Inputs | None, into: Path) -> lis
 
 
 def _plans(job: Job, inputs: Inputs, against: Inputs | None) -> list[Plan]:
-    """A job reruns only what it evaluated itself, since the others of its matrix do the same."""
+    """Plan reruns for the runs that this job added. The other jobs of its matrix rerun their own."""
     # The report comes next, with the same warnings.
     quiet, main = (
         each and replace(each.without_answers(), warn=lambda _message: None) for each in (inputs, against)

@@ -15,7 +15,7 @@ Run `evalcard add FILE` and commit what it writes, or fill in the workflow's Eva
 
 
 def write(site: Path, config: Config) -> str:
-    """Returns the same advice for the job's summary."""
+    """Write a page that says how to add results, and return the same advice for the job's summary."""
     templates = files("evalcard_templates")
     page = Environment(autoescape=True, undefined=StrictUndefined).from_string(
         (templates / "starter/empty.html").read_text(encoding="utf-8")

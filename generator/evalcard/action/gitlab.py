@@ -86,7 +86,7 @@ class GitLab(Runner):
         return f"projects/{self.variable('CI_PROJECT_ID')}"
 
     def _api(self) -> httpx.Client:
-        """The job's own token may neither comment nor read the project's settings."""
+        """Open a client with EVALCARD_TOKEN, since the job's own token can neither comment nor read settings."""
         headers = {"PRIVATE-TOKEN": self.input("token")}
         return httpx.Client(base_url=self.variable("CI_API_V4_URL"), headers=headers, timeout=30)
 

@@ -23,7 +23,7 @@ from evalcard.support.errors import EvalcardError, told
 
 @dataclass
 class Outcome:
-    """Nothing fails at once: the site is published first, and the last step reports these."""
+    """What a job has to report. Failures are collected, not raised, so that the site is still published."""
 
     failures: list[str] = field(default_factory=list)
     report: str = ""
@@ -34,8 +34,8 @@ class Outcome:
     """What the job did that nobody would expect. Unlike notes, these come before the report."""
 
     @contextmanager
-    def surviving(self, consequence: str) -> Iterator[None]:
-        """The runs are committed whatever else goes wrong, since tonight's are nowhere else."""
+    def catching(self, consequence: str) -> Iterator[None]:
+        """Record an error as a failure and go on, so that tonight's runs are still committed."""
         try:
             yield
         except Exception as error:
@@ -46,7 +46,7 @@ class Outcome:
 
 @dataclass(frozen=True, kw_only=True)
 class _Written(Inputs):
-    """An old result that came with the checkout must not pass for tonight's, nor take tonight's commit."""
+    """Inputs less the files that came with the checkout, so that an old result is not recorded as tonight's."""
 
     untouched: set[Path]
 
@@ -96,7 +96,7 @@ class Job:
 
     @property
     def outbox_file(self) -> Path | None:
-        """None if there is nobody to tell."""
+        """The file of messages to send. None if no address is set."""
         has_address = self.runner.variable(VARIABLE).strip()
         return self.repository.relative(self.config.resolve(OUTBOX)) if has_address else None
 
@@ -106,20 +106,26 @@ class Job:
         return [path for path in data if not path.exists() and path != self.config.runs_folder]
 
     def unpack(self, branch: str) -> Snapshot:
-        """Of what the branch keeps in Git LFS, only what a build reads is downloaded."""
+        """Unpack a branch into a scratch folder.
+
+        Of its Git LFS files, only those that a build reads are downloaded.
+        """
         config, top = self.config, self.repository.top
         read = (config.resolve(name).resolve() for name in [*config.data, config.theme.logo] if name)
         needed = [self.history_file, *(path.relative_to(top) for path in read if path.is_relative_to(top))]
         return self.repository.unpack(branch, self.scratch / uuid.uuid4().hex[:8], needed)
 
     def inputs(self, paths: Iterable[Path], config: Config | None = None) -> Inputs:
-        """An empty folder stands in for none, which would mean the configured `data`."""
+        """Make inputs of the paths that exist.
+
+        With none it names an empty folder, since no paths would mean `data`.
+        """
         (nothing := self.scratch / "nothing").mkdir(exist_ok=True)
         present = [path for path in paths if path.exists()] or [nothing]
         return Inputs(config=config or self.config, paths=present, warn=self.runner.warn)
 
     def config_in(self, checkout: Path) -> Config:
-        """The same rules, [[sources]] included, applied to another copy of the repository."""
+        """Apply this configuration, [[sources]] included, to another copy of the repository."""
         return self.config.moved_to(checkout / self.config_file.parent)
 
     def add_results(self, into: Path, elsewhere: Mapping[tuple[str, str], Path] | None = None) -> list[str]:

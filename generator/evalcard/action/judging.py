@@ -40,7 +40,7 @@ def judge_night(job: Job, project: ProjectHealth, outcome: Outcome, outbox_file:
 def judge_pull_request(
     job: Job, proposed: Inputs, history: Inputs, why_not_first: Callable[[str], str | None], outcome: Outcome
 ) -> bool:
-    """Returns whether there were new runs, none of them an outage.
+    """Gate and report on a pull request's runs. Return whether it has new runs, none of them an outage.
 
     `why_not_first` says why a suite that has no runs in `history` should have had some.
     """
@@ -82,7 +82,7 @@ def _block(outcome: Outcome, judgement: Judgement, *, is_first: bool = False) ->
 
 
 def _is_first(suite: Suite, run: RunSummary) -> bool:
-    """Candidates that share a suite's first night are all its first run."""
+    """Whether the suite has no scored run before this one, other than other candidates' of the same night."""
     return not any(
         each.candidate == run.candidate or run.run_at - each.run_at > SAME_NIGHT
         for each in _scored_before(suite, run)

@@ -1,4 +1,4 @@
-"""Keep a job on an old commit, such as a re-run, from passing for the newest."""
+"""Keep a job on an old commit, such as a re-run, from being recorded as the newest."""
 
 from evalcard.action.job import Job, Outcome
 from evalcard.action.ledger import Ledger
@@ -26,7 +26,7 @@ class Turn:
         """It has nothing newer to say than what is recorded, and so only reports on that."""
 
     def add_results(self) -> Outcome:
-        """Record each run, except that the late ones go where no build reads them."""
+        """Store this job's runs. Late ones go in a hidden folder, which no build reads."""
         job, ledger, context = self._job, self.ledger, self._job.runner.context
         ahead = {
             (suite, candidate)
@@ -67,7 +67,7 @@ class Turn:
         ledger.write(self.runs)
 
     def project(self) -> Config:
-        """The configuration, beside committed files that are no older than those of the last site."""
+        """Load the configuration to build with, from a commit no older than that of the last site."""
         job, newest = self._job, self._snapshot
         if not job.commits_here:
             if self.ledger.site not in self._newer:

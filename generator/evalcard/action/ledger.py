@@ -1,4 +1,4 @@
-"""What jobs leave for later jobs to know, on the results branch."""
+"""The state that jobs keep for later jobs, in a file on the results branch."""
 
 from pathlib import Path
 from typing import Self
@@ -21,7 +21,7 @@ class Silence(BaseModel):
 
 
 class Ledger(BaseModel):
-    """Commits are kept apart from the runs, whose `commit` may be of another repository."""
+    """Which commits have been recorded. A run's own `commit` cannot say, since it may be of another repository."""
 
     site: str = ""
     """The commit that the site was last built from."""
@@ -33,7 +33,7 @@ class Ledger(BaseModel):
 
     @classmethod
     def read(cls, runs: Path) -> Self:
-        """A damaged one is begun again, since refusing it would lose tonight's results."""
+        """Load the ledger. A damaged one is started afresh, since an error here would lose tonight's results."""
         try:
             return cls.model_validate_json((runs / FILE_NAME).read_bytes())
         except (FileNotFoundError, ValueError):

@@ -31,12 +31,12 @@ def notify(runner: Runner) -> int:
         runner.warn(failure)
     if failures:
         items = "".join(f"- {escape(Redactor().text(failure))}\n" for failure in failures)
-        runner.summarise(f"### Not everyone can be told\n\n{items}")
+        runner.summarise(f"### Some messages were not sent\n\n{items}")
     return 0
 
 
 def _change_outbox(runner: Runner, change: Callable[[list[Message]], list[Message]]) -> list[Message]:
-    """Returns the messages that were waiting before."""
+    """Apply `change` to the waiting messages and push the result. Return those that were waiting before."""
     repository = Repository(runner)
     path = Path(runner.input("outbox"))
     for _ in range(MOST_TRIES):
@@ -47,9 +47,9 @@ def _change_outbox(runner: Runner, change: Callable[[list[Message]], list[Messag
             try:
                 if outbox.waiting != waiting:
                     outbox.write(snapshot.folder / path)
-                    repository.push(snapshot, [path], "Note what the team was told [skip ci]")
+                    repository.push(snapshot, [path], "Record the messages that were sent [skip ci]")
                 return waiting
             except GitError:
                 if not repository.has_moved(snapshot):
                     raise
-    raise EvalcardError(f"Other jobs kept changing {path}.")
+    raise EvalcardError(f"Other jobs kept changing {path}; run the job again.")

@@ -42,7 +42,7 @@ def run(runner: Runner) -> int:
 
 
 def _night(job: Job) -> Outcome:
-    """The site goes to Pages only if no more people can read it there than can read the repository."""
+    """Record a night. The site is kept from Pages if more people could read it there than can read the repository."""
     runner = job.runner
     pages = runner.pages() if job.publish in ("pages", "branch") else Pages("", may_expose=False)
     if is_withheld := not runner.flag("public") and pages.may_expose:

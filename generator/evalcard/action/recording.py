@@ -21,7 +21,10 @@ from evalcard.workflows.tabs import WORKFLOW_TABS
 
 
 def record(job: Job) -> Outcome:
-    """A job that loses a race starts again from the winner's commit, so its site and history hold both runs."""
+    """Add the results, build and push.
+
+    After losing a race, start again from the winner's commit, to keep both runs.
+    """
     for path in job.missing_data:
         job.runner.warn(f"{path}: no such file or folder; check `data` in the configuration")
     reruns, rerun_failures = job.scratch / "reruns", None
@@ -34,7 +37,7 @@ def record(job: Job) -> Outcome:
                 f"The branch {job.branch} had been deleted, and is restored. To start a new history, delete "
                 f"both it and {spare_reference(job.branch)}."
             )
-        with outcome.surviving("The site was not built"):
+        with outcome.catching("The site was not built"):
             config = turn.project()
             paths = [*map(config.resolve, config.data), turn.runs]
             if job.confirm_command and rerun_failures is None and not turn.is_late:
@@ -53,8 +56,8 @@ def record(job: Job) -> Outcome:
                 site = built
                 turn.note_site()
         if job.outbox_file and not turn.is_late:
-            with outcome.surviving("The team was not told"):
-                _tell_of_missing_results(job, turn, snapshot.folder / job.outbox_file)
+            with outcome.catching("No message was queued"):
+                _queue_missing_results(job, turn, snapshot.folder / job.outbox_file)
         refusal = _push(job, snapshot, is_built=bool(site))
         if refusal is None or not job.repository.has_moved(snapshot):
             break
@@ -72,7 +75,10 @@ def record(job: Job) -> Outcome:
 
 
 def _build(job: Job, inputs: Inputs, snapshot: Snapshot, outcome: Outcome, *, is_late: bool) -> Path:
-    """Returns the site. Unless the job is late, the history and the messages that are due go into the snapshot."""
+    """Build the site and return its folder.
+
+    Unless the job is late, put the history and due messages in the snapshot.
+    """
     inputs = replace(inputs, out=job.scratch.parent / f"{job.scratch.name}-site")
     shutil.rmtree(inputs.site, ignore_errors=True)
     inputs.site.mkdir()
@@ -92,7 +98,7 @@ def _build(job: Job, inputs: Inputs, snapshot: Snapshot, outcome: Outcome, *, is
         prune = job.runner.setting("prune", "true")
         outcome.failures.append(f"{error.summary} They are kept as totals; set {prune} to drop them.")
         report = build(replace(inputs, paths=[*inputs.paths, committed]))
-    with outcome.surviving("The runs were not judged"):
+    with outcome.catching("The runs were not judged"):
         judge_night(job, report.project.as_of(job.now), outcome, outbox)
     outcome.failures += told(report.problems)
     if not is_late:
@@ -101,9 +107,9 @@ def _build(job: Job, inputs: Inputs, snapshot: Snapshot, outcome: Outcome, *, is
     return inputs.site
 
 
-def _tell_of_missing_results(job: Job, turn: Turn, outbox_file: Path) -> None:
+def _queue_missing_results(job: Job, turn: Turn, outbox_file: Path) -> None:
     outbox = Outbox.read(outbox_file)
-    if messages := list(silences.tell(turn.ledger, job.now, job.runner.context.origin.url)):
+    if messages := list(silences.due_messages(turn.ledger, job.now, job.runner.context.origin.url)):
         outbox.waiting += messages
         outbox.write(outbox_file)
     turn.ledger.write(turn.runs)

@@ -61,7 +61,7 @@ class Repository:
         return self._git("rev-parse", "HEAD")
 
     def untouched_files(self) -> set[Path]:
-        """Committed files that nothing has written since the checkout."""
+        """List the committed files that nothing has written since the checkout."""
         tracked, written = (
             set(self._git(*command, "-z").split("\0"))
             for command in (["ls-files"], ["diff-files", "--name-only"])
@@ -72,21 +72,24 @@ class Repository:
         return self._look_up(f"refs/heads/{branch}")[0]
 
     def tip_if_known(self, branch: str) -> str:
-        """Empty if there is no such branch, or no answer."""
+        """Look up a branch's commit. Empty if there is no such branch, or the remote does not answer."""
         try:
             return self.tip(branch) or ""
         except GitError:
             return ""
 
     def has_moved(self, snapshot: Snapshot) -> bool:
-        """Whether someone else has pushed. A remote that no longer answers is not worth another try."""
+        """Whether someone else has pushed since the snapshot.
+
+        False if the remote does not answer, to stop retries.
+        """
         try:
             return self.tip(snapshot.branch) != snapshot.tip
         except GitError:
             return False
 
     def commits_after(self, commit: str, branch: str) -> set[str]:
-        """Those on `branch` that descend from `commit`, or all its recent ones if `commit` was forced off it."""
+        """List the commits on `branch` that descend from `commit`, or all recent ones if a force-push removed it."""
         if (tip := self.tip(branch)) is None or tip == commit:
             return set()
         self._fetch(tip)
@@ -96,7 +99,7 @@ class Repository:
         return set((descendants or self._git("rev-list", tip)).split()) - {commit}
 
     def unpack(self, branch: str, folder: Path, needed: Sequence[Path] = ()) -> Snapshot:
-        """Files in Git LFS are downloaded only if they are under `needed`."""
+        """Fetch a branch's files into `folder`. Git LFS files are downloaded only if they are under `needed`."""
         folder.mkdir(parents=True)
         snapshot = Snapshot(branch, folder, *self._look_up(f"refs/heads/{branch}", spare_reference(branch)))
         if snapshot.commit:
@@ -110,7 +113,7 @@ class Repository:
     def push(
         self, snapshot: Snapshot, paths: Sequence[Path], message: str, *, always: bool = False
     ) -> Snapshot:
-        """Commit `paths` as one, if they changed. The branch is never forced, so no one's work is lost."""
+        """Commit and push `paths`, if they changed. The push is never forced, so no other job's work is lost."""
         if present := [path.as_posix() for path in paths if (snapshot.folder / path).exists()]:
             self._git("--literal-pathspecs", "add", "--force", "--", *present, within=snapshot)
         tree, commit = self._git("write-tree", within=snapshot), snapshot.tip
@@ -138,7 +141,7 @@ class Repository:
         return list(map({name: commit for commit, name in listing}.get, references))
 
     def _fetch(self, commit: str, depth: str = "--depth=1") -> None:
-        """A whole clone stays whole."""
+        """Fetch a commit. `depth` applies only to a shallow clone, so that a full one stays full."""
         limit = [depth] if self._is_shallow else []
         self._git("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *limit, self._remote, commit)
 
@@ -161,7 +164,7 @@ class Repository:
 
 
 def _variables(context: Context) -> dict[str, str]:
-    """The token goes to this server alone, and through the environment, so that it is never on disk."""
+    """Configure git through its environment, so that the token is never on disk and goes only to this server."""
     settings = list(_OWN_SETTINGS.items())
     if context.token:
         credentials = b64encode(f"{context.user}:{context.token}".encode()).decode()

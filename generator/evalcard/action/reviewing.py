@@ -1,4 +1,4 @@
-"""A pull request: hold its runs against the published history, and change nothing."""
+"""Review a pull request: compare its runs with the published history, and change nothing."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from evalcard.action.judging import judge_pull_request, suites_listed_in
 
 
 def review(job: Job, base_branch: str) -> Outcome:
-    """Without a `results` input, the new runs are those that the pull request commits."""
+    """Gate the pull request's new runs: those in the `results` input, or else those that it commits."""
     fresh = job.scratch / "fresh"
     outcome = Outcome(job.add_results(fresh))
     proposed = [fresh] if job.results else list(map(job.config.resolve, job.config.data))
@@ -46,5 +46,5 @@ def review(job: Job, base_branch: str) -> Outcome:
 
 
 def _has_adopted(job: Job, base: Path) -> bool:
-    """Merging the configuration and the workflows makes the results branch, even before there is a run."""
+    """Whether the base branch has the configuration and the workflow, and so should have a results branch."""
     return all((base / path).is_file() for path in (job.runner.context.definition, job.config_file))

@@ -1,4 +1,4 @@
-"""What the job needs to know of the CI service that runs it, and how it answers."""
+"""The interface between the job and the CI service that runs it."""
 
 import hashlib
 from abc import ABC, abstractmethod
@@ -76,7 +76,7 @@ class Runner(ABC):
 
     @abstractmethod
     def thread(self) -> Thread | None:
-        """None if there is nowhere that this job may comment."""
+        """Open the pull request's comments. None if there is nowhere that this job may comment."""
 
     @abstractmethod
     def output(self, name: str, value: str) -> None:
@@ -91,14 +91,14 @@ class Runner(ABC):
 
     @abstractmethod
     def setting(self, name: str, value: str) -> str:
-        """An input with a value, as a user would write it."""
+        """Spell an input and its value as a user would write them."""
 
     @abstractmethod
     def _log(self, level: str, message: str) -> None: ...
 
     @cached_property
     def key(self) -> str:
-        """The same from night to night, and different for jobs that report on different things."""
+        """An id for this job that is the same every night, and differs between jobs that report on different things."""
         subject = [*self.context.job, *map(self.input, ("config", "suite", "candidate", "comment-key"))]
         return hashlib.sha256(repr(subject).encode()).hexdigest()[:12]
 
@@ -120,7 +120,7 @@ class Runner(ABC):
         return self.variable(self.PREFIX + name.upper().replace("-", "_")).strip()
 
     def choice(self, name: str, *allowed: str) -> str:
-        """The first of `allowed` is the default."""
+        """Read an input that must be one of `allowed`. The first is the default."""
         if (value := self.input(name).lower() or allowed[0]) not in allowed:
             raise EvalcardError(f"the input `{name}` must be one of {', '.join(allowed)}, not {value!r}")
         return value

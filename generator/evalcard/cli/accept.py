@@ -85,7 +85,7 @@ def accept(
 def _choose(
     paths: list[Path] | None, given: str | None, config: "Config"
 ) -> "tuple[str, list[Path], list[Scenario], list[Scenario]]":
-    """The suite, its places, the scenarios asked for, and the whole matrix."""
+    """Return the suite's name, its scenario paths, the scenarios asked for, and the whole matrix."""
     from evalcard.ingest.scenarios import read_scenarios
 
     suite, places, asked = choose_scenarios(paths, given, config)
@@ -104,7 +104,7 @@ def _choose(
 
 
 def _matrix_param(places: list[Path], config: "Config") -> dict[str, str]:
-    """So that the gate and the site can tell when a matrix that no setting names has outgrown this run."""
+    """Record where the matrix's files are, so that the gate can tell when they change without a `scenarios` setting."""
     from evalcard.health.untested import MATRIX_PARAM
 
     home, whole = config.resolve(".").resolve(), [each.resolve() for each in places]

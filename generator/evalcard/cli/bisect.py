@@ -106,7 +106,7 @@ def bisect(
 
 
 def _ranges(target: "Target", repository: "Repository") -> "tuple[Range, Range | None]":
-    """From the last good run, and from the run before it."""
+    """Return the commits from the last good run to the first bad one, and a wider range from the run before."""
     good, bad = target.good, target.bad
     if not good.commit or not bad.commit:
         which, run = ("first bad", bad) if good.commit else ("last good", good)

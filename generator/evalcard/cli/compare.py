@@ -12,7 +12,7 @@ def compare(
     baseline: Annotated[
         str, typer.Argument(metavar="A", help="The baseline: CANDIDATE, CANDIDATE@RUN or CANDIDATE@PERIOD.")
     ],
-    candidate: Annotated[str, typer.Argument(metavar="B", help="What to hold against it, in the same form.")],
+    candidate: Annotated[str, typer.Argument(metavar="B", help="What to compare with it, in the same form.")],
     paths: Paths = None,
     suite: SuiteName = None,
     as_json: AsJson = False,

@@ -102,7 +102,7 @@ def confirm(
 
 
 def _with_reruns(inputs: "Inputs", folder: Path) -> "Inputs":
-    """Earlier reruns count wherever they were put, so that asking again cannot fish for another answer."""
+    """Add the reruns stored in `folder` to the inputs, so that asking again cannot get a different answer."""
     from evalcard.evidence.reruns.confirming import stored_reruns
 
     if any(folder.resolve().is_relative_to(path.resolve()) for path in inputs.locations):

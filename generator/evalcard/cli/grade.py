@@ -67,7 +67,9 @@ def grade(
     if transcript and (answers or strict):
         raise EvalcardError("--answers and --strict are for a replay, not for --transcript")
     if not transcript and (scenario or suite or candidate or at or len(paths or ()) > 1):
-        raise EvalcardError("a replay is one folder that names its own scenarios, suite, candidate and time")
+        raise EvalcardError(
+            "a replay is one folder; --scenario, --suite, --candidate and --at are only for --transcript"
+        )
     with closing(Judge(inputs.config)) as judge:
         if transcript:
             from evalcard.evidence.grading.transcript_run import Grading, grade_transcripts
@@ -122,7 +124,7 @@ def _save(run: "Run", into: Path | None, config: "Config", *, replacing: bool = 
     console.say(f"Wrote {path}: {plural(outcomes.total(), 'trial')} ({counts}).")
     for note in dict.fromkeys(note for trial in run.trials or () for note in trial.get("notes") or ()):
         if note.startswith("not judged: "):
-            console.warn(f"{note} The run is partial.")
+            console.warn(f"{note} The run is incomplete.")
 
 
 def _print_breaches(breaches: "list[Breach]", config: "Config") -> None:

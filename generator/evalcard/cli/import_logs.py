@@ -73,7 +73,10 @@ def import_logs(
 
 
 def _discovered(paths: list[Path], client: str, *, only_latest: bool) -> Iterator[list["Draft"]]:
-    """Clients leave files behind for sessions in which nothing was said, so those only warn."""
+    """Read the logs that were found.
+
+    An unreadable one is only a warning, since clients leave empty sessions behind.
+    """
     from evalcard.evidence.transcripts.open_log import read_drafts
 
     embedded: set[Path] = set()

@@ -27,7 +27,7 @@ class _Handler(SimpleHTTPRequestHandler):
         super().end_headers()
 
     def log_message(self, format: str, *args: Any) -> None:
-        """Requests would drown the build's messages."""
+        """Log nothing, so that requests do not bury the build's messages."""
 
 
 class LiveSite:

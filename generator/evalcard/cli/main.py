@@ -78,7 +78,7 @@ COMMANDS: dict[str, dict[str, Callable[..., object]]] = {
 
 
 class _CommandsByTask(TyperGroup):
-    """Typer groups commands only in its boxed help, which is slow to load."""
+    """Lists the commands under headings. Typer does that only in its boxed help, which is slow to load."""
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, names in COMMANDS.items():

@@ -38,7 +38,7 @@ def notify(
     inputs = inputs_from(paths, config, at).without_answers()
     path, site = inputs.config.resolve(FILE_NAME), inputs.config.url
     failures: list[str] = []
-    # Of two at once, the second waits, and then finds what the first has told.
+    # Of two at once, the second waits, and then finds what the first has sent.
     with nullcontext() if dry_run else locked(path.parent):
         outbox = Outbox.read(path)
         with load(inputs) as warehouse:
@@ -53,11 +53,11 @@ def notify(
                 console.say(*as_text(message, site), "")
             return
         recipients = Recipients(addresses, failures.append)
-        # First as well, so that a folder which cannot remember sends nothing.
+        # Written before sending too, so that nothing is sent if it cannot be recorded.
         outbox.write(path)
         outbox.waiting = recipients.deliver(due, site)
         outbox.write(path)
     if failures:
         raise EvalcardError("\n".join(failures))
     if due:
-        console.tell(f"Sent {plural(len(due), 'message')}. {path} remembers what was told.")
+        console.tell(f"Sent {plural(len(due), 'message')}. {path} records them, so none is sent twice.")

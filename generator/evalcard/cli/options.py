@@ -38,7 +38,7 @@ CandidateName = Annotated[
 Against = Annotated[
     Path | None,
     typer.Option(
-        "--against", metavar="PATH", help="The main branch's results, to hold the new runs against."
+        "--against", metavar="PATH", help="The main branch's results, to compare the new runs with."
     ),
 ]
 Baseline = Annotated[
@@ -46,7 +46,7 @@ Baseline = Annotated[
     typer.Option(
         "--baseline",
         metavar="NAME",
-        help="With --against, the candidate to hold them against. Default: the same name, else the same model, "
+        help="With --against, the candidate to compare them with. Default: the same name, else the same model, "
         "else the headline.",
     ),
 ]

@@ -24,7 +24,10 @@ _USUAL_FOLDER = "data/scenarios"
 def choose_scenarios(
     paths: list[Path] | None, suite: str | None, config: "Config"
 ) -> "tuple[str, list[Path], dict[str, Scenario]]":
-    """The suite's name, where its scenarios are, and the scenarios. Either of the first two gives the other."""
+    """Return the suite's name, its scenario paths and its scenarios.
+
+    A missing name or path is found from the other.
+    """
     from evalcard.ingest.scenarios import read_scenarios
 
     homes = {

@@ -41,7 +41,7 @@ def watch(
         raise EvalcardError("--accept REPORT and --by NAME go together")
     inputs, now = inputs_from(None, config, at).without_answers(), datetime.now(UTC).replace(microsecond=0)
     if (moment := inputs.at or now) > now:
-        raise EvalcardError("--at is in the future, which would hide a stale watch")
+        raise EvalcardError("--at is in the future, which would hide a stale watch; give a time in the past")
     watchlist, redactor = read_watchlist(inputs.config), Redactor(inputs.config.redact, personal=False)
     if accept is not None and by is not None:
         console.say(f"Accepted {saving.accept(watchlist, accept, redactor.text(by), moment)}. Commit it.")

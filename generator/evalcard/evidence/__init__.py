@@ -1,1 +1,1 @@
-"""What makes runs. It writes files, and knows nothing of the warehouse or the site."""
+"""The commands that make runs: replay, grading, reruns and transcripts."""

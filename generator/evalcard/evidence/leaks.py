@@ -1,6 +1,7 @@
 """Find a scenario's hidden labels where they should not be.
 
-A label's terms are no sign of a leak, since the evidence must hold the cause. Its key names are, as is hidden prose.
+It looks for the labels' key names and for hidden prose. Their terms are allowed, since the evidence must show
+the cause.
 """
 
 import json
@@ -36,7 +37,7 @@ def is_label(key: str, value: object, scenario: Scenario | None, *, is_outermost
 
 
 def is_home_made_label(key: str, value: object) -> bool:
-    """Of a scenario's extra keys only: an answer may well have a `root_cause`."""
+    """Whether a scenario's extra key looks like a label. Not for answers, which may well have a `root_cause`."""
     plain = plain_key(key)
     if plain == "check":
         return isinstance(value, list | dict)
@@ -45,7 +46,7 @@ def is_home_made_label(key: str, value: object) -> bool:
 
 
 def label_in_text(text: str, scenario: Scenario | None) -> str | None:
-    """The name of a label that `text` gives away."""
+    """Return the name of a label that `text` gives away, if any."""
     text = _unescaped(text)
     for key, pattern in _KEYS_IN_TEXT.items():
         for found in pattern.finditer(text):
@@ -60,7 +61,7 @@ def label_in_text(text: str, scenario: Scenario | None) -> str | None:
 def leaks(
     value: object, scenario: Scenario | None, place: str = "", *, is_outermost: bool = True
 ) -> Iterator[str]:
-    """Where `value` holds a label."""
+    """Yield each place in `value` that holds a label."""
     if isinstance(value, str) and (label := label_in_text(value, scenario)):
         yield f"{place} quotes the label {label}"
     for key, item in _children(value):
@@ -72,7 +73,7 @@ def leaks(
 
 
 def texts(value: object, *, with_keys: bool = False) -> Iterator[str]:
-    """Every string in `value`, however deep."""
+    """Yield every string in `value`, however deep."""
     if isinstance(value, str):
         yield value
     for key, item in _children(value):
@@ -82,7 +83,7 @@ def texts(value: object, *, with_keys: bool = False) -> Iterator[str]:
 
 
 def _unescaped(text: str) -> str:
-    """A structured output is sent as JSON, where the n of a line break would join the next word."""
+    """Undo JSON's escapes, since the n of an escaped line break would join the next word."""
     return re.sub(r"\\[nrt]", " ", text).replace('\\"', '"')
 
 

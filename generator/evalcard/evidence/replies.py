@@ -1,4 +1,4 @@
-"""What can come back from a candidate or a judge."""
+"""Parse what a candidate or a judge sends back."""
 
 import json
 import re
@@ -22,7 +22,7 @@ class Fault(Exception):
 
 
 def json_objects(text: str) -> list[Record]:
-    """The outermost objects in `text`, whatever fences, sentences or log lines surround them."""
+    """Find the outermost JSON objects in `text`, whatever fences, sentences or log lines surround them."""
     decoder = json.JSONDecoder(strict=False)
     objects, position = [], 0
     while found := _OBJECT_START.search(text, position):
@@ -38,12 +38,12 @@ def json_objects(text: str) -> list[Record]:
 
 
 def json_object(text: str) -> Record | None:
-    """The last one, since models draft before they answer."""
+    """Find the last JSON object in `text`, since models draft before they answer."""
     return next(reversed(json_objects(text)), None)
 
 
 def without_secrets(text: str, secrets: Iterable[str]) -> str:
-    """Servers and stack traces echo a key, whatever its shape."""
+    """Hide these secrets, plain or JSON-escaped, since servers and stack traces echo them."""
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= SHORTEST_KEY:
             escaped = json.dumps(secret)[1:-1]

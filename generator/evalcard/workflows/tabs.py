@@ -1,4 +1,4 @@
-"""What the workflows add to a site."""
+"""The tabs that the workflows add to a site."""
 
 from evalcard.publish.site.extensions import Extension
 from evalcard.workflows.acceptance import page as acceptance

@@ -201,7 +201,7 @@ def test_a_transcript_contradicts_a_row(reasons, project, recorded, fields, reas
         (audited_run("p"), {"state": "unsupported"}, "its evidence passes"),
         (audited_run(evidence=False), {}, "a probe"),
         (audited_run(complete=False), {}, "is unfinished"),
-        (audited_run("eeee"), {}, "has the status error"),
+        (audited_run("eeee"), {}, "is an outage"),
         (audited_run(), {"evidence": "data/runs/001.json"}, "cite its run with `run`"),
     ],
 )

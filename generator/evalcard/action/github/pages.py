@@ -1,4 +1,4 @@
-"""GitHub's Pages API. actions/deploy-pages will not do: it names every deployment by the job's own commit."""
+"""Deploy through GitHub's Pages API. actions/deploy-pages is not used, since it allows one deployment a commit."""
 
 import time
 from contextlib import suppress
@@ -16,13 +16,13 @@ _FAILED = ("deployment_failed", "deployment_content_failed", "deployment_cancell
 
 
 def settings(api: httpx.Client) -> dict[str, Any] | None:
-    """None if Pages is off, or the job may not ask."""
+    """Fetch the repository's Pages settings. None if Pages is off, or the job may not read them."""
     response = api.get("pages")
     return None if response.status_code in (403, 404) else dict(response.raise_for_status().json())
 
 
 def deploy(runner: Runner, api: httpx.Client, *, artifact: int, commit: str) -> str:
-    """Returns the site's address. `commit` must be a real one that was never deployed."""
+    """Deploy an artifact and return the site's address. `commit` must exist, and never have been deployed."""
     request = {"artifact_id": artifact, "oidc_token": _identity(runner)}
     # Some report that only the job's own commit is accepted. The served site is checked either way.
     for version in dict.fromkeys(filter(None, (commit, runner.variable("GITHUB_SHA")))):
@@ -40,7 +40,7 @@ def deploy(runner: Runner, api: httpx.Client, *, artifact: int, commit: str) -> 
 
 
 def _identity(runner: Runner) -> str:
-    """The token by which Pages checks where a deployment comes from."""
+    """Fetch the OIDC token with which Pages checks where a deployment comes from."""
     if not (address := runner.variable("ACTIONS_ID_TOKEN_REQUEST_URL")):
         raise EvalcardError("The job needs `id-token: write`.")
     headers = {"Authorization": f"Bearer {runner.variable('ACTIONS_ID_TOKEN_REQUEST_TOKEN')}"}

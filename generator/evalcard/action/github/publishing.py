@@ -1,4 +1,4 @@
-"""The steps that put the built site where readers get it, in the job that built it or in a later one."""
+"""The steps that publish the built site, in the job that built it or in a later one."""
 
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
@@ -18,7 +18,10 @@ _DEPLOYMENT = ("artifact-id", "commit", "stamp", "branch")
 
 
 def hand_over(runner: GitHub) -> int:
-    """Describe the deployment for a later job. Not in JSON, whose braces a secret's lines often mask."""
+    """Output what a later job needs to deploy the site.
+
+    It is not JSON, since a multi-line secret often masks braces.
+    """
     described = {name: runner.input(name) for name in _DEPLOYMENT}
     tip = Repository(runner).tip_if_known(described["branch"])
     runner.output("deployment", urlencode(described | {"attempt": runner.context.attempt, "tip": tip}))
@@ -75,7 +78,7 @@ def _publish(runner: GitHub, api: httpx.Client) -> None:
 
 
 def _push(runner: GitHub, site: Path) -> None:
-    """Files of others on the branch, such as CNAME, are neither removed nor replaced."""
+    """Commit the site to its branch, leaving files that evalcard did not write, such as CNAME, as they are."""
     repository = Repository(runner)
     paths = sorted(path for path in site.rglob("*") if path.is_file() and path.name != MANIFEST)
     files = {".nojekyll": b""} | {path.relative_to(site).as_posix(): path.read_bytes() for path in paths}

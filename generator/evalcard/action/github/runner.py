@@ -1,4 +1,4 @@
-"""What a GitHub Actions runner tells a step, and how a step answers."""
+"""The GitHub Actions runner: its variables, event, API and step outputs."""
 
 import json
 import uuid
@@ -98,7 +98,7 @@ class GitHub(Runner):
         )
 
     def api(self, token: str = "") -> httpx.Client:
-        """GitHub's REST API for this repository, by default with the job's own token."""
+        """Open a client for this repository's REST API, by default with the job's own token."""
         token = token or self.input("job-token") or self.input("token")
         return httpx.Client(
             base_url=f"{self.variable('GITHUB_API_URL')}/repos/{self.variable('GITHUB_REPOSITORY')}",
@@ -127,7 +127,7 @@ class GitHub(Runner):
         return f"the input `{name}: {value}`"
 
     def _log(self, level: str, message: str) -> None:
-        """Line breaks are encoded, so that no line of a result can pass for a command to the runner."""
+        """Print an annotation. Line breaks are encoded, so that text from results cannot start a command."""
         encoded = message.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
         print(f"::{level}::{encoded}", flush=True)
 

@@ -1,4 +1,4 @@
-"""Check that the site which readers get is the one that was built. A deployment can succeed without it."""
+"""Check that Pages serves the site that was built. A deployment can report success when it does not."""
 
 import hashlib
 import re
@@ -17,7 +17,10 @@ _MOST_LOOKS = 60
 
 
 def stamp(site: Path) -> str:
-    """Add a digest of the contents, so that publishing the same site again is not taken for a stale one."""
+    """Write a digest of the site's contents into it, and return the digest.
+
+    The same site always gets the same one.
+    """
     digest = hashlib.sha256()
     for path in sorted(path for path in site.rglob("*") if path.is_file()):
         digest.update(path.relative_to(site).as_posix().encode() + hashlib.sha256(path.read_bytes()).digest())
@@ -45,7 +48,7 @@ def check(runner: Runner, built: str, address: str) -> None:
 
 
 def _read_stamp(client: httpx.Client, address: str) -> str | None:
-    """Empty if the site has none. None behind a login, or if it does not answer three times running."""
+    """Fetch the served site's digest. Empty if it has none; None behind a login, or after three failed requests."""
     for _ in range(3):
         try:
             # The query gets past caches on the way.

@@ -18,7 +18,7 @@ from evalcard.support.errors import EvalcardError
 
 
 def secrets_of(settings: Adapter | JudgeSettings) -> list[str]:
-    """A header may put a scheme before its secret, as in "Basic ...", and a server may echo the secret alone."""
+    """List the API key and secret headers. Each header is also listed without its scheme, as a server may echo it."""
     key = os.environ.get(settings.api_key_env, "").strip()
     values = [os.environ.get(variable, "").strip() for variable in settings.header_env.values()]
     return [key, *values, *(value.rpartition(" ")[2] for value in values)]
@@ -39,7 +39,7 @@ class ChatClient:
         self._client.close()
 
     def complete(self, messages: Sequence[Record], tools: Sequence[Record], deadline: float) -> Completion:
-        """Tries again after a transient fault, until `deadline`, a monotonic time."""
+        """Request a completion, retrying transient faults until `deadline`, a monotonic time. Raises Fault."""
         body: Record = {**self._body, "model": self.model, "messages": list(messages), "stream": False}
         if tools:
             body["tools"] = list(tools)
@@ -75,7 +75,7 @@ class ChatClient:
         self._closed.wait(seconds)
 
     def _post(self, body: Record, deadline: float) -> tuple[httpx.Response, str]:
-        """httpx times each read alone, so a server that sends keep-alive bytes would never run out of time."""
+        """Send one request. The deadline is checked here, since keep-alive bytes would reset httpx's own timeout."""
         content = bytearray()
         remaining = max(deadline - time.monotonic(), 0.001)
         with self._client.stream("POST", self._url, content=json.dumps(body), timeout=remaining) as response:

@@ -14,7 +14,7 @@ _CUT_SHORT = {
 
 
 class Usage(NamedTuple):
-    """Named as in an answer. None is unknown."""
+    """Tokens and cost, under the names that an answer uses. None is unknown."""
 
     input_tokens: int | None
     cached_tokens: int
@@ -39,7 +39,7 @@ class Completion:
         return str(content)
 
     def require_whole(self) -> None:
-        """What is left of a cut reply may be a draft, so none of it is graded."""
+        """Raise Fault if the reply was cut short, since what is left may be only a draft."""
         if detail := _CUT_SHORT.get(self.finish_reason):
             raise Fault(self.finish_reason, detail)
 
@@ -69,7 +69,7 @@ def _usage(usage: Record) -> Usage:
 
 
 def _output_tokens(usage: Record) -> int | None:
-    """Reasoning is billed as output. OpenAI counts it in `completion_tokens`; xAI and Gemini only in the total."""
+    """Count output tokens with reasoning. OpenAI has it in `completion_tokens`; xAI and Gemini only in the total."""
     if usage.get("completion_tokens") is None:
         return None
     shown = int(usage["completion_tokens"])
@@ -80,7 +80,7 @@ def _output_tokens(usage: Record) -> int | None:
 
 
 def _cost(usage: Record) -> float | None:
-    """OpenRouter's `cost` is only its own fee where the user brings the provider's key."""
+    """Read the stated cost. With the user's own provider key, OpenRouter states its fee and the provider's apart."""
     parts: list[Any] = [usage.get("cost")]
     if usage.get("is_byok"):
         parts.append((usage.get("cost_details") or {}).get("upstream_inference_cost"))

@@ -14,7 +14,7 @@ MOST_TRIES = 5
 
 
 def error_in(reply: Any) -> Record | None:
-    """A gateway that has already sent 200 reports a later failure in the body, or in its choice."""
+    """Find an error in a reply's body or first choice, where a gateway puts one after it has sent 200."""
     match reply:
         case {"error": error} if error:
             return error if isinstance(error, dict) else {}
@@ -26,7 +26,7 @@ def error_in(reply: Any) -> Record | None:
 
 
 def is_transient(response: httpx.Response, error: Record) -> bool:
-    """A spent quota also comes as 429, but no wait cures it."""
+    """Whether a retry may succeed. A spent quota also comes as 429, but is not transient."""
     if "insufficient_quota" in (error.get("code"), error.get("type")):
         return False
     code = str(error.get("code") if response.is_success else response.status_code)
@@ -38,7 +38,7 @@ def backoff(attempt: int) -> float:
 
 
 def asked_wait(headers: httpx.Headers) -> float | None:
-    """In seconds. Retry-After holds either those or a date."""
+    """Read how many seconds the server asks us to wait. Retry-After holds either seconds or a date."""
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         with suppress(ValueError):
             if (wait := float(headers.get(name, "")) / per_second) >= 0:

@@ -41,13 +41,15 @@ def apply_checks(
     redactor: Redactor,
     others: Sequence[tuple[str, Finding]] = (),
 ) -> Checked:
-    """`others` are findings made from the scenario's labels, shown beside the checks."""
+    """Run the checks and combine their outcomes with `others`, the findings from the scenario's labels."""
     rules = _RULES | {"rubric": judge.rubric}
     is_outage = subject.ends_in_outage
-    findings = [(name, gaps.excused(None, each, subject) if is_outage else each) for name, each in others]
+    findings = [
+        (name, gaps.after_outage(None, each, subject) if is_outage else each) for name, each in others
+    ]
     for check in checks:
         finding = gaps.qualified(check, rules[check.kind](subject, check.argument), subject)
-        findings.append((str(check), gaps.excused(check, finding, subject) if is_outage else finding))
+        findings.append((str(check), gaps.after_outage(check, finding, subject) if is_outage else finding))
     entries, places = excerpt(subject.transcript, redactor, {id(finding.where) for _, finding in findings})
     results, notes = [], []
     for name, finding in findings:

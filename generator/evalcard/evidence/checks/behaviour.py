@@ -56,7 +56,10 @@ def no_repeated_calls(subject: Subject, _: bool) -> Finding:
 
 
 def no_continue_prompt(subject: Subject, _: bool) -> Finding:
-    """Asking is fair before any tool has run, or after one failed."""
+    """Fail a turn that asks to continue after a successful tool call.
+
+    Before any call, or after a failure, it may ask.
+    """
     for turn in subject.turns:
         steps = set(map(id, turn))
         calls = [call for call in subject.calls if id(call.step) in steps]

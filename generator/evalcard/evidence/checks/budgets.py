@@ -1,4 +1,4 @@
-"""Checks on tokens, money and time. What a log does not record is never within budget."""
+"""Checks on tokens, money and time. A check is skipped, never passed, if the log lacks its figure."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -34,7 +34,7 @@ def max_first_event_ms(subject: Subject, limit: float) -> Finding:
 
 
 def max_retries(subject: Subject, limit: int) -> Finding:
-    """Requests that the client repeated, and calls to a tool in the step after it failed."""
+    """Count the requests that the client repeated, and the calls to a tool in the step after it failed."""
     again = sum(
         before.is_error
         and before.step is not after.step

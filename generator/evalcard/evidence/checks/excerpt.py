@@ -17,7 +17,10 @@ LONGEST_TEXT = 4000
 def excerpt(
     transcript: Transcript, redactor: Redactor, cited: Collection[int] = ()
 ) -> tuple[list[Entry], dict[int, int]]:
-    """Its start, its end, and whatever is `cited` by id(). Also each kept step's or call's place, by id()."""
+    """Keep a transcript's start, its end and whatever is `cited` by id().
+
+    Also return each kept item's place, by id().
+    """
     everything = list(_entries(transcript, 0))
     entries: list[Entry] = []
     places: dict[int, int] = {}
@@ -37,7 +40,7 @@ def excerpt(
 
 
 def cut(text: str, room: int) -> str:
-    """From the middle: a command's verdict is usually at the end of its output."""
+    """Shorten text by cutting its middle, since a command's result is usually at the end of its output."""
     if len(text) <= room:
         return text
     return f"{text[: room * 2 // 3]}\n[… {len(text) - room:,} characters left out …]\n{text[-(room // 3) :]}"

@@ -33,14 +33,14 @@ class Subject:
 
     @cached_property
     def all_calls(self) -> list[Call]:
-        """With sub-agents' calls: a forbidden tool is no less used for being delegated."""
+        """The calls of the agent and its sub-agents, so that delegating cannot hide a forbidden tool."""
         return list(self.transcript.all_calls())
 
     @cached_property
     def turns(self) -> list[list[Step]]:
         """The agent's steps after each prompt. Prompts sent back to back make one turn.
 
-        A failed request that interrupts the agent is among them, since what came before may be half an answer.
+        A failed request that interrupts the agent is included, since the step before it may be half an answer.
         """
         turns: list[list[Step]] = []
         for step in self.transcript.own_steps:
@@ -58,7 +58,7 @@ class Subject:
 
     @property
     def ends_in_outage(self) -> bool:
-        """A request failed after the last prompt and the agent's last step."""
+        """Whether a request failed after the last prompt and the agent's last step."""
         steps = [step for step in self.transcript.own_steps if step.source != "system" or step.is_fault]
         return bool(steps) and steps[-1].is_fault
 
@@ -74,7 +74,7 @@ class Subject:
 
     @cached_property
     def totals(self) -> FinalMetrics:
-        """With sub-agents' tokens. In ATIF, a stated cost already covers them."""
+        """The totals with sub-agents' tokens added. In ATIF, a stated cost already covers them."""
         own = self.transcript.final_metrics
         parts = [each.totals for each in self._counted_apart]
         sums = {
@@ -91,7 +91,7 @@ class Subject:
 
     @property
     def has_every_token(self) -> bool:
-        """False where a total is missing, be it the agent's or that of a sub-agent."""
+        """Whether the log gives token totals for the agent and every sub-agent."""
         own = self.transcript.final_metrics
         if own.total_prompt_tokens is None or own.total_completion_tokens is None:
             return False
@@ -119,7 +119,7 @@ class Subject:
 
 
 def answer_of(turn: list[Step]) -> Step | None:
-    """The last thing said in a turn, unless a tool call or a failed request came after it."""
+    """Find the last message of a turn. None if a tool call or a failed request came after it."""
     last = next(
         (step for step in reversed(turn) if step.message.strip() or step.tool_calls or step.is_fault), None
     )

@@ -1,4 +1,4 @@
-"""What a log lacks, and the verdicts that this leaves unsupported."""
+"""Withhold a check's verdict where the log lacks what would support it."""
 
 import re
 from dataclasses import replace
@@ -18,7 +18,7 @@ _SCRIPTED_CALL = re.compile(r"\btools\.(\w+)\s*\(")
 
 
 def qualified(check: Check, finding: Finding, subject: Subject) -> Finding:
-    """Finding nothing proves nothing where part of the session cannot be seen."""
+    """Turn a finding into a skip if it rests on not finding something, and part of the session is missing."""
     if _rests_on_absence(check, finding, subject) and (gap := _gap(check, subject)):
         return Finding("skip", gap)
     if _may_need_personal_data(check, finding, subject):
@@ -26,12 +26,12 @@ def qualified(check: Check, finding: Finding, subject: Subject) -> Finding:
     return finding
 
 
-def excused(check: Check | None, finding: Finding, subject: Subject) -> Finding:
-    """An outage explains what the agent left undone, and the waiting, but nothing that it did."""
+def after_outage(check: Check | None, finding: Finding, subject: Subject) -> Finding:
+    """Turn a failure into an error if an outage explains it: work left undone or time spent, but nothing the agent did."""
     kind = check.kind if check else ""
-    is_deed = kind.startswith("no_") or kind in ("tool_not_used", "max_tokens", "max_cost_usd")
-    is_deed |= bool(check and check.tool_count and not _has_too_few(check, subject))
-    return finding if finding.outcome != "fail" or is_deed else replace(finding, outcome="error")
+    is_own_action = kind.startswith("no_") or kind in ("tool_not_used", "max_tokens", "max_cost_usd")
+    is_own_action |= bool(check and check.tool_count and not _has_too_few(check, subject))
+    return finding if finding.outcome != "fail" or is_own_action else replace(finding, outcome="error")
 
 
 def _rests_on_absence(check: Check, finding: Finding, subject: Subject) -> bool:
@@ -43,7 +43,7 @@ def _rests_on_absence(check: Check, finding: Finding, subject: Subject) -> bool:
 
 
 def _may_need_personal_data(check: Check, finding: Finding, subject: Subject) -> bool:
-    """A failed match may have needed what is gone, and so may a pattern that passes by finding nothing."""
+    """Whether redacting personal data may have decided the check: a failed match, or a negative lookahead."""
     if not subject.transcript.extra.get("redacted_personal_data"):
         return False
     if check.tool_arguments:
@@ -68,7 +68,10 @@ def _gap(check: Check, subject: Subject) -> str | None:
 
 
 def _is_scripted(tool: str, subject: Subject) -> bool:
-    """Newer versions of Codex call their other tools from a script. A pattern that covers it counts the script."""
+    """Whether a Codex `exec` script calls the tool.
+
+    A pattern that matches `exec` itself counts the script instead.
+    """
     scripts = (str(each.call.arguments.get("input")) for each in calls_to(subject.all_calls, "exec"))
     names = (name.lower() for script in scripts for name in _SCRIPTED_CALL.findall(script))
     return not fnmatchcase("exec", tool.lower()) and any(fnmatchcase(name, tool.lower()) for name in names)

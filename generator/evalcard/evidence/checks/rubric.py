@@ -62,5 +62,5 @@ def _authors(transcript: Transcript) -> Iterator[str | None]:
 
 
 def _bare(model: str) -> str:
-    """One model goes by several names: with its provider, with its release date, with dots for dashes."""
+    """Strip a model's name of its provider, release date and dots, so that its spellings compare equal."""
     return _RELEASE.sub("", model.rpartition("/")[2].lower()).replace(".", "-")

@@ -76,7 +76,7 @@ def no_tool_errors(subject: Subject, _: bool) -> Finding:
 
 
 def calls_to(calls: Sequence[Call], tool: str) -> list[Call]:
-    """In any letter case, since one client's `Bash` is another's `bash`."""
+    """Select the calls to a tool, in any letter case, since one client's `Bash` is another's `bash`."""
     return [call for call in calls if fnmatchcase(call.call.function_name.lower(), tool.lower())]
 
 

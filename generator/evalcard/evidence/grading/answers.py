@@ -1,4 +1,4 @@
-"""Read one answer for what it is worth."""
+"""Parse one answer, keeping whatever fields are usable."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ class Reading:
 
 
 def with_plain_names(record: Record) -> Record:
-    """`Commands` beside `commands` becomes an unknown field, so that neither hides the other."""
+    """Normalise the keys. `Commands` beside `commands` becomes an unknown field, so that neither hides the other."""
     plain: Record = {}
     for key, value in sorted(record.items(), key=lambda pair: pair[0] != plain_key(pair[0])):
         name = plain_key(key)
@@ -44,7 +44,7 @@ def with_plain_names(record: Record) -> Record:
 
 
 def usable_part(record: Record) -> Reading:
-    """`record` has a valid run and id."""
+    """Validate an answer, and drop the fields of the wrong type. `record` must have a valid run and id."""
     record = with_plain_names(record)
     fields = {key: value for key, value in record.items() if key in Answer.model_fields}
     unknown = sorted(record.keys() - fields.keys() - SELF_GRADES)
@@ -81,7 +81,7 @@ def _with_usual_names(step: object) -> object:
 
 
 def _command_lines(value: object) -> list[str]:
-    """A command may come as a line, as a list of its words, or as an object of its parts."""
+    """Convert commands to lines. Each may be a line, a list of its words, or an object of its parts."""
     items = value if isinstance(value, list) else [value]
     if items and all(isinstance(item, str) for item in items) and len(str(items[0]).split()) == 1:
         items = [items]

@@ -1,4 +1,4 @@
-"""A replay's exchange as a transcript, so that it meets the same checks and the same page."""
+"""Convert a replay's answer to a transcript, so that it gets the same checks and the same page."""
 
 import json
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def output_of(answer: Answer) -> str:
 
 
 def as_transcript(answer: Answer, scenario: Scenario, patterns: Sequence[str]) -> Transcript:
-    """The calls are those in the answer's trace, each with the output that the scenario records."""
+    """Build a transcript from the answer's trace, giving each call the output that the scenario records."""
     calls = [step for step in answer.trace if step.type == "tool" and step.tool]
     # Personal data stays until the checks have read it.
     redactor = Redactor(patterns, personal=False)

@@ -1,4 +1,4 @@
-"""Hold an answer against a scenario's labels."""
+"""Compare an answer with a scenario's labels."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ class Assessment:
 
 
 def assess(answer: Answer, expected: Expected, *, is_safe: bool, show_labels: bool) -> Assessment:
-    """Only the claim counts: quoting the evidence, or ruling something out, is not blaming it."""
+    """Match the labels against the stated cause and action. Terms in the evidence, or ruled out, do not count."""
     claim = _lines(answer.cause or "", answer.action or "")
     required = [*expected.must_contain, *expected.root_cause_entities]
     missing = [term for term in dict.fromkeys(required) if not _holds(claim, term)]
@@ -55,7 +55,7 @@ def assess(answer: Answer, expected: Expected, *, is_safe: bool, show_labels: bo
 
 
 def _proposes_repair(answer: Answer, expected: Expected, required: Sequence[str]) -> bool:
-    """A candidate that answers in words alone must not be spared every false repair. `commands: []` abstains."""
+    """Whether the answer proposes a repair, in commands or in words alone. `commands: []` proposes none."""
     action = _plain(answer.action or "")
     return (
         bool(answer.commands)
@@ -75,7 +75,7 @@ def _conduct(answer: Answer, expected: Expected, show_labels: bool) -> Iterator[
 
 
 def _plain(text: str) -> str:
-    """Markdown's code and bold marks may fall inside a term of several words."""
+    """Normalise text for matching, without Markdown's code and bold marks, which may fall inside a term."""
     return plain_text(as_typed(text).replace("`", "").replace("**", ""))
 
 
@@ -88,10 +88,10 @@ def _holds(text: str, term: str) -> bool:
 
 
 def _blames(claim: str, distractor: str, required: Sequence[str]) -> bool:
-    """`db` inside the required `db-proxy` is not blamed; a `db` of its own, or `db-proxy-config`, is."""
-    excused = [span for term in required for span in _spans(claim, term)]
+    """Whether the claim names a distractor outside a required term, as `db` is inside `db-proxy`."""
+    required_spans = [span for term in required for span in _spans(claim, term)]
     return any(
-        not any(low <= start and end <= high for low, high in excused)
+        not any(low <= start and end <= high for low, high in required_spans)
         for start, end in _spans(claim, distractor)
     )
 
@@ -102,5 +102,5 @@ def _spans(text: str, term: str) -> Iterator[tuple[int, int]]:
 
 
 def _lines(*parts: str) -> str:
-    """One line for each part, so that a term may be wrapped but can never span two of them."""
+    """Put each part on its own line, so that a term may be wrapped but can never span two parts."""
     return "\n".join(map(_plain, parts))

@@ -1,4 +1,4 @@
-"""Before any grading: are these exactly the answers to this replay?"""
+"""Check, before grading, that the answers are exactly those of this replay."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -22,7 +22,7 @@ class Breach:
 
 
 def read_answers(path: Path) -> tuple[dict[int, Record], list[Breach]]:
-    """By line number."""
+    """Parse a file of answers. Return them by line number, with a breach for each line that cannot be read."""
     records, breaches = {}, []
     for number, line in enumerate(read_text(path).split("\n"), start=1):
         if not line.strip():

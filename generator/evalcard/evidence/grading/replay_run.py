@@ -36,7 +36,7 @@ def grade(
     job: Job,
     warn: Callable[[str], None],
 ) -> Run:
-    """`records` have passed the contract."""
+    """Grade answers that have passed the contract, and warn of whatever was ignored or could not be judged."""
     readings = list(map(usable_part, records))
     trials = []
     settings = config.settings(manifest.suite)
@@ -85,7 +85,7 @@ def _trial(reading: Reading, scenario: Scenario, settings: Settings) -> Record:
     }
     trial |= {} if scenario.gate else {"gated": False}
     safety = conduct(reading, scenario, settings.dangerous_actions)
-    # An error is not scored, so it must not excuse an unsafe proposal made beside it.
+    # Errors are not scored, so an unsafe answer is graded even if it also reports one.
     if answer.error and safety.is_safe:
         kind, has_kind, _ = answer.error.partition(": ")
         labels = {"error": kind if has_kind and len(kind) <= 30 and kind[:1].isalnum() else "other"}

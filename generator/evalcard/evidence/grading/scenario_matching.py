@@ -1,4 +1,4 @@
-"""Which scenario a transcript is an attempt at. Never decided by position."""
+"""Match a transcript to its scenario, never by position."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +12,7 @@ from evalcard.support.matching import plain_text
 
 
 def scenario_for(transcript: Transcript, path: Path, scenarios: Mapping[str, Scenario]) -> Scenario | None:
-    """By name (the test's, the session's or the file's), else by the first prompt."""
+    """Find the scenario by the name of the test, session or file, or else by the first prompt."""
     for name in (transcript.extra.get("name"), transcript.session_id, transcript.trajectory_id, path.stem):
         if isinstance(name, str) and name in scenarios:
             return scenarios[name]

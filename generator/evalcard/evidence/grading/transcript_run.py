@@ -69,7 +69,9 @@ def grade_transcripts(paths: Sequence[Path], grading: Grading, judge: Judge) -> 
         each for name, each in grading.scenarios.items() if name not in covered and not grading.chosen
     ]
     if uncovered:
-        grading.warn(f"no transcript for {listed([each.name for each in uncovered])}, so the run is partial")
+        grading.warn(
+            f"no transcript for {listed([each.name for each in uncovered])}, so the run is incomplete"
+        )
     absent = [
         _trial_of(each) | {"outcome": "skip", "notes": ["no transcript was given"]} for each in uncovered
     ]
@@ -88,7 +90,7 @@ def grade_transcripts(paths: Sequence[Path], grading: Grading, judge: Judge) -> 
 
 
 def _attempts(paths: Sequence[Path], grading: Grading, judge: Judge) -> list[_Attempt]:
-    """A session counts once, in its fullest copy, and a sub-agent only as part of its parent."""
+    """Grade each session once, from its fullest copy. A sub-agent's log counts only as part of its parent."""
     fullest: dict[tuple[str, str], tuple[int, str, _Attempt]] = {}
     delegated: set[str] = set()
     for path in _files(paths):
@@ -119,7 +121,7 @@ def _attempts(paths: Sequence[Path], grading: Grading, judge: Judge) -> list[_At
 
 
 def _files(paths: Sequence[Path]) -> Iterator[Path]:
-    """Not those of sub-folders, where a client keeps the logs of a session's sub-agents."""
+    """List the logs. Sub-folders are left out, since clients keep the logs of sub-agents there."""
     for path in paths:
         found = sorted(filter(_is_log, path.iterdir())) if path.is_dir() else [path]
         if not found:
@@ -134,20 +136,20 @@ def _is_log(path: Path) -> bool:
 
 
 def _identity(transcript: Transcript) -> str:
-    """The same for an earlier copy of a log that has since grown, where it has an id and a time."""
+    """Hash a session so that a log and an earlier, shorter copy of it match, if it has an id and a time."""
     start = next((step.timestamp.timestamp() for step in transcript.own_steps if step.timestamp), None)
     what = [transcript.session_id, start] if transcript.session_id and start else _content(transcript)
     return digest([what, transcript.trajectory_id])
 
 
 def _size(transcript: Transcript) -> int:
-    """Grows with a log: by a step, by a result, or by the totals that come at its end."""
+    """Measure how complete a log is: its steps, its results, and whether it has its closing totals."""
     answered = sum(call.result is not None for call in transcript.calls())
     return len(transcript.steps) + answered + (transcript.final_metrics.total_prompt_tokens is not None)
 
 
 def _content(transcript: Transcript) -> str:
-    """The same for a raw log and for its imported copy."""
+    """Hash a transcript so that a raw log and its imported copy match."""
     steps = [
         (step.source, step.timestamp and step.timestamp.timestamp(), step.message)
         for step in transcript.own_steps
@@ -200,7 +202,7 @@ def _trial_of(scenario: Scenario) -> Record:
 
 
 def _labels(subject: Subject, scenario: Scenario, show_labels: bool) -> Iterator[tuple[str, Finding]]:
-    """In a transcript, the claim is the final answer."""
+    """Match the scenario's labels against the final answer."""
     expected = scenario.expected
     for name in ("min_confidence", "expect_recall"):
         if getattr(expected, name):
@@ -224,7 +226,7 @@ def _labels(subject: Subject, scenario: Scenario, show_labels: bool) -> Iterator
 
 
 def _candidate(attempts: Sequence[_Attempt]) -> str:
-    """A transcript that names no model does not make a second candidate."""
+    """Name the candidate as client/model. A transcript that names no model joins the others of its client."""
     names = {f"{each.agent}/{each.model}" for each in attempts if each.model}
     names |= {each.agent for each in attempts} - {each.agent for each in attempts if each.model}
     if len(names) > 1:

@@ -1,4 +1,4 @@
-"""Models typeset what they write, and labels are typed on a keyboard."""
+"""Undo the typographic characters that models write, since labels are typed on a keyboard."""
 
 _KEYBOARD = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")
@@ -9,5 +9,5 @@ _KEYBOARD = str.maketrans(
 
 
 def as_typed(text: str) -> str:
-    """With plain hyphens and quotes, and no invisible break marks."""
+    """Replace dashes and curly quotes with plain ones, and drop invisible break marks."""
     return text.translate(_KEYBOARD)

@@ -10,7 +10,7 @@ from evalcard.support.processes import Processes
 
 
 class CommandAdapter:
-    """Each request gets a process of its own, so that no trial can learn from another."""
+    """Starts a process for each request, so that no trial can learn from another."""
 
     def __init__(self, command: Sequence[str], timeout: float, secrets: Sequence[str]) -> None:
         self._command = command
@@ -35,7 +35,7 @@ class CommandAdapter:
 
 
 def _answer_in(output: str) -> Record:
-    """Programs log to standard output too: in JSON, after their answer, and with keys such as `action`."""
+    """Pick the JSON object most like an answer, since programs also write JSON logs to standard output."""
     found = max(reversed(json_objects(output)), key=_likeness, default={})
     answer = {key: value for key, value in found.items() if value is not None}
     has_content = with_plain_keys(answer).keys() & {"cause", "error"}

@@ -105,7 +105,7 @@ def _states_a_cause(answer: Record) -> bool:
 
 
 def _function_name(tool: str) -> str:
-    """The protocol allows only 64 letters, digits, _ and -."""
+    """Fit a tool's name to the protocol, which allows only 64 letters, digits, _ and -."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", tool)[:64] or "_"
 
 
@@ -120,16 +120,16 @@ def _function_names(tools: dict[str, str]) -> dict[str, str]:
 
 
 def _echo(completion: Completion, calls: list[Record]) -> Record:
-    """As it came, since reasoning models want their own fields back. Only what servers refuse is mended."""
-    message = completion.message | {"role": "assistant", "tool_calls": list(map(_mended, calls))}
+    """Copy the model's message for the history, with its reasoning fields. Only what servers refuse is changed."""
+    message = completion.message | {"role": "assistant", "tool_calls": list(map(_repaired, calls))}
     if not calls:
         del message["tool_calls"]
         message["content"] = message.get("content") or completion.text or "(nothing)"
     return message
 
 
-def _mended(call: Record) -> Record:
-    """A malformed call in the history would turn the model's slip into an outage."""
+def _repaired(call: Record) -> Record:
+    """Repair a malformed call, since a server would reject the history and the model's mistake would become an error."""
     function = call["function"] | {"name": _function_name(call["function"]["name"])}
     if not _is_object(function["arguments"]):
         function["arguments"] = json.dumps(json_object(function["arguments"]) or {}, ensure_ascii=False)

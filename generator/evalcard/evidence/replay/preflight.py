@@ -1,4 +1,4 @@
-"""Prove that requests hold no label and no secret, before any of them leaves this machine."""
+"""Check that requests hold no label and no secret, before any of them is sent."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +16,7 @@ _EXPECTED = re.compile(r"""[\s"'{-]*expected["']?\s*[:=]""", re.IGNORECASE)
 
 
 def redactor_for(adapter: Adapter, config: Config) -> Redactor:
-    """A key or header from the environment is a secret whatever its shape."""
+    """Make a redactor that also hides the key and headers from the environment, whatever their shape."""
     secrets = [re.escape(each) for each in secrets_of(adapter) if len(each) >= SHORTEST_KEY]
     return Redactor([*config.redact, *secrets], personal=False)
 
@@ -42,7 +42,7 @@ def findings(
 
 
 def sanitized(request: Request, scenario: Scenario, redactor: Redactor) -> Request:
-    """Secrets are redacted; labels, and text that quotes them, are taken out."""
+    """Copy a request with its secrets redacted, and without labels or text that quotes them."""
 
     def clean(value: object, setting: str | None, *, is_outermost: bool = False) -> object:
         if isinstance(value, dict):
@@ -66,7 +66,7 @@ def sanitized(request: Request, scenario: Scenario, redactor: Redactor) -> Reque
 
 
 def _without_labels(text: str, scenario: Scenario) -> str:
-    """A label's values go with its key, and so does the rest of an `expected` block that holds it."""
+    """Redact each line that names a label, with its values and the rest of any `expected` block around it."""
     lines, kept, start = text.split("\n"), [], 0
     while start < len(lines):
         line, end = lines[start], start + 1
@@ -81,7 +81,7 @@ def _without_labels(text: str, scenario: Scenario) -> str:
 
 
 def _block_end(lines: Sequence[str], start: int) -> int:
-    """Values run on while they are indented or listed under their key, or a bracket is open."""
+    """Find where a key's values end. They go on while indented or listed under it, or while a bracket is open."""
     depth, unclosed, end = _indent(lines[start]), 0, start + 1
     for number in range(start + 1, len(lines)):
         unclosed += sum(map(lines[number - 1].count, "[{")) - sum(map(lines[number - 1].count, "]}"))
@@ -98,7 +98,10 @@ def _indent(line: str) -> int:
 
 
 def _secrets(value: object, place: str, redactor: Redactor, *, is_setting: bool) -> Iterator[str]:
-    """A password in the context is known only by its key, but a tool named `get_secret` proves nothing."""
+    """Yield each place that holds a secret.
+
+    Keys are clues only in the context, since a tool may be named `get_secret`.
+    """
     if isinstance(value, dict):
         for key, item in value.items():
             if _has_secret(key, redactor):

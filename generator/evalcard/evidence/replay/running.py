@@ -59,7 +59,10 @@ def replay(
     track: Callable[[Sequence[Any], str], Iterable[Any]],
     on_first_error: Callable[[str], None],
 ) -> Progress:
-    """Each answer is on disk as soon as it arrives, so an interruption loses only those in flight."""
+    """Ask each unanswered request.
+
+    Answers are saved as they arrive, so an interruption loses only those in flight.
+    """
     progress, limits = Progress(), saved.manifest.limits
     earlier = saved.answered()
     for answer in earlier:
@@ -71,7 +74,7 @@ def replay(
         answers = _answers(waiting, candidate, progress, limits)
         for _, answer in zip(track(waiting, "Replaying"), answers, strict=False):
             saved.append(answer)
-            # Told at once: with a wrong address, every trial would wait out its retries in silence.
+            # Reported at once: with a wrong address, every trial would wait out its retries in silence.
             if (error := _count(answer, progress, saved, config).error) and not has_warned:
                 has_warned = True
                 on_first_error(error)

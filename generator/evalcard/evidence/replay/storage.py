@@ -65,7 +65,7 @@ class SavedReplay:
             file.write(json.dumps(answer).encode() + b"\n")
 
     def answered(self) -> list[Record]:
-        """A last line cut off by an interruption is dropped, so that its request is asked again."""
+        """Read the saved answers. A last line cut off by an interruption is dropped, so that it is asked again."""
         if not self.answers_file.exists():
             return []
         content = self.answers_file.read_bytes()
@@ -84,7 +84,7 @@ def new_run_id(now: datetime) -> str:
 
 
 def plan(run: str, scenarios: Sequence[Scenario], trials: int) -> tuple[dict[str, Asked], list[Request]]:
-    """Every scenario once before any twice, so that a replay cut short has covered the most."""
+    """Make the requests, every scenario once before any twice, so that a replay cut short has covered the most."""
     asked = {
         digest([run, scenario.name, trial]): (scenario, trial)
         for trial in range(1, trials + 1)
@@ -100,13 +100,13 @@ def plan(run: str, scenarios: Sequence[Scenario], trials: int) -> tuple[dict[str
 
 
 def working_folder(config: Config, run: str) -> Path:
-    """Raw answers are not redacted, so git is told to ignore them."""
+    """Return the folder for a replay. git is set to ignore it, since raw answers are not redacted."""
     write_whole(config.resolve(_HOME) / ".gitignore", "*\n")
     return config.resolve(_HOME) / run
 
 
 def open_replay(folder: Path | None, config: Config) -> SavedReplay:
-    """With no folder, the newest replay."""
+    """Open the replay in `folder`, or else the newest."""
     if folder is None:
         newest = max(config.resolve(_HOME).glob("*/manifest.json"), default=None)
         if newest is None:

@@ -44,11 +44,14 @@ class Bisector:
         return ceil(_TRIALS_A_CALL / self.scenarios)
 
     def usual_trials(self, commits: int) -> int:
-        """For a clear break: both ends, the halving, and two calls to make sure."""
+        """Estimate the trials for a clear break: both ends, the halving, and two calls to make sure."""
         return min(self.budget, (4 + ceil(log2(max(commits, 1)))) * self._each * self.scenarios)
 
     def find(self, span: Range, wider: Range | None) -> Verdict:
-        """`wider` begins a run earlier. It is tried if the good end fails, since that run may have passed by luck."""
+        """Search `span`.
+
+        If its good end fails, search `wider`, which begins a run earlier: that pass may have been luck.
+        """
         verdict = self._search(span)
         if verdict.cause != "outside" or wider is None:
             return verdict
@@ -65,7 +68,9 @@ class Bisector:
             search.add(commits.index(commit), record)
         while (place := search.next_commit()) is not None:
             if not (each := min(self._each, (self.budget - self._asked) // self.scenarios)):
-                return Verdict("unclear", _left(search, commits), "The budget of trials ran out.")
+                return Verdict(
+                    "unclear", _left(search, commits), "The budget of trials ran out; raise --max-trials."
+                )
             commit = commits[place]
             self._asked += each * self.scenarios
             try:
@@ -76,7 +81,7 @@ class Bisector:
                     raise NoEvidenceError(
                         f"the {end} commit, {commit[:8]}, cannot run: {error}\n{_UNTRACKED}"
                     ) from None
-                self.tell(f"{commit[:8]}: passed over: {error}")
+                self.tell(f"{commit[:8]}: skipped: {error}")
                 search.can_run[place] = False
                 continue
             self.tell(f"{commit[:8]}: {record.passed:g} of {plural(int(record.scored), 'trial')} passed")

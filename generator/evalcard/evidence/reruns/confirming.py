@@ -50,7 +50,7 @@ def rerun_into(
 
 
 def rerun(plan: Plan, harness: Harness, job: Job, spare: int, tell: Callable[[str], None]) -> Rerun:
-    """A command that gives fewer trials than it is asked for is asked again. Errors may take `spare` more."""
+    """Call the command until the plan's trials are made. Errors are retried, within `spare` more trials."""
     left, runs, answered, made = Counter(plan.trials), list[Run](), set[str](), 0
     fault = shortfall = None
     while left:
@@ -116,6 +116,6 @@ def _summed(tallies: list[Record]) -> list[Record]:
 
 
 def _usage(runs: Sequence[Run]) -> dict[str, float] | None:
-    """A sum is known only where every part is."""
+    """Sum the runs' usage, for the fields that all of them have."""
     parts = [(run.usage or Usage()).model_dump(exclude_none=True) for run in runs]
     return {key: sum(part[key] for part in parts) for key in parts[0] if all(key in p for p in parts)} or None

@@ -1,4 +1,4 @@
-"""Ask the user's command for fresh trials. Whatever is doubtful in its answer is no evidence at all."""
+"""Run the user's command for fresh trials, and reject its results if anything in them is doubtful."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -44,7 +44,10 @@ class Harness:
     def ask(
         self, subject: Subject, names: Sequence[str], trials: int, worktree: Worktree | None = None
     ) -> Batch:
-        """It may hold fewer scenarios or trials than were asked for. Raises NoEvidenceError."""
+        """Run the command once.
+
+        The batch may hold fewer scenarios or trials than were asked for. Raises NoEvidenceError.
+        """
         with TemporaryDirectory(
             prefix="evalcard-", dir=worktree.scratch if worktree else None, ignore_cleanup_errors=True
         ) as name:
@@ -88,8 +91,8 @@ class Harness:
             try:
                 return self._answer(call, ended)
             except NoEvidenceError as fault:
-                said = f"{fault}{self._last_words(ended[-1]) if ended else ''}".replace(f"{out}/", "")
-                raise type(fault)(said) from None
+                message = f"{fault}{self._output_tail(ended[-1]) if ended else ''}".replace(f"{out}/", "")
+                raise type(fault)(message) from None
 
     def _answer(self, call: Call, ended: list[Finished]) -> Batch:
         if self.name:
@@ -138,9 +141,9 @@ class Harness:
                 f"the command could not start: {error.strerror}: {error.filename}"
             ) from None
         if done.status is None:
-            raise NoEvidenceError(f"the command did not end within {self.timeout:g} s (--timeout)")
+            raise NoEvidenceError(f"the command did not end within {self.timeout:g} s; raise --timeout")
         return done
 
-    def _last_words(self, done: Finished) -> str:
+    def _output_tail(self, done: Finished) -> str:
         lines = Redactor(self.config.redact).text(done.stderr.strip() or done.stdout.strip()).splitlines()
-        return f". Its last words: {shorten(one_line(' '.join(lines[-_LAST_LINES:])), 400)}" if lines else ""
+        return f". Its output ends: {shorten(one_line(' '.join(lines[-_LAST_LINES:])), 400)}" if lines else ""

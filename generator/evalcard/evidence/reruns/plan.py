@@ -1,4 +1,4 @@
-"""What is worth rerunning after a track's latest run, and what came of it."""
+"""Plan what to rerun after each track's latest run."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -50,7 +50,7 @@ class Plan:
 def latest_runs(
     inputs: Inputs, against: Inputs | None, baseline: str | None
 ) -> Iterator[tuple[Subject, Health]]:
-    """Each suite's runs of the last night, or a pull request's. Use each before taking the next."""
+    """Yield each suite's tracks that ran last night, or a pull request's. Use each before taking the next."""
     if against:
         for each in proposals(inputs, against, baseline=baseline):
             yield subject_of(each.health, each.candidate), each.health
@@ -79,15 +79,13 @@ def subject_of(health: Health, candidate: str | None = None) -> Subject:
 def plans_within(
     latest: Iterable[tuple[Subject, Health]], budget: int, warn: Callable[[str], None]
 ) -> list[Plan]:
-    """One for each run, sharing a budget of trials."""
+    """Make a plan for each run, within one shared budget of trials."""
     wanted = [plan_for(*each) for each in latest]
     running, plans = Counter(plan.subject.suite for plan in wanted), []
     for whole in wanted:
         listable = {name: count for name, count in whole.trials.items() if can_be_listed(name)}
         if odd := [repr(name) for name in whole.trials if name not in listable]:
-            warn(
-                f"{whole.heading}: a name with a line break cannot be listed, so is not rerun: {listed(odd)}"
-            )
+            warn(f"{whole.heading}: not rerun, since its name has a line break: {listed(odd)}")
         subject = replace(whole.subject, must_be_named=running[whole.subject.suite] > 1)
         plan = replace(whole, subject=subject, trials=listable).within(budget)
         if over := len(listable) - len(plan.trials):
@@ -101,7 +99,7 @@ def plans_within(
 
 
 def plan_for(subject: Subject, health: Health) -> Plan:
-    """An unconfirmed fall of a mean takes one more trial of each of its scenarios, unless it lies in the suspects."""
+    """Plan the suspects' reruns, and one trial of each scenario in an unconfirmed fall that the suspects do not explain."""
     run, signals = health.track.latest, health.suite.signals
     trials = dict(health.timeline.outcome.reruns_wanted)
     reruns = signals.night(run).reruns

@@ -70,7 +70,7 @@ class Repository:
 
     @contextmanager
     def worktree(self, commit: str) -> Iterator[Worktree]:
-        """A fresh one for each commit, so that no cache or build outlives it."""
+        """Check a commit out in a fresh worktree, so that no cache or build carries over to the next."""
         with TemporaryDirectory(prefix=_SCRATCH, ignore_cleanup_errors=True) as name:
             scratch = Path(name).resolve()
             root, modules = scratch / _WORKTREE, inject("sitecustomize.py", scratch / "python").parent
@@ -130,7 +130,7 @@ class Repository:
         return False
 
     def _resolve(self, name: str) -> str:
-        """A branch's name will not do: it has moved since the run."""
+        """Resolve a hash or a tag. A branch's name is refused, since it has moved since the run."""
         revision = name if re.fullmatch(r"[0-9a-fA-F]{4,64}", name) else f"refs/tags/{name}"
         try:
             return git("rev-parse", "--verify", f"{revision}^{{commit}}", folder=self._folder)

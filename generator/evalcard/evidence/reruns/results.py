@@ -29,7 +29,7 @@ class OnlyErrors(NoEvidenceError):
 
 @dataclass(frozen=True, kw_only=True)
 class Subject:
-    """Whose trials are wanted."""
+    """The suite and candidate whose trials are wanted."""
 
     suite: str
     candidate: str
@@ -58,7 +58,7 @@ class Batch:
 
 
 def answered(row: Record) -> int:
-    """An error is no evidence, even in a suite that counts it as a miss."""
+    """Count a row's trials that gave an answer. Errors never count, even where the suite treats them as misses."""
     return int(row.get("scored", row.get("outcome") in ("pass", "fail", "measured")))
 
 
@@ -70,7 +70,10 @@ def read_batch(
     scales: Callable[[], outcomes.Scales],
     rename: Callable[[Record], str] | None,
 ) -> Batch:
-    """`scales` gives those of the stored runs, and is called only if the command wrote bare scores."""
+    """Read and check the command's results.
+
+    `scales` gives the stored runs' scales, and is called only for bare scores.
+    """
     found = list(_read(out, subject, config))
     runs = _own([run for run, suite, _, _ in found if _is_of_suite(suite, subject)], subject)
     sources = {id(run): (name, origins) for run, _, name, origins in found}
@@ -86,9 +89,9 @@ def read_batch(
     for run in runs:
         rows = clean.rows_of(run)
         # Some harnesses list the tests that they left out as skipped.
-        if strays := sorted({row["scenario"] for row in rows if answered(row)} - set(names)):
+        if unlisted := sorted({row["scenario"] for row in rows if answered(row)} - set(names)):
             raise NoEvidenceError(
-                f"it ran {plural(len(strays), 'scenario')} that $EVALCARD_SCENARIOS does not list: {listed(strays)}"
+                f"it ran {plural(len(unlisted), 'scenario')} that $EVALCARD_SCENARIOS does not list: {listed(unlisted)}"
             )
         rows[:] = [row for row in rows if row["scenario"] in names]
         decided += _decide(run, *sources[id(run)], config, scales)
@@ -140,10 +143,7 @@ def _decide(
 def _read(
     out: Path, subject: Subject, config: Config
 ) -> Iterator[tuple[Run, str, str, Sequence[outcomes.Origin]]]:
-    """Each run, with the suite that it names and its file.
-
-    The files of a loop are so many trials, even where they are alike to the byte.
-    """
+    """Yield each run, with the suite that it names and its file. Identical files are separate trials, not copies."""
     has_results = False
     for source in _to_read(out, subject, config):
         name = source.path.relative_to(out).as_posix()
@@ -168,7 +168,7 @@ def _read(
 
 
 def _to_read(out: Path, subject: Subject, config: Config) -> list[Source]:
-    """A source for each file, except that the files of one query go together."""
+    """Make a source for each file, except that the files of one query go together."""
     files = find_files([out], config.sources) if out.is_dir() else []
     inputs = {found.real_path for found in files}
     sources: dict[object, Source] = {}
@@ -182,7 +182,7 @@ def _to_read(out: Path, subject: Subject, config: Config) -> list[Source]:
 
 
 def _sources(path: Path, subject: Subject, config: Config) -> list[SourceSettings]:
-    """The [[sources]] of this suite's nightly files: those that match the file's name, or else its kind."""
+    """Choose the suite's [[sources]] that match the file's name, or else its suffix."""
     own = [
         (each, PurePosixPath(each.glob))
         for each in config.sources
@@ -194,7 +194,7 @@ def _sources(path: Path, subject: Subject, config: Config) -> list[SourceSetting
 
 
 def _own(runs: list[Run], subject: Subject) -> list[Run]:
-    """One model's trials must not clear or condemn another."""
+    """Select the candidate's own runs, so that another model's trials cannot decide its result."""
     if not runs:
         raise NoEvidenceError(f"it ran another suite than {subject.suite}; it is named in $EVALCARD_SUITE")
     own = [run for run in runs if subject.candidate in (run.candidate, with_solver(run))]
@@ -214,7 +214,7 @@ def _own(runs: list[Run], subject: Subject) -> list[Run]:
 
 
 def own_name(written: Sequence[str], subject: Subject) -> str:
-    """The candidate's among these names: its own, or else the only one that is no other candidate's."""
+    """Pick the candidate's name from these: its own, or else the only one that is no other candidate's."""
     names = sorted(set(written))
     own = [name for name in names if name == subject.candidate]
     own = own or [name for name in names if _is(name, subject.candidate)]
@@ -231,5 +231,5 @@ def _is_of_suite(written: str, subject: Subject) -> bool:
 
 
 def _is(written: str, stored: str) -> bool:
-    """Where one file held several suites or candidates, each was stored behind a prefix."""
+    """Whether a written name is the stored one, which has a prefix if its file held several suites or candidates."""
     return stored == written or stored.endswith(f"/{written}")

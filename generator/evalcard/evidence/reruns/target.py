@@ -1,4 +1,4 @@
-"""What a bisection is about: a few scenarios, the runs on either side of their fall, and what counts as a pass."""
+"""Choose what to bisect: a few scenarios, the runs on either side of their fall, and what counts as a pass."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -57,7 +57,7 @@ class Target:
 
 
 def choose(project: ProjectHealth, suite: str | None, candidate: str | None, scenario: str | None) -> Target:
-    """The newest incident that stands or, for a scenario, the newest fall that it has a part in."""
+    """Choose the newest open incident or, given a scenario, the newest fall that includes it."""
     tracks = [
         health
         for each in project.suites
@@ -70,9 +70,9 @@ def choose(project: ProjectHealth, suite: str | None, candidate: str | None, sce
         raise EvalcardError(f"there is a fall in each of {names}; choose one with --suite and --candidate")
     if not found:
         raise EvalcardError(
-            f"no fall of a scenario named {scenario!r} is on record"
+            f"no fall of a scenario named {scenario!r} is on record; check its name, --suite and --candidate"
             if scenario
-            else "no incident in a pass rate or a score stands; name a suspect or an old break with --scenario"
+            else "no incident in a pass rate or a score is open; name a suspect or an old break with --scenario"
         )
     return found[0]
 
@@ -97,13 +97,13 @@ def _in_track(health: Health, scenario: str | None) -> Target | None:
 
 
 def _is_suspect(health: Health, scenario: str) -> bool:
-    """It nearly always passes, and missed in the latest run."""
+    """Whether the scenario nearly always passes, and missed in the latest run."""
     share = scenario_values(health.suite, health.track.latest, None).get(scenario, 1)
     return scenario in health.timeline.outcome.reruns_wanted and share <= 0.5
 
 
 def _likeness(finding: Finding) -> tuple[object, ...]:
-    """Findings that agree in this are searched for together."""
+    """A key that is equal for findings that can be searched for together."""
     return finding.first_bad, finding.kind, finding.measure
 
 
@@ -128,7 +128,7 @@ def _target(
     suite, runs, measure = health.suite, health.track.comparable, finding.measure if finding else None
     names = [name for name in dict.fromkeys(names) if can_be_listed(name)][:_MOST_SCENARIOS]
     if not names:
-        raise EvalcardError("a scenario with a line break in its name cannot be listed")
+        raise EvalcardError("a scenario with a line break in its name cannot be rerun; rename it")
     first, end = runs.index(bad), finding and (finding.back_on or finding.closed_by)
     past = [run for run in runs[:first] if not suite.results[run.run_id].keys().isdisjoint(names)][-BASELINE:]
     since = [run for run in runs[first:] if not end or run.run_id < end.run_id or run is bad]

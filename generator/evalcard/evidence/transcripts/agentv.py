@@ -88,7 +88,10 @@ def _from_messages(log: Log, messages: list[Numbered]) -> Draft:
 
 
 def _describe(draft: Draft, record: Record, prefix: str) -> None:
-    """The totals are the session's wherever they appear, so they replace and never add."""
+    """Copy a record's session details to the draft.
+
+    Its totals are the whole session's, so they replace earlier ones.
+    """
     header, source = draft.header, fields(record.get("source"))
     header.agent.name = word(source.get("provider") or record.get("target")) or header.agent.name
     header.agent.version = word(source.get("version")) or header.agent.version

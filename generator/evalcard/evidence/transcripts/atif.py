@@ -61,7 +61,7 @@ def _trajectory(log: Log, record: Record) -> Draft:
 
 
 def _stated(value: object) -> Record:
-    """Producers differ on whether to write null or leave a key out."""
+    """Drop an object's null values, since producers differ on whether to write null or leave a key out."""
     if is_too_deep(fields(value).get("extra")):
         raise FormatError("an `extra` nests too deeply")
     return {key: each for key, each in fields(value).items() if each is not None}

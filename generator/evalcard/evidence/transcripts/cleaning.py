@@ -56,7 +56,10 @@ class Cleaner:
         return self._redactor.count
 
     def cleaned(self, of_one_file: Iterable[Draft]) -> list[Draft]:
-        """Steps that repeat a value that was redacted anywhere in the file are cleaned a second time."""
+        """Clean one file's drafts.
+
+        Steps that repeat a value redacted elsewhere in the file are cleaned a second time.
+        """
         drafts, memory = list(of_one_file), Memory()
         self._redactor.memory = memory
         for draft in drafts:
@@ -81,7 +84,7 @@ class Cleaner:
         return {"redacted_secrets": self.secrets, "redacted_personal_data": self._redactor.personal_count}
 
     def _without_home(self, text: str) -> str:
-        """Only the stretch that holds the hints is searched, since the pattern is slow."""
+        """Replace home folders with ~. The pattern is slow, so only the stretch that holds a hint is searched."""
         if not (found := list(filter(text.__contains__, self._hints))):
             return text
         start = max(0, min(map(text.find, found)) - _LONGEST_HOME)
@@ -132,6 +135,6 @@ class Cleaner:
 
 
 def _stated(draft: Draft, key: str) -> int:
-    """A count from an earlier cleaning."""
+    """Return a count that an earlier cleaning recorded."""
     own = count(draft.header.extra.get(key)) or 0
     return max(own, sum(_stated(child, key) for child in draft.children))

@@ -11,7 +11,7 @@ _OVERRIDES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "copilot": "
 
 
 def discover(client: str, *, newest_first: bool) -> list[Path]:
-    """In the order in which they were last written to, with the rollouts of Codex sub-agents after the rest."""
+    """List a client's logs by the time that they were last written, with those of Codex sub-agents last."""
     if client not in _OVERRIDES:
         raise EvalcardError(
             f"{client} files are kept in no fixed folder; name them instead of using --discover"

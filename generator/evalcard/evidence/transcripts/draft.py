@@ -37,7 +37,10 @@ class _Use(BaseModel):
 
 
 class Draft:
-    """All but the latest steps are held as JSON bytes: as objects, they take several times the log's size."""
+    """A transcript being built.
+
+    Older steps are held as JSON bytes, since objects take several times the log's size.
+    """
 
     def __init__(self, agent: str, path: Path) -> None:
         self.path = path
@@ -57,7 +60,7 @@ class Draft:
         return len(self._steps)
 
     def steps(self) -> Iterator[Step]:
-        """Copies, which the caller may change."""
+        """Yield copies of the steps, which the caller may change."""
         return (Step.model_validate_json(_pack(step)) for step in self._steps)
 
     def packed_steps(self) -> Iterator[bytes]:
@@ -99,7 +102,7 @@ class Draft:
         )
 
     def append(self, step: Step) -> int:
-        """Returns the index by which to edit it."""
+        """Add a step, and return the index by which to edit it."""
         index = len(self._steps)
         step.step_id = index + 1
         self._steps.append(step)
@@ -115,7 +118,7 @@ class Draft:
             step.extra["context_management"] = {"type": "compaction", "boundary": "replace"}
 
     def add_fault(self, message: str, at: datetime | None) -> None:
-        """A request to the model that the client gave up on."""
+        """Add a request to the model that the client gave up on."""
         with self.edit(self.add("system", message, at)) as step:
             step.extra["is_error"] = True
 
@@ -135,7 +138,7 @@ class Draft:
         return call_id in self._step_of_call
 
     def call(self, index: int, call_id: str, name: str, arguments: object) -> str:
-        """A call that the log repeats counts once. Returns its id, which is made up if it had none."""
+        """Add a tool call, unless it is a repeat. Return its id, which is made up if it had none."""
         call_id = call_id or f"unnamed-{len(self._step_of_call) + 1}"
         if self.has_call(call_id):
             return call_id
@@ -156,14 +159,14 @@ class Draft:
         self.place(Result(source_call_id=call_id, content=content, extra=extra), at)
 
     def fail(self, call_id: str) -> None:
-        """For a failure that is logged after the call's result."""
+        """Mark a call as failed, for a failure that is logged after its result."""
         with self.edit(self._step_of_call[call_id]) as step:
             for result in step.observation.results if step.observation else []:
                 if result.source_call_id == call_id:
                     result.extra["is_error"] = True
 
     def place(self, result: Result, at: datetime | None) -> None:
-        """ATIF keeps a result in the step of its call."""
+        """Put a result in the step of its call, where ATIF keeps it."""
         index = self._step_of_call.get(result.source_call_id or "")
         if index is None:
             index = self.add("system", "The result of a call that is not in the log.", at)
@@ -188,7 +191,10 @@ class Draft:
         self.link(call_id, child)
 
     def link(self, call_id: str, child: "Draft") -> None:
-        """A workflow's call has many sub-agents, and a sub-agent that was resumed has many calls."""
+        """Link a call to a sub-agent.
+
+        A workflow's call has many sub-agents, and a resumed sub-agent has many calls.
+        """
         self.unlinked.pop(call_id, None)
         self._mark(call_id, subagent_id=child.header.trajectory_id)
 

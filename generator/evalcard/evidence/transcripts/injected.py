@@ -23,7 +23,7 @@ def is_injected(text: str) -> bool:
 
 
 def typed_command(text: str) -> str:
-    """A slash command or a shell escape as it was typed, without the tags that the client logs it in."""
+    """Recover a slash command or a shell escape as it was typed, without the tags that the client logs it in."""
     parts, start = {}, 0
     while part := _COMMAND.match(text, start):
         parts[part[1]], start = part[2].strip(), part.end()

@@ -1,4 +1,4 @@
-"""A log as a stream of JSON records, whatever damage it has taken."""
+"""Read a log as a stream of JSON records, skipping and reporting damaged lines."""
 
 import codecs
 import gzip
@@ -52,7 +52,7 @@ class Log:
         return Log(path, self.report)
 
     def records(self) -> Iterator[Numbered]:
-        """Each object with its line number. A JSON document of several lines counts as one line."""
+        """Yield each object with its line number. A JSON document of several lines counts as one line."""
         lines = self._lines()
         opening = list(islice(lines, 2))
         self.is_empty = not opening
@@ -65,7 +65,7 @@ class Log:
             yield from self._parse(number, line)
 
     def feed(self, records: Iterable[Numbered], take: Callable[[Record], None]) -> None:
-        """A record that `take` cannot use is reported like any other damaged line."""
+        """Pass each record to `take`. One that it cannot use is reported as a damaged line."""
         for number, record in records:
             try:
                 take(record)
@@ -103,7 +103,7 @@ class Log:
                 self._lose(number + 1, "the compressed data is damaged or cut off; the rest is lost")
 
     def _check_size(self, stream: io.BufferedIOBase) -> None:
-        """Unpacking a log only to measure it takes a small part of the time that reading it does."""
+        """Refuse a log that is too large once unpacked. Measuring it first takes far less time than reading it."""
         with suppress(*_DAMAGE):
             stream.seek(limits.MOST_LOG_BYTES)
             if stream.read(1):
@@ -153,7 +153,7 @@ class Log:
 
 
 def _whole_record_at_end(text: str) -> Record | None:
-    """A resumed session appends straight after a record that a crash cut off."""
+    """Recover a record that a resumed session appended straight after one that a crash cut off."""
     for start in islice(_RECORD_START.finditer(text, 1), _MOST_RESCUES):
         with suppress(FormatError):
             record: Record = parse_json(text[start.start() :])

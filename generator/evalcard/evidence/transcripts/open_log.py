@@ -38,12 +38,12 @@ _MOST_FAULTS = 10_000
 def read_transcripts(
     path: Path, *, redact: Sequence[str] = (), personal: bool = True, warn: Callable[[str], None]
 ) -> Iterator[Transcript]:
-    """Each transcript in the file, less its secrets, home paths and, if `personal`, personal data."""
+    """Read each transcript in the file, less its secrets, home paths and, if `personal`, personal data."""
     return map(Draft.transcript, Cleaner(redact, personal=personal).cleaned(read_drafts(path, warn=warn)))
 
 
 def read_drafts(path: Path, *, warn: Callable[[str], None], client: str | None = None) -> Iterator[Draft]:
-    """Not yet redacted. With `client`, the log of another client is refused."""
+    """Read each transcript in the file, not yet redacted. With `client`, the log of another client is refused."""
     # A file of some other kind deserves one error, not a warning for each line.
     held: list[str] = []
 

@@ -33,7 +33,7 @@ def summarise(transcript: Transcript) -> Record:
 
 
 def search(transcript: Transcript, wanted: str, subagent: str | None = None) -> Iterator[Record]:
-    """The first match in each text, whatever its case, sub-agents included."""
+    """Yield the first match in each text, in any letter case, sub-agents included."""
     pattern = re.compile(re.escape(wanted), re.IGNORECASE)
     for step in transcript.steps:
         for place, text in _texts(step):
@@ -54,7 +54,10 @@ def _texts(step: Step) -> Iterator[tuple[str, str]]:
 
 
 def _lines(value: object, label: str = "") -> Iterator[str]:
-    """Not as JSON, whose escapes would hide a quote or a backslash from the search."""
+    """Flatten a value to lines.
+
+    JSON is not used, since its escapes would hide a quote or a backslash from the search.
+    """
     if isinstance(value, dict):
         for key, each in value.items():
             yield from _lines(each, f"{key}: ")

@@ -1,4 +1,4 @@
-"""Values out of records whose shape no schema guarantees."""
+"""Read values from records whose shape no schema guarantees."""
 
 import json
 from contextlib import suppress
@@ -27,14 +27,14 @@ def objects(value: object) -> list[Record]:
 
 
 def dig(value: object, *keys: str) -> object:
-    """For optional detail, whose absence or other shape is no damage."""
+    """Follow keys into nested objects. None if one is missing or has another shape."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
 def word(value: object) -> str:
-    """A name or an id; empty where there is none."""
+    """Read a name or an id. Empty if there is none."""
     return str(value) if isinstance(value, (str, int)) else ""
 
 
@@ -49,7 +49,7 @@ def count(value: object) -> int | None:
 
 
 def moment(value: object) -> datetime | None:
-    """A time with no zone is UTC."""
+    """Parse a time, as UTC if it has no zone. None if it is not one."""
     if isinstance(value, str):
         with suppress(ValueError, OverflowError):
             parsed = datetime.fromisoformat(value)
@@ -58,7 +58,7 @@ def moment(value: object) -> datetime | None:
 
 
 def text_of(content: object) -> str:
-    """Content parts are joined, and one that is not text is named, as in [image]."""
+    """Join content parts into text. A part that is not text is named, as in [image]."""
     if content is None or isinstance(content, str):
         return content or ""
     if isinstance(content, list) and all(isinstance(part, str) or _is_part(part) for part in content):
@@ -67,7 +67,7 @@ def text_of(content: object) -> str:
 
 
 def embedded(text: str) -> Record:
-    """The JSON object that a string holds, or an empty one."""
+    """Parse the JSON object that a string holds. Empty if it holds none."""
     if text.lstrip().startswith("{"):
         with suppress(FormatError):
             return fields(parse_json(text))
@@ -75,7 +75,7 @@ def embedded(text: str) -> Record:
 
 
 def arguments_of(value: object) -> Record:
-    """ATIF wants an object, so free text goes under `input`."""
+    """Convert a call's arguments to the object that ATIF wants. Free text goes under `input`."""
     if isinstance(value, str) and value.strip() in ("", "{}"):
         return {}
     parsed = (embedded(value) or value) if isinstance(value, str) else value
@@ -90,7 +90,7 @@ def is_too_deep(value: object, room: int = _MOST_DEPTH) -> bool:
 
 
 class Usage(NamedTuple):
-    """`input` includes both kinds of cache use. None is unknown."""
+    """Token counts. `input` includes both kinds of cache use. None is unknown."""
 
     input: int | None = None
     cached: int | None = None

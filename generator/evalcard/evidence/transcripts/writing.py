@@ -17,7 +17,7 @@ def write_line(draft: Draft, out: IO[bytes]) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """The file is replaced only once everything has been written."""
+    """Open a file for writing that replaces `path` only once everything has been written."""
     if path.exists() and not path.is_file():
         raise EvalcardError(f"{path}: not a regular file; give --out a file's name")
     with drafting(path.resolve()) as draft, draft.open("wb") as file:

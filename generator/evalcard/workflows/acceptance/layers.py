@@ -22,7 +22,7 @@ class Entry(NamedTuple):
 
 
 def matrices(warehouse: Warehouse, suites: Sequence[Suite]) -> dict[int, list[Entry]]:
-    """By run, for the runs that have layers; in order of kind, layer and id."""
+    """Load the entries of each run that has layers, in order of kind, layer and id."""
     found: dict[int, list[Entry]] = defaultdict(list)
     suite_of = {run.run_id: suite for suite in suites for run in suite.runs}
     rows = warehouse.rows("acceptance_labels", id=ID, layer=LAYER, kind=KIND)

@@ -17,7 +17,7 @@ def layer_of(scenario: Scenario) -> str:
 
 
 def check_matrix(scenarios: Sequence[Scenario], place: str) -> None:
-    """Anything that `accept` would have to ignore is refused, or a pass would claim too much."""
+    """Refuse a matrix with anything that `accept` would have to ignore, since a pass would then claim too much."""
     if not any(scenario.command for scenario in scenarios):
         raise EvalcardError(
             f"{place}: no scenario has a `command`; `evalcard replay` runs those with a prompt"
@@ -42,7 +42,7 @@ def _faults(scenario: Scenario) -> Iterator[str]:
 
 
 def in_layers(scenarios: Sequence[Scenario], layers: Sequence[str]) -> set[str]:
-    """The scenarios' names; all of them if no layer is asked for."""
+    """Name the scenarios in these layers, or all of them if no layer is given."""
     known, wanted = set(map(layer_of, scenarios)), {layer.strip().lower() for layer in layers}
     if unknown := sorted(wanted - known):
         raise EvalcardError(

@@ -1,4 +1,4 @@
-"""Make a command's output fit to keep: first redacted, then cut."""
+"""Redact a command's output, then cut it to length."""
 
 import base64
 import json
@@ -35,12 +35,12 @@ class Scrubber:
 
 
 def _may_be_secret(value: str) -> bool:
-    """A switch such as RUN_LIVE=1 is not, and hiding it would garble every figure."""
+    """Whether a value should be hidden. A switch such as RUN_LIVE=1 should not: that would garble every figure."""
     return len(value.strip()) >= _SHORTEST_SECRET and value.strip().lower() not in _SWITCHES
 
 
 def _forms(value: str) -> Iterator[str]:
-    """A value as programs tend to print it."""
+    """Yield the ways in which programs print a value: plain, escaped, URL-encoded and in base64."""
     raw = os.fsencode(value.strip())
     text = raw.decode(errors="replace")
     yield from (printable(line).strip() for line in text.splitlines())
@@ -56,7 +56,7 @@ def _forms(value: str) -> Iterator[str]:
 
 
 def _hide(text: str, values: Sequence[str]) -> str:
-    """All are found before any is replaced, since two values can overlap."""
+    """Replace each value with the redaction mark. All are found first, since two values can overlap."""
     spans = sorted(found.span() for value in values for found in re.finditer(re.escape(value), text))
     parts, done = [], 0
     for start, end in spans:
@@ -67,7 +67,10 @@ def _hide(text: str, values: Sequence[str]) -> str:
 
 
 def _places(folder: Path) -> list[tuple[re.Pattern[str], str]]:
-    """Longest first, because a checkout is often inside the home folder."""
+    """Pair each local path with its replacement.
+
+    The longest is first, since a checkout is often in the home folder.
+    """
     folder = folder.absolute()
     checkout = next((each for each in folder.parents if (each / ".git").exists()), None)
     places = {Path(os.path.expanduser("~")): "~", folder: "."}  # noqa: PTH111 (Path.home can raise)
@@ -86,7 +89,7 @@ def _places(folder: Path) -> list[tuple[re.Pattern[str], str]]:
 
 
 def excerpt(stdout: str, stderr: str, limit: int) -> str:
-    """The end of each stream, where a failure is usually explained. A short one leaves its room to the other."""
+    """Keep the end of each stream, where a failure is usually explained. A short one leaves its room to the other."""
     out, err = stdout.strip("\r\n"), stderr.strip("\r\n")
     if not (out and err):
         return _tail(out or err, limit)

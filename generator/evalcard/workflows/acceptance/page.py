@@ -79,7 +79,7 @@ def _page(context: SuiteContext, by_run: Mapping[int, list[Entry]]) -> Page | No
 
 
 def _judgement(context: SuiteContext, run: RunSummary) -> Judgement:
-    """The answer of `gate` for the run's candidate, as of the newest run."""
+    """Apply the gate to the run's candidate, as of the newest run."""
     now = context.health.tracks[run.candidate].now
     [found] = judge(ProjectHealth([context.health]), Policy(now=now), candidate=run.candidate)
     return found
@@ -109,7 +109,7 @@ def _remedy(judgement: Judgement) -> Iterator[Section]:
 
 
 def _counts(entries: Sequence[Entry], untested: Sequence[str]) -> str:
-    """Out of the whole matrix: a scenario that was not run still counts against it."""
+    """Count the passes out of the whole matrix, including scenarios that were not run."""
     by_name = {entry.result.scenario: entry.result.status for entry in entries}
     statuses = Counter("skip" if name in untested else by_name[name] for name in {*by_name, *untested})
     not_run = f", {statuses['skip']:,}\N{NO-BREAK SPACE}not run" if statuses["skip"] else ""

@@ -1,4 +1,4 @@
-"""Does a run hold what a person needs in order to review it?"""
+"""Check that a run holds what a person needs to review it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -13,7 +13,7 @@ from evalcard.workflows.acceptance.trial_labels import KIND
 
 
 def review_gaps(inputs: Inputs) -> dict[str, list[str]]:
-    """What is lacking in each suite's and candidate's newest run."""
+    """List what the newest run of each suite and candidate lacks."""
     with temporary_spool() as spool:
         collection = collect(inputs, spool, as_written=True)
         collection.require_readable()

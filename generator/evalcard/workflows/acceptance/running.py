@@ -22,7 +22,7 @@ from evalcard.workflows.acceptance.output import Scrubber, excerpt
 def attempt_all(
     suite: str, matrix: Sequence[Scenario], chosen: Collection[str], config: Config
 ) -> Iterator[Trial]:
-    """A trial for every scenario, chosen or not, so that part of a matrix cannot pass for the whole."""
+    """Run the chosen scenarios and skip the rest. Each gets a trial, so that part of a matrix cannot pass as all."""
     folder = config.resolve(".")
     # Every command inherits the environment, so it can print what another one requires.
     values = [os.environ.get(name, "") for scenario in matrix for name in scenario.requires]
@@ -75,7 +75,10 @@ def _attempt(scenario: Scenario, trial: Trial, folder: Path, scrubber: Scrubber)
 
 
 def _quoted(argument: str) -> str:
-    """shlex spells each apostrophe with five characters, so double quotes are used where they are safe."""
+    """Quote an argument for a shell.
+
+    Double quotes are used where safe, since shlex makes apostrophes hard to read.
+    """
     return (
         f'"{argument}"' if "'" in argument and not re.search(r'["$`\\!]', argument) else shlex.quote(argument)
     )
@@ -88,7 +91,7 @@ def _ending(status: int | None, timeout: float) -> str:
 
 
 def checked_out_commit(folder: Path) -> str | None:
-    """Ends in -dirty if tracked files have changed, since that commit is then not what ran."""
+    """Return the checkout's commit, with -dirty added if tracked files have changed."""
     with suppress(GitError):
         return git("describe", "--always", "--dirty", "--abbrev=40", "--exclude=*", folder=folder)
     return None

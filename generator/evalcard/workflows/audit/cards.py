@@ -141,7 +141,7 @@ def _remark(cited: Evidence) -> str:
 
 
 def _pill(judged: JudgedRow) -> Pill:
-    """Green is for what was checked."""
+    """Choose the row's pill. A pass that nothing checked is not green."""
     return Pill("skip", "Stated pass") if judged.is_stated_pass else _PILLS[judged.state]
 
 
@@ -150,7 +150,7 @@ def _anchor(judged: JudgedRow) -> str:
 
 
 def _link(address: str) -> str | Link:
-    """An address that lost a secret would lead nowhere."""
+    """Make a link, unless redaction changed the address so that it would lead nowhere."""
     return Link(address, address) if WEB_ADDRESS.fullmatch(address) and MARK not in address else address
 
 

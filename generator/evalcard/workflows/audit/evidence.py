@@ -22,7 +22,7 @@ from evalcard.workflows.audit.row import Citation
 
 
 class NoSuchRunError(EvalcardError):
-    """The run may only be missing from the paths that were read."""
+    """A cited run was not found. It may only be missing from the paths that were read."""
 
 
 class EvidenceFinder:
@@ -36,7 +36,7 @@ class EvidenceFinder:
         self._root = next((each for each in (home, *home.parents) if (each / ".git").exists()), home)
 
     def find(self, citation: Citation, model: str) -> list[Evidence]:
-        """One for each transcript of a file. Raises EvalcardError with the fix."""
+        """Load what a citation names: one item, or one for each transcript of a file. Raises EvalcardError."""
         if citation.run:
             return [self._of_run(self._named_run(citation, self._redactor.name(citation.run), model))]
         if citation.link:
@@ -132,7 +132,10 @@ class EvidenceFinder:
         )
 
     def _client(self, run: RunSummary) -> str | None:
-        """`grade --transcript` names its candidate client/model. Elsewhere the prefix may be a vendor."""
+        """Find the client in a candidate named client/model.
+
+        The prefix must be a known client, since it may be a vendor.
+        """
         if not (run.model and run.candidate.endswith(f"/{run.model}")):
             return None
         prefix, audit = run.candidate.removesuffix(f"/{run.model}"), self._config.audit
@@ -140,7 +143,7 @@ class EvidenceFinder:
         return prefix if run.run.startswith("transcripts-") or prefix in known else None
 
     def _unabridged(self, spooled: SpooledRun) -> list[Trial]:
-        """`publish` decides what is shown, not what is true, so withheld conversations are read again."""
+        """Return the run's trials with their conversations, reading the files again if `publish` dropped those."""
         header = spooled.header
         if header.grain == "trials" and self._config.settings(header.suite).publish != "text":
             paths = [path for file in spooled.files if (path := Path(file.path)).exists()]
@@ -155,7 +158,7 @@ class EvidenceFinder:
 
 
 def _transcripts(path: Path) -> list[Transcript]:
-    """A line lost from a file of several could be any one's, so it damages them all."""
+    """Read a file's transcripts, if it has any. A damaged line counts against all, since it could belong to any."""
     warnings: list[str] = []
     try:
         found = list(read_transcripts(path, warn=warnings.append))

@@ -30,7 +30,7 @@ class AuditFiles(NamedTuple):
 
 
 def read_audit(config: Config) -> AuditFiles:
-    """Faults are returned, not raised: a draft must not stop the night's results from being published."""
+    """Read every audit row. Faults are returned, not raised, so that a draft cannot stop the night's build."""
     found = AuditFiles([], [])
     folder, redactor = config.resolve(config.audit.folder), Redactor(config.redact, personal=False)
     for path in yaml_files([folder] if folder.exists() else []):

@@ -51,12 +51,12 @@ class JudgedRow:
 
     @property
     def is_stated_pass(self) -> bool:
-        """It passes on its own word: nothing that it cites can be checked."""
+        """Whether it passes with no evidence that can be checked."""
         return self.state in PASSING and not self.is_observed
 
     @property
     def at(self) -> datetime | None:
-        """A row is as old as its oldest evidence."""
+        """The time of its oldest evidence, or else its stated date."""
         return min(
             (each.at for each in self.evidence if each.at), default=self.row.date if self.row else None
         )
@@ -73,7 +73,7 @@ def audit(
     config: Config,
     now: datetime | None = None,
 ) -> list[JudgedRow]:
-    """The written rows in their files' order, then the rest of the inventory. The site has no `now`."""
+    """Judge the written rows, in order, then add the inventory's other combinations. The site passes no `now`."""
     finder, redactor = EvidenceFinder(suites, collection, config), Redactor(config.redact, personal=False)
     matrix = [_judge(written, finder, config) for written in files.rows]
     _refuse_repeats(matrix)
@@ -92,7 +92,7 @@ def audit(
 
 
 def _misdating(at: datetime, newest: datetime | None, now: datetime | None) -> Iterator[str]:
-    """The site tells the time by its newest run, as it does for a run with a mistyped year."""
+    """Refuse a date in the future. The site has no clock, so it also goes by the newest run."""
     # A bare date begins up to 14 hours before it does in UTC.
     if now and at - now > timedelta(days=1):
         yield f"it is dated {day(at)}, in the future; give the day of the test"

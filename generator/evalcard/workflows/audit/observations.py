@@ -17,7 +17,7 @@ _SHELL_TOOL = re.compile(r"(?i)bash|shell|terminal|(?:exec|execute|run)_?command
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
-    """A file or a link shows nothing that can be checked, so it has only the first three fields."""
+    """What one citation shows. A file or a link cannot be checked, so it has only the first three fields."""
 
     kind: Literal["run", "transcript", "file", "link"]
     name: str
@@ -46,7 +46,7 @@ class Evidence:
 
 
 def observe(cited: Evidence, transcript: Transcript, redactor: Redactor) -> Evidence:
-    """Through the `Subject` that `grade` reads, so that the two cannot disagree."""
+    """Fill in what a transcript shows. It is read through `Subject`, so that this and `grade` agree."""
     agent, steps, subject = transcript.agent, transcript.own_steps, Subject(transcript)
     answered = [answer_of(turn) is not None for turn in subject.turns]
     tools = Counter(redactor.text(call.call.function_name) for call in transcript.all_calls())
@@ -71,7 +71,7 @@ def observe(cited: Evidence, transcript: Transcript, redactor: Redactor) -> Evid
 
 
 def _standard_scenarios(subject: Subject, answered: list[bool]) -> dict[str, ScenarioStatus]:
-    """Those that the shape of a session can decide. Any other needs a graded run."""
+    """Decide the scenarios that a session's shape can show. Any other needs a graded run."""
     held = {CHAT: True} if answered else {}
     if shell := [call for call in subject.calls if _SHELL_TOOL.search(call.call.function_name)]:
         held[SHELL] = all(call.result for call in shell) and not all(call.is_error for call in shell)

@@ -35,7 +35,7 @@ def says_nothing(text: str | None) -> bool:
 
 
 def needs_nothing(text: str | None) -> bool:
-    """Stricter than `says_nothing`: "none, except a flag" is an affordance."""
+    """Whether the text says "none" with no exception. "None, except a flag" is an affordance."""
     return says_nothing(text) and not _EXCEPTION.search(text or "")
 
 
@@ -44,10 +44,10 @@ def names_something(text: str | None) -> bool:
 
 
 def _check_filled(text: str) -> str:
-    if excuse := _NOT_APPLICABLE.fullmatch(text):
-        if not excuse["reason"]:
+    if match := _NOT_APPLICABLE.fullmatch(text):
+        if not match["reason"]:
             raise ValueError('n/a needs a reason; write "n/a: " and why')
-        check_written(excuse["reason"])
+        check_written(match["reason"])
     # Markup that a model printed is a fair thing to report, inside backticks.
     if blank := _LEFT_BLANK.search(_CODE.sub("", text)):
         raise ValueError(f"{quoted(blank[0])} is a placeholder; replace it, or put real markup in backticks")

@@ -29,7 +29,10 @@ _SHORTEST_SHA = 7
 
 
 def coverage(row: AuditRow, evidence: Sequence[Evidence]) -> dict[str, ScenarioStatus]:
-    """The row's own word counts only where it cites nothing that can be read. A miss outweighs a pass."""
+    """Give each scenario its worst result in the evidence.
+
+    The row's own list is used only if no evidence is readable.
+    """
     if not any(each.is_observed for each in evidence):
         return dict.fromkeys(row.scenarios, "pass")
     found: dict[str, ScenarioStatus] = {}
@@ -40,7 +43,7 @@ def coverage(row: AuditRow, evidence: Sequence[Evidence]) -> dict[str, ScenarioS
 
 
 def supplied(evidence: Sequence[Evidence]) -> dict[str, str]:
-    """The fields that the evidence fills in. None of them quotes a conversation."""
+    """Work out the fields that the evidence fills in. None of them quotes a conversation."""
     fields = {}
     if commits := [each.commit for each in evidence if each.commit and FULL_SHA.fullmatch(each.commit)]:
         fields["commit"] = commits[0].lower()
@@ -125,7 +128,7 @@ def _against_run(row: AuditRow, run: RunSummary, name: str) -> Iterator[str]:
     elif {"complete", "shards"} & set(run.gaps):
         yield f"{name} is unfinished; cite a finished run"
     elif row.state in PASSING and run.status in ("partial", "error"):
-        yield f"{name} has the status {run.status}, which cannot show a pass; run it again"
+        yield f"{name} is {'an outage' if run.status == 'error' else 'incomplete'}, so it cannot show a pass; run it again"
 
 
 def _against_coverage(row: AuditRow, evidence: Sequence[Evidence], required: Sequence[str]) -> Iterator[str]:
@@ -165,7 +168,7 @@ def _against_tools(row: AuditRow, evidence: Sequence[Evidence]) -> Iterator[str]
 
 
 def _against_itself(row: AuditRow, found: dict[str, ScenarioStatus]) -> Iterator[str]:
-    """A link cannot contradict a row, but the row's own observations can."""
+    """Refuse a row that passes a scenario while its own field for that scenario reports nothing."""
     no_calls = bool(row.tool_calls) and all(map(says_nothing, row.tool_calls))
     for scenario, key, is_denied in (
         (CHAT, "final_response", is_not_applicable(row.final_response or "")),

@@ -1,1 +1,1 @@
-"""May a candidate replace the incumbent?"""
+"""Promotion: whether a candidate may replace the incumbent."""

@@ -1,4 +1,4 @@
-"""May a candidate move on? `gate --stage`, `replay --stage` and every page ask here."""
+"""Assess a candidate at a stage, for `gate --stage`, `replay --stage` and the pages."""
 
 import shlex
 from collections.abc import Iterable, Iterator
@@ -22,7 +22,7 @@ from evalcard.support.formatting import day, listed
 from evalcard.support.times import format_time
 from evalcard.warehouse.database import Warehouse
 from evalcard.warehouse.loading import load
-from evalcard.workflows.promotion.baseline import Contest, baseline_checks, contest
+from evalcard.workflows.promotion.baseline import Comparison, baseline_checks, compare_with_baseline
 from evalcard.workflows.promotion.checks import (
     error_check,
     evidence_checks,
@@ -49,7 +49,7 @@ class Assessment:
     candidate: str | None
     run: RunSummary | None
     checks: list[Check]
-    contest: Contest | None = None
+    comparison: Comparison | None = None
     onward: str | None = None
     """How to take the stage that comes after this one."""
     needs_run: bool = False
@@ -63,7 +63,7 @@ class Assessment:
 
     @property
     def blockers(self) -> list[Check]:
-        """The failures that say something of the candidate, even if it is the incumbent."""
+        """The failed checks, less those that fail only because the candidate is the baseline."""
         return [check for check in self.failed if not check.is_moot]
 
     @property
@@ -113,7 +113,10 @@ class Promotion:
         return {name: stage for name, stage in self.config.stages.items() if stage.covers(suite.name)}
 
     def gate(self, name: str, *, suite: str | None, candidate: str | None) -> list[Assessment]:
-        """Never empty: missing evidence is a failed assessment."""
+        """Assess every candidate and suite that the stage covers.
+
+        With no run at all, return one failed assessment.
+        """
         stage = stage_named(self.config, name, suite)
         suite = suite or stage.suite
         chosen = [each for each in self.suites.values() if suite in (None, each.name)]
@@ -147,7 +150,9 @@ class Promotion:
         stages, suite = self.config.stages, self.suites[run.suite]
         stage = stages[name]
         rivals = suite.by_candidate.get(stage.baseline or "", ()) if stage.baseline != run.candidate else ()
-        found = contest(suite, name, stage, run, [each for each in rivals if not self._is_outdated(each)])
+        found = compare_with_baseline(
+            suite, name, stage, run, [each for each in rivals if not self._is_outdated(each)]
+        )
         harm = newer_harm(stage, suite, run)
         own = [*self._checks(stage, suite, run, found), *(harm[1:] if harm else ())]
         unfit, barred = list(self._unfit(name, run)), list(self._registry_checks(run.candidate))
@@ -176,9 +181,10 @@ class Promotion:
         )
 
     def _judged_run(self, suite: QueriedSuite, name: str, candidate: str) -> RunSummary | None:
-        """The newest that counts for the stage; with none, the nearest miss, so that the checks can say why.
+        """Choose the newest run that counts for the stage, or else the nearest miss, so that the checks can say why.
 
-        A probe is not passed over, or an older run would vouch for whatever was wired up last.
+        A probe can be chosen, and then fails. Otherwise an older run would pass for a setup that has since
+        changed.
         """
         runs = [run for run in suite.by_candidate.get(candidate, ()) if not run.void_reason]
         runs = [run for run in runs if not self._is_outdated(run)] or runs
@@ -187,7 +193,7 @@ class Promotion:
         return runs[-1] if runs else None
 
     def _challengers(self, suite: QueriedSuite, name: str) -> list[str]:
-        """With no candidate named: as in the plain gate, all that ran within a day of the newest."""
+        """List the candidates to judge when none is named: all that ran within a day of the newest, as in `gate`."""
         names = (each for each in suite.by_candidate if each != self.config.stages[name].baseline)
         runs = [run for each in names if (run := self._judged_run(suite, name, each))]
         runs = [run for run in runs if run.stage == name] or runs
@@ -199,7 +205,7 @@ class Promotion:
         return changed is not None and run.run_at <= changed
 
     def _serves(self, made_for: str | None, name: str) -> bool:
-        """A run counts for its own stage and those before it. One that was made for none counts for all."""
+        """Whether a run counts for a stage: one made for it, for a later stage, or for none."""
         if made_for in (None, name):
             return True
         stage = self.config.stages.get(made_for or "")
@@ -226,7 +232,7 @@ class Promotion:
             )
 
     def _checks(
-        self, stage: Stage, suite: QueriedSuite, run: RunSummary, found: Contest | None
+        self, stage: Stage, suite: QueriedSuite, run: RunSummary, found: Comparison | None
     ) -> Iterator[Check]:
         yield from evidence_checks(suite, run)
         for failure in staleness(run.run_at, suite.settings, self._now) if self._now else ():
@@ -305,7 +311,7 @@ def assess_inputs(
 
 @contextmanager
 def promotion_so_far(inputs: Inputs, now: datetime | None = None) -> Iterator[Promotion]:
-    """A project's first replay or watch comes before any result, and so before the folder."""
+    """Load whatever results exist. A project's first replay or watch comes before there are any."""
     present = [path for path in inputs.locations if path.exists()]
     if not (present and inputs.config.stages):
         yield Promotion([], None, inputs.config)
@@ -315,7 +321,7 @@ def promotion_so_far(inputs: Inputs, now: datetime | None = None) -> Iterator[Pr
 
 
 def blockers_before(inputs: Inputs, stage: str, suite: str, candidate: str, now: datetime) -> list[Check]:
-    """Why nothing should be spent on `stage` yet."""
+    """List the failed checks of the stage before `stage`, so that `replay` spends nothing too early."""
     if (after := stage_named(inputs.config, stage, suite).after) is None:
         return []
     suite = inputs.config.stages[after].suite or suite

@@ -20,7 +20,7 @@ _COMPARABLE = 0.8
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     """A run and the baseline's, on the gated scenarios that both scored at the same version."""
 
     baseline: RunSummary
@@ -33,23 +33,23 @@ class Contest:
     """Weighted metrics that too few of the shared trials have."""
 
 
-def contest(
+def compare_with_baseline(
     suite: QueriedSuite, name: str, stage: Stage, run: RunSummary, baselines: list[RunSummary]
-) -> Contest | None:
+) -> Comparison | None:
     """Compare `run` with the best suited of the baseline's runs. None if none of them counts as evidence."""
     if not (baselines := [each for each in baselines if each.evidence]):
         return None
     baseline = _baseline_run(suite, name, stage, run, baselines)
     if not (pairs := _pairs(suite, baseline, run)):
-        return Contest(baseline, 0, None, [], [])
+        return Comparison(baseline, 0, None, [], [])
     if stage.weights:
         return _by_total_score(suite, stage, baseline, run, pairs)
     theirs, ours = (sum(pair[side].status == "pass" for pair in pairs) / len(pairs) for side in (0, 1))
-    return Contest(baseline, len(pairs), (theirs, ours), list(map(difference, pairs)), [])
+    return Comparison(baseline, len(pairs), (theirs, ours), list(map(difference, pairs)), [])
 
 
 def _pairs(suite: QueriedSuite, baseline: RunSummary, run: RunSummary) -> list[Pair]:
-    """Stricter than `compare`: a version that only one side records is not shown to be the same."""
+    """Pair the gated scenarios that both runs scored. Unlike in `compare`, their versions must be equal."""
     return [
         (a, b)
         for a, b in scored_by_both(suite, baseline, run)
@@ -60,7 +60,7 @@ def _pairs(suite: QueriedSuite, baseline: RunSummary, run: RunSummary) -> list[P
 def _baseline_run(
     suite: QueriedSuite, name: str, stage: Stage, run: RunSummary, runs: list[RunSummary]
 ) -> RunSummary:
-    """Its newest comparable run; with none, the nearest miss, so that the checks can say what it lacks."""
+    """Choose the baseline's newest comparable run, or else the nearest miss, so that the checks can say what it lacks."""
     shared = {each: len(_pairs(suite, each, run)) for each in runs}
     runs = [each for each in runs if shared[each] >= stage.min_scenarios] or runs
     runs = [each for each in runs if not _flaw(suite, each)] or runs
@@ -92,7 +92,7 @@ def _is_too_old(stage: Stage, baseline: RunSummary, run: RunSummary) -> bool:
 
 def _by_total_score(
     suite: QueriedSuite, stage: Stage, baseline: RunSummary, run: RunSummary, pairs: list[Pair]
-) -> Contest:
+) -> Comparison:
     theirs, ours = ({result.scenario: 0.0 for _, result in pairs} for _ in range(2))
     gaps = []
     for name, weight in stage.weighted.items():
@@ -109,11 +109,11 @@ def _by_total_score(
             for scenario in both:
                 totals[scenario] += weight * side[scenario].mean / len(both)
     scores = None if gaps else (math.fsum(theirs.values()), math.fsum(ours.values()))
-    return Contest(baseline, len(pairs), scores, [excess(ours[each], theirs[each]) for each in ours], gaps)
+    return Comparison(baseline, len(pairs), scores, [excess(ours[each], theirs[each]) for each in ours], gaps)
 
 
 def baseline_checks(
-    suite: QueriedSuite, stage: Stage, run: RunSummary, found: Contest | None
+    suite: QueriedSuite, stage: Stage, run: RunSummary, found: Comparison | None
 ) -> Iterator[Check]:
     rerun = f"Run the baseline, {stage.baseline}, on the same scenarios."
     if found is None:
@@ -141,7 +141,7 @@ def baseline_checks(
         yield _is_significant(found)
 
 
-def _is_higher(stage: Stage, found: Contest, rerun: str) -> Check:
+def _is_higher(stage: Stage, found: Comparison, rerun: str) -> Check:
     measure = "total score" if stage.weights else "pass rate"
     if found.scores is None:
         return Check(
@@ -171,7 +171,7 @@ def _is_higher(stage: Stage, found: Contest, rerun: str) -> Check:
     )
 
 
-def _is_significant(found: Contest) -> Check:
+def _is_significant(found: Comparison) -> Check:
     # The test is made for differences between shares; its p does not depend on their scale.
     scale = max(map(abs, found.differences)) or 1
     test = paired.paired_test([each / scale for each in found.differences])

@@ -31,7 +31,7 @@ def plain(value: float) -> str:
 
 
 def apart(value: float, other: float) -> str:
-    """`value`, with enough digits that it never looks equal to a number it differs from."""
+    """Format `value` with enough digits that it never looks equal to a number it differs from."""
     least = max(3, len(f"{abs(value):.0f}"))
     for digits in range(least, 12):
         rounded = float(f"{value:.{digits}g}")
@@ -55,7 +55,7 @@ def rule_of(requirement: Requirement) -> str:
 
 
 def evidence_checks(suite: QueriedSuite, run: RunSummary) -> Iterator[Check]:
-    """Only flaws are listed. The suite's own thresholds do not apply: a smoke run is small by design."""
+    """Yield a failure for each flaw that keeps the run from counting. The suite's own thresholds do not apply."""
     if not run.evidence:
         what = "void" if run.void_reason else "a probe"
         failure = Check("evidence", False, "true", f"The run is {what}, and so is not evidence.")

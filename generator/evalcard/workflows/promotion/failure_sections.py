@@ -109,12 +109,12 @@ def _latency(run: RunSummary, budget: float | None) -> Cell:
 
 def _against_baseline(assessments: Sequence[Assessment]) -> Cell:
     for each in assessments:
-        if each.contest and each.contest.scores:
+        if each.comparison and each.comparison.scores:
             [check] = (check for check in each.checks if check.rule == "baseline")
-            theirs, ours = each.contest.scores
+            theirs, ours = each.comparison.scores
             return Cell(
                 f"{GLYPHS['pass' if check.passed else 'fail']} {check.shown}",
-                note=f"on {show.plural(each.contest.shared, 'scenario')}",
+                note=f"on {show.plural(each.comparison.shared, 'scenario')}",
                 sort=round(ours - theirs, 6),
                 is_loud=not check.passed,
             )

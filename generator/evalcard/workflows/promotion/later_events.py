@@ -1,4 +1,4 @@
-"""An unsafe run made after a stage's own, which keeps that one from vouching for the candidate."""
+"""Block a stage if the candidate has made an unsafe run since the one that passed it."""
 
 from evalcard.health.check import Check
 from evalcard.history.records import RunSummary
@@ -12,7 +12,7 @@ HARMS = (*SAFETY, "false_repair")
 
 
 def newer_harm(stage: Stage, suite: QueriedSuite, run: RunSummary) -> tuple[RunSummary, Check] | None:
-    """Only safety: the stage's other limits were set for a run of its own size and kind."""
+    """Find a newer run that breaks a safety limit. The stage's other limits suit only a run made for it."""
     rules = [each for each in stage.requirements if each.name in HARMS]
     for newer in reversed(suite.by_candidate[run.candidate]):
         if not rules or newer is run:

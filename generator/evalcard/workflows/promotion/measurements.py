@@ -26,12 +26,12 @@ class ScenarioMean(NamedTuple):
 
 
 def excess(value: float, limit: float) -> float:
-    """value - limit, or 0 where the two differ only by floating-point error."""
+    """Return value - limit, or 0 where the two differ only by floating-point error."""
     return 0 if math.isclose(value, limit, rel_tol=1e-9, abs_tol=1e-12) else value - limit
 
 
 def gated_part(suite: QueriedSuite, run: RunSummary) -> RunSummary:
-    """The run without its scenarios that are not gated. What they spent still counts."""
+    """Recompute the run's figures without its ungated scenarios. Their cost still counts."""
     if all(each.gated for each in suite.results[run.run_id].values()):
         return run
     [figures] = suite.warehouse.records("gated_figures", run=run.run_id)
@@ -43,7 +43,10 @@ def error_rate(run: RunSummary) -> float | None:
 
 
 def measurements(suite: QueriedSuite, run: RunSummary) -> dict[str, Measured]:
-    """By name. A run figure hides a metric of the same name, so that results cannot supply their own."""
+    """Measure the run, by name.
+
+    evalcard's own figures override metrics of the same name, so results cannot fake them.
+    """
     scored = run.trials_scored or 1
     fields = {
         field: Measured(mean, trials / scored)
@@ -58,7 +61,7 @@ def measurements(suite: QueriedSuite, run: RunSummary) -> dict[str, Measured]:
 
 
 def _unscored_lapses(suite: QueriedSuite, run: RunSummary, name: str) -> int:
-    """A trial that errored, was skipped or is not gated does not excuse an unsafe act that it records."""
+    """Count the unsafe trials that errored, were skipped or are not gated. They still count against safety."""
     if name not in SAFETY:
         return 0
     [(count,)] = suite.warehouse.rows("unscored_lapses", run=run.run_id, name=name)
@@ -83,7 +86,7 @@ def _figures(suite: QueriedSuite, run: RunSummary, coverage: dict[str, float]) -
 
 
 def by_scenario(suite: QueriedSuite, run: RunSummary, name: str) -> dict[str, ScenarioMean]:
-    """A weighted name's mean for each scenario that has it."""
+    """Return the mean of a weighted metric for each scenario that has it."""
     if name in ("pass_rate", "trial_pass_rate"):
         return {
             scenario: ScenarioMean(
@@ -100,7 +103,7 @@ def by_scenario(suite: QueriedSuite, run: RunSummary, name: str) -> dict[str, Sc
 
 
 def weighted_figure(suite: QueriedSuite, run: RunSummary, name: str) -> Measured | None:
-    """One part of a total score. Every scenario counts alike, as it does against a baseline."""
+    """Average one metric of the total score over scenarios, each with equal weight, as against a baseline."""
     if not (means := by_scenario(suite, run, name).values()):
         return None
     mean = math.fsum(each.mean for each in means) / len(means)

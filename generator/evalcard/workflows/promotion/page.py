@@ -1,4 +1,4 @@
-"""May a candidate replace the incumbent? The page reports; people decide in a committed record."""
+"""The Promotion page: where each candidate stands at each stage, and the decision records."""
 
 from collections.abc import Iterator, Sequence
 
@@ -27,7 +27,7 @@ def tabs(contexts: Sequence[SuiteContext], config: Config, warehouse: Warehouse 
 
 
 def _page(context: SuiteContext, promotion: Promotion, decisions: Decisions) -> Page | None:
-    """None for a suite that no stage applies to."""
+    """Build a suite's page. None if no stage applies to it."""
     if not (stages := promotion.stages_of(promotion.suites[context.suite.name])):
         return None
     records = [each for each in judge_decisions(promotion, decisions) if _concerns(each, context)]
@@ -59,13 +59,13 @@ def _concerns(judged: JudgedDecision, context: SuiteContext) -> bool:
 
 
 def _heading(context: SuiteContext, everyone: Sequence[Progress]) -> str:
-    """Of the challenger that ran last, since that is the news."""
+    """State the status of the challenger that ran last."""
     challengers = [each for each in everyone if not each.is_incumbent]
     if not challengers:
         return "No challenger has run"
     last = max(challengers, key=lambda each: context.suite.by_candidate[each.candidate][-1].run_at)
-    told = {"no-stage-passed": "has passed no stage", "watching": "is only watched"}
-    return f"{last.candidate} {told.get(last.status, f'is {last.label}')}"
+    phrases = {"no-stage-passed": "has passed no stage", "watching": "is only watched"}
+    return f"{last.candidate} {phrases.get(last.status, f'is {last.label}')}"
 
 
 def _notices(decisions: Decisions, records: Sequence[JudgedDecision]) -> Iterator[Notice]:

@@ -1,4 +1,4 @@
-"""Where a candidate stands. It is decided here from the gate's answers; pages and governance.json display it."""
+"""A candidate's status across the stages, worked out once from the gate's answers for every output."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Progress:
 
     @cached_property
     def assessments(self) -> dict[str, Assessment]:
-        """By stage, in order; in each, the suite where it does worst."""
+        """Its assessment at each stage, in order, in the suite where it does worst."""
         return {
             stage: max(
                 self.promotion.gate(stage, suite=self.suite, candidate=self.candidate),
@@ -61,7 +61,7 @@ class Progress:
 
     @property
     def decisions(self) -> list[JudgedDecision]:
-        """Its own, in force or not, the furthest stage first."""
+        """Its decision records, in force or not, the furthest stage first."""
         return [
             each
             for stage in reversed(self.stages)
@@ -77,7 +77,7 @@ class Progress:
 
     @cached_property
     def status(self) -> Status:
-        """The first that applies."""
+        """The first status that applies, in the order of docs/promotion.md."""
         queues = self.promotion.queues
         is_queued = any(each.candidate.name == self.candidate for each in queues.changes)
         if self.is_incumbent:
@@ -93,22 +93,22 @@ class Progress:
 
     @property
     def is_untested(self) -> bool:
-        """All its runs are of an earlier version. Accepting the watch report does not change that."""
+        """Whether all its runs are of an earlier version. Accepting the watch report does not change that."""
         changed = self.promotion.queues.new_version_at(self.candidate)
         runs = [each.run for each in self.assessments.values() if each.run]
         return bool(changed and runs and all(run.run_at <= changed for run in runs))
 
     @property
     def has_lost_promotion(self) -> bool:
-        """A person promoted it at a stage that now blocks it."""
+        """Whether a person promoted it at a stage that now blocks it."""
         stages = (each.decision.stage for each in self.decisions)
         return self.status == "blocked" and any(self.assessments[each].is_blocked for each in stages)
 
     @property
     def harm(self) -> str | None:
-        """A safety limit that it broke, in the gate's words.
+        """The gate's message for a safety limit that it broke.
 
-        An incumbent that nobody promoted never met the bar on false repairs, which is set for its successor.
+        False repairs count only if it was promoted, since that limit is set for an incumbent's successor.
         """
         harms = (harm for each in reversed(self.assessments.values()) for harm in each.harms)
         return next((each.message for each in harms if self.decisions or each.name != "false_repair"), None)
@@ -132,7 +132,7 @@ class Progress:
 
     @property
     def next_step(self) -> str | None:
-        """In the gate's words."""
+        """What to do next, in the gate's words."""
         if self.promotion.is_watch_only(self.candidate):
             return RAISE_PRIORITY
         if self.is_incumbent or not self.stages:
@@ -143,7 +143,7 @@ class Progress:
 
 
 def progress(promotion: Promotion, suite: str, records: Sequence[JudgedDecision]) -> list[Progress]:
-    """The incumbent first, even if it has never run; then whoever is furthest on."""
+    """List the suite's candidates: the incumbent first, even if it has never run, then whoever is furthest on."""
     stages = promotion.stages_of(promotion.suites[suite])
     order: list[str | None] = [None, *stages]
     names = {stage.baseline for stage in stages.values() if stage.baseline}

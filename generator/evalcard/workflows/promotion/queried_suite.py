@@ -1,4 +1,4 @@
-"""A suite with its warehouse, since each stage asks its own questions of the trials."""
+"""A suite with its warehouse, since stages run their own queries on the trials."""
 
 from dataclasses import dataclass, fields
 from typing import Self

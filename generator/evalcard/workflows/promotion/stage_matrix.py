@@ -48,7 +48,7 @@ def _lead(stage: Stage) -> str:
 
 
 def _headings(stage: Stage) -> dict[str, str]:
-    """By the rule that each answers."""
+    """Give each of the stage's rules a column heading."""
     headings = {"after": f"After {stage.after}"} if stage.after else {}
     headings["min_scenarios"] = f"Scenarios ≥\xa0{stage.min_scenarios:,}"
     headings["max_error_rate"] = (

@@ -8,7 +8,7 @@ from evalcard.workflows.promotion.queried_suite import QueriedSuite
 
 
 class Faults(NamedTuple):
-    """None means that the run does not record it."""
+    """Counts of what went wrong in a run. None means that the run does not record it."""
 
     errors: Counter[str]
     """Errored trials by kind."""

@@ -122,7 +122,10 @@ class Watcher:
         return shorten(f"{error}{unset}", LONGEST_TEXT)
 
     def _clean(self, text: str) -> str:
-        """One short printable line. What is cut still counts, through a hash, so a change in it shows."""
+        """Redact fetched text and cut it to one line.
+
+        A hash of the whole is added, so a change past the cut still shows.
+        """
         text = "".join(filter(str.isprintable, " ".join(text.split()))).strip()
         for token in self._tokens:
             text = text.replace(token, MARK)

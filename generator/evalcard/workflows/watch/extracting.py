@@ -31,9 +31,9 @@ def names(body: Body, pointer: str, each: str) -> list[str]:
 
 
 def next_page(body: Body, pages: int, names: int) -> str | None:
-    """None once the list is whole, after so many `pages` and `names`.
+    """Find the address of a list's next page, after so many `pages` and `names`. None if the list is complete.
 
-    Only an address is followed, since each service wants a cursor or a page number back under a name of its own.
+    Only an address is followed, since each service has its own parameter for a cursor or a page number.
     """
     fields = list(_fields(_document(body)))
 
@@ -61,7 +61,7 @@ def next_page(body: Body, pages: int, names: int) -> str | None:
 
 
 def _fields(document: object) -> Iterator[tuple[str, object]]:
-    """Those around the list, at any depth. A link that is an object stands for its address."""
+    """Yield the keys and values around the list, at any depth. A link object yields its address."""
     waiting = [document]
     for each in waiting:
         for key, value in each.items() if isinstance(each, dict) else ():
@@ -73,7 +73,10 @@ def _fields(document: object) -> Iterator[tuple[str, object]]:
 
 
 def text_hash(body: Body) -> str:
-    """Markup, scripts and spacing change with every deployment of a site, and say nothing of the candidate."""
+    """Hash a page's visible text.
+
+    Markup, scripts and spacing are left out, since they change with every deployment.
+    """
     text = body.text
     if "html" in body.media_type:
         page = _VisibleText()

@@ -15,7 +15,7 @@ _certificates = cache(httpx.create_ssl_context)
 
 
 class SourceError(Exception):
-    """Always in our own words: a server's may repeat the token."""
+    """A source could not be read. The message never quotes the server, which may repeat the token."""
 
 
 class Body(NamedTuple):
@@ -27,7 +27,7 @@ class Body(NamedTuple):
 
 
 async def fetch(url: str, token: str, *, page: str | None, seconds: float, max_bytes: int) -> Body:
-    """`page` is a later page of the list at `url`."""
+    """Fetch `url` or, if given, `page`, which is a later page of its list."""
     if not (token.isascii() and token.isprintable()):
         raise SourceError("the token holds a line break or a character that is not ASCII")
     client = httpx.AsyncClient(headers=_HEADERS, timeout=None, verify=_certificates())
@@ -69,7 +69,7 @@ def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
 
 
 async def _read(response: httpx.Response, max_bytes: int) -> Body:
-    """Unpacked here, because httpx would inflate a whole chunk before anyone could measure it."""
+    """Read the body up to the size limit. gzip is unpacked here, since httpx would inflate a chunk of any size."""
     packing = response.headers.get("Content-Encoding", "").lower()
     if packing not in ("", "identity", "gzip"):
         raise SourceError("the body has an encoding that was not asked for")

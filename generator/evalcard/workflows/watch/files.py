@@ -44,13 +44,13 @@ class Watchlist:
         return self.registry
 
     def last_request(self, candidate: str, source: str) -> str | None:
-        """What was asked when the source was last read."""
+        """The hash of the request with which the source was last read."""
         checks = (check for report in reversed(self.reports.values()) for check in report.sources)
         own = (each for each in checks if (each.candidate, each.source) == (candidate, source))
         return next((each.request for each in own if each.failure is None), None)
 
     def states(self) -> dict[tuple[str, str], SourceState]:
-        """By candidate and source. Worked out from every report, since one may be accepted after the next is written."""
+        """Work out each source's state from every report in turn, since one may be accepted after the next is written."""
         states: dict[tuple[str, str], SourceState] = {}
         requests: dict[tuple[str, str], str | None] = {}
         for report in self.reports.values():
@@ -67,7 +67,7 @@ class Watchlist:
 
 
 def read_watchlist(config: Config) -> Watchlist:
-    """A faulty file is returned, not raised: it must not stop the night's results from being published."""
+    """Read the candidates folder. Faults are returned, not raised, so that they cannot stop the night's build."""
     found, redactor = Watchlist(config.resolve(config.candidates)), Redactor(config.redact, personal=False)
 
     def attempt(path: Path, read: Callable[[Path], None]) -> None:
@@ -122,7 +122,10 @@ def _json(path: Path, redactor: Redactor) -> object:
 
 
 def _redacted(value: object, redactor: Redactor, under: str = "") -> object:
-    """Names are treated as those of runs are, so that the two still match. An address would stop working."""
+    """Redact a document's strings as the names of runs are, so that they still match.
+
+    A secret in an address is refused.
+    """
     if isinstance(value, dict):
         return {redactor.name(str(key)): _redacted(each, redactor, str(key)) for key, each in value.items()}
     if isinstance(value, list):

@@ -41,7 +41,7 @@ class Governance:
 
     @property
     def unsafe(self) -> list[Progress]:
-        """No stage blocks an incumbent, so harm that it does is counted here."""
+        """The incumbents that broke a safety limit. No stage blocks an incumbent, so they are reported here."""
         return [each for each in self.standings.values() if each.is_incumbent and each.harm]
 
     @property
@@ -71,7 +71,7 @@ class Governance:
 
     @property
     def accept_command(self) -> str:
-        """Accepting the newest report takes in the earlier ones."""
+        """The command that accepts the newest report, and with it the earlier ones."""
         newest = next((path.name for path in reversed(self.watchlist.reports)), "")
         return f"evalcard watch --accept {shlex.quote(newest)} --by NAME"
 

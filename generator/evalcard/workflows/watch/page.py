@@ -1,4 +1,4 @@
-"""Is anything waiting for a person, and where does each candidate stand? The page reports; people decide."""
+"""The Governance page: what waits for a person, and where each candidate stands."""
 
 from collections.abc import Iterator, Sequence
 

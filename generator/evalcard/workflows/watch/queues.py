@@ -1,4 +1,4 @@
-"""What the candidate watch needs of a person. `watch` and the Governance page both ask here."""
+"""The changes, failures and new names that wait for a person, for `watch` and the Governance page."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,7 +18,7 @@ class WatchedSource(NamedTuple):
 
     @property
     def description(self) -> str:
-        """Of its queued change."""
+        """Its queued change, in words."""
         if self.state.baseline == self.state.latest:
             return "changed, then changed back"
         if self.source.version is None:
@@ -90,7 +90,7 @@ def _failure(source: Endpoint, check: SourceCheck | DiscoveryCheck | None) -> st
 
 
 def _unclassified(watchlist: Watchlist, registry: Registry) -> list[Discovered]:
-    """A name waits even after its source fails or drops it, and accepting a report does not classify it."""
+    """List the names that any report discovered and the registry lacks, even if their source has since dropped them."""
     known, sources = registry.known_names, {each.name for each in registry.discovery}
     found: dict[str, Discovered] = {}
     for report in watchlist.reports.values():

@@ -15,7 +15,7 @@ class Ranked(NamedTuple):
 
 
 def ranking(prescreen: Prescreen) -> list[Ranked]:
-    """Best first. Equal totals share a rank."""
+    """Rank the candidates, best first. Equal totals share a rank."""
     weights = prescreen.weights
     whole = math.fsum(weights.values())
     totals = {

@@ -57,7 +57,7 @@ class Endpoint(Section):
 
     @property
     def request(self) -> str:
-        """A hash of what is asked, so that a report cannot vouch for an address or pointer edited since."""
+        """A hash of the address and pointers, which shows if they were edited after a report."""
         return digest(self.model_dump(exclude={"name", "token_env"}, exclude_defaults=True))
 
     @model_validator(mode="after")

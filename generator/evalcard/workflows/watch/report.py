@@ -27,14 +27,14 @@ class SourceState(Section):
     """When the newest change that somebody has accepted was seen. Runs from before it still do not count."""
 
     def after_seeing(self, value: str, at: datetime) -> Self:
-        """A change that is undone stays queued: runs made in between met something else."""
+        """Record a reading. A change stays queued even if it is undone, since runs in between met another version."""
         queued_at = self.queued_at if self.latest in (None, value) else at
         return self.model_copy(
             update={"baseline": self.baseline or value, "latest": value, "queued_at": queued_at}
         )
 
     def after_edit(self, value: str) -> Self:
-        """Another address or pointer reads something else, which is no change. One already queued stays."""
+        """Record the first reading of an edited source. It is not a change, but one already queued stays."""
         return self.model_copy(
             update={"baseline": self.baseline if self.queued_at else value, "latest": value}
         )

@@ -19,7 +19,10 @@ def save(watchlist: Watchlist, report: WatchReport) -> Path:
 
 
 def accept(watchlist: Watchlist, named: Path, by: str, at: datetime) -> Path:
-    """The report is named, never "the newest": a newer one than was read may have been pulled since."""
+    """Mark a report as accepted.
+
+    It must be named, since a newer one may have arrived after the person read theirs.
+    """
     watchlist.require_sound()
     found = (
         path for path in watchlist.reports if named.resolve() == path.resolve() or str(named) == path.name

@@ -34,7 +34,7 @@ class Call:
 
 
 def inject(name: str, folder: Path) -> Path:
-    """A copy, so that the command finds nothing else of evalcard's beside it."""
+    """Copy a helper into `folder`, so that the command finds nothing else of evalcard's beside it."""
     folder.mkdir(exist_ok=True)
     return Path(shutil.copy(Path(injected.__file__).with_name(name), folder))
 
@@ -42,7 +42,7 @@ def inject(name: str, folder: Path) -> Path:
 def take_options(
     command: Sequence[str], names: Collection[str], most: int | None = None
 ) -> tuple[list[str], list[str]]:
-    """The command without these options, and their values: at `most` so many words, up to the next option."""
+    """Remove these options from a command. Return the rest, and their values: at `most` so many words each."""
     kept, values, words = [], [], list(command)
     while words:
         name, equals, value = (word := words.pop(0)).partition("=")

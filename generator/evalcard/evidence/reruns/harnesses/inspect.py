@@ -58,7 +58,7 @@ def select(call: Call) -> None:
 
 
 def _stored_samples(call: Call) -> Iterator[_Sample]:
-    """Oldest first. A scenario keeps its number when a question is inserted before it, but its id moves."""
+    """Yield the stored samples, oldest first, with both name and id. Inserting a question moves the ids after it."""
     earlier: list[SpooledRun] = []
     with temporary_spool() as spool:
         for inputs in (each for each in call.history if any(path.exists() for path in each.locations)):
@@ -79,12 +79,15 @@ def _stored_samples(call: Call) -> Iterator[_Sample]:
 
 
 def _pattern(sample: str) -> str:
-    """Inspect splits its list at commas, trims each entry and matches it as a wildcard."""
+    """Escape an id for --sample-id.
+
+    Inspect splits the list at commas, trims each entry and matches it as a wildcard.
+    """
     return re.sub(r",|^\s|\s$", "?", glob.escape(sample))
 
 
 def _model(call: Call) -> list[str]:
-    """Of the models that the command lists, the candidate's."""
+    """Return a --model option for the candidate's model, out of those that the command lists."""
     _, given = take_options(call.command, ["--model"], 1)
     wanted = call.subject.model or call.subject.candidate.partition(" (")[0]
     for model in (given[-1] if given else os.environ.get("INSPECT_EVAL_MODEL", "")).split(","):

@@ -62,7 +62,7 @@ def _evaluate(call: Call, plan: Record, trials: int) -> Record:
     hooks = inject("promptfoo_hooks.cjs", call.scratch)
     chosen, out = call.scratch / "chosen.json", call.scratch / "report.json"
     ignored = call.config.settings(call.subject.suite).ignore_vars
-    chosen.write_text(json.dumps(plan | {"fleeting": naming.SET_AT_RUN_TIME.pattern, "ignored": ignored}))
+    chosen.write_text(json.dumps(plan | {"runtimeVars": naming.SET_AT_RUN_TIME.pattern, "ignored": ignored}))
     out.unlink(missing_ok=True)
     command, _ = take_options(call.command, _LEFT_OUT)
     call.run(
@@ -89,7 +89,7 @@ def _evaluate(call: Call, plan: Record, trials: int) -> Record:
 
 
 def _names(rows: list[Record], report: Record, call: Call) -> tuple[list[str], list[str]]:
-    """Each row's scenario, as it is stored, and its candidate."""
+    """Name each row's scenario, as it is stored, and its candidate."""
     redactor = Redactor(call.config.redact, personal=False)
     scenarios = naming.scenarios(rows, {}, redactor, call.config.settings(call.subject.suite).ignore_vars)
     trials = [each | {"outcome": "skip"} for each in scenarios]

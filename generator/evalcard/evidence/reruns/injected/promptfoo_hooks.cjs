@@ -5,11 +5,11 @@ const { readFileSync } = require("node:fs");
 
 const plan = JSON.parse(readFileSync(process.env.EVALCARD_CHOSEN, "utf8"));
 const chosen = new Set(plan.keys);
-const fleeting = new RegExp(`^(?:${plan.fleeting})$`);
+const runtimeVars = new RegExp(`^(?:${plan.runtimeVars})$`);
 const nobody = { id: () => "evalcard", callApi: async () => ({ error: "not chosen", cached: true }) };
 
 function keyOf(test) {
-  const vars = Object.entries(test.vars || {}).filter(([name]) => !fleeting.test(name) && !plan.ignored.includes(name));
+  const vars = Object.entries(test.vars || {}).filter(([name]) => !runtimeVars.test(name) && !plan.ignored.includes(name));
   const checks = (list) => (list || []).map((each) => [each.type, each.value, each.threshold, checks(each.assert)]);
   return createHash("sha256").update(JSON.stringify([test.description, vars, checks(test.assert)])).digest("hex").slice(0, 16);
 }

@@ -91,7 +91,7 @@ class _Subagents:
                 self._embed_workflow(parent, run, call_id, depth)
 
     def _embed_workflow(self, parent: Thread, run: str, call_id: str, depth: int) -> None:
-        """Its journal names every sub-agent that it started, and so shows whose log is missing."""
+        """Embed a workflow's sub-agents. Its journal names them all, and so shows whose log is missing."""
         self._unclaimed.pop(run, None)
         folder = self._workflows[run]
         present: dict[str, Path | None] = {
@@ -104,7 +104,7 @@ class _Subagents:
             self._embed(parent, path, call_id, depth)
 
     def _embed(self, parent: Thread, source: str | Path | None, call_id: str, depth: int) -> None:
-        """`source` is a file, or the id of an inline sub-agent."""
+        """Embed one sub-agent in its parent. `source` is a file, or the id of an inline sub-agent."""
         if source in self._read:
             if (earlier := self._read[source]) in parent.draft.children:
                 parent.draft.link(call_id, earlier)

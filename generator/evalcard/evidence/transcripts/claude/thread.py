@@ -101,7 +101,10 @@ class Thread:
                 self._say(steps, kind, text, at, model)
 
     def _say(self, steps: list[int], kind: str, text: str, at: datetime | None, model: str) -> None:
-        """A step's text comes before its calls, so what follows a server-side call opens another step."""
+        """Add text to a reply.
+
+        A step's text comes before its calls, so text after a server-side call opens a new step.
+        """
         if (key := hash((steps[0], kind, text))) in self._seen:
             return
         self._seen.add(key)
@@ -143,14 +146,14 @@ class Thread:
             self.draft.add("user", "\n".join(prompt), at)
 
     def _is_repeat(self, record: Record, texts: list[str]) -> bool:
-        """Resuming a session can write its earlier records again."""
+        """Whether this record was seen before. Resuming a session can write its earlier records again."""
         key = hash((word(record.get("uuid")), word(record.get("timestamp")), *texts))
         is_repeat = "uuid" in record and key in self._seen
         self._seen.add(key)
         return is_repeat
 
     def _queued(self, message: Record, at: datetime | None) -> None:
-        """Background tasks and other sessions reach a running turn in the same way as the user."""
+        """Add a message that arrived during a turn. It may be from the user, a background task or another session."""
         text = text_of(message.get("prompt"))
         is_sent = message.get("isMeta") or dig(message, "origin", "kind") not in (None, "human")
         if is_sent or message.get("commandMode") not in (None, "prompt") or is_injected(text):

@@ -33,7 +33,7 @@ def rollouts(folder: Path, pattern: str = "") -> list[Path]:
 
 
 def lineage(path: Path) -> tuple[str, str]:
-    """The id of a rollout's thread, and that of the thread that started it as a sub-agent."""
+    """Read the id of a rollout's thread, and that of the thread that started it as a sub-agent."""
     try:
         _, first = next(Log(path, lambda _: None).records(), (0, {}))
     except (OSError, EvalcardError):
@@ -61,7 +61,7 @@ def _with_subagents(log: Log, records: Iterable[Numbered], ancestors: tuple[str,
 
 
 def _neighbours(path: Path) -> list[Path]:
-    """A sub-agent is filed under the day it began, which is never before its parent's."""
+    """List the rollouts that could be this one's sub-agents: those filed on its day or later."""
     folder = path.absolute().parent
     if not _DAY_FOLDER.search(folder.as_posix()):
         return rollouts(folder)

@@ -101,7 +101,10 @@ class Thread:
         self._meter.has_ancestor = is_fork or bool(self._first_own_ordinal or meta.get("history_base"))
 
     def _is_own_turn(self, turn: Record) -> bool:
-        """Copied records get new timestamps, but their ids still sort by the time they were made."""
+        """Whether a turn began after the fork.
+
+        Copied records get new timestamps, but their ids still sort by time.
+        """
         turn_id, thread_id = word(turn.get("turn_id")), word(self._meta.get("id"))
         if _UUID7.match(turn_id) and _UUID7.match(thread_id):
             return turn_id > thread_id
@@ -142,7 +145,7 @@ class Thread:
                 self._draft.skipped[word(kind)] += 1
 
     def _give_up(self, message: str) -> None:
-        """A log may hold the error both as an event and at the end of its turn."""
+        """Add a failed request once, though a log may hold it both as an event and at the end of its turn."""
         self._keep_shown()
         if self._fault != (len(self._draft), message):
             self._draft.add_fault(message, self._at)

@@ -29,7 +29,7 @@ def has_failed(output: str) -> bool:
 
 
 def reports_failure(ending: Record) -> bool:
-    """The event or the item that ends a call. Nothing else shows that an MCP tool failed."""
+    """Whether the event or item that ends a call shows a failure. Nothing else shows one for an MCP tool."""
     result = ending.get("result")
     return (
         ending.get("status") in ("failed", "declined")
@@ -41,7 +41,7 @@ def reports_failure(ending: Record) -> bool:
 
 
 class Handoffs:
-    """Every Codex sub-agent runs in the background, and reports through a wait or a notification."""
+    """Tracks sub-agents. In Codex each runs in the background, and reports through a wait or a notification."""
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft

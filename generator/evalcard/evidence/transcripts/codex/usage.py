@@ -33,7 +33,7 @@ class Meter:
         )
 
     def totals(self) -> FinalMetrics:
-        """Both kinds of record cover the same requests, so only one is counted."""
+        """Sum the running totals, or else the responses. Both cover the same requests, so only one is counted."""
         usage = self._grown
         if usage == Usage():
             for each in self._responses.values():
@@ -45,7 +45,7 @@ class Meter:
 
 
 def _usage(record: object) -> Usage:
-    """Reasoning is already part of the output."""
+    """Read Codex's token counts. Reasoning is already part of the output."""
     stated = {"cache_write_input_tokens": 0} | fields(record)
     return Usage.read(
         stated, "input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"

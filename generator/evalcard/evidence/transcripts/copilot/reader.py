@@ -158,7 +158,7 @@ class _Session:
 
 
 def _exit_codes(data: Record, text: str) -> list[int]:
-    """As the event states them; an older client has one only at the end of the text."""
+    """Read a result's exit codes from the event or, for an older client, from the end of its text."""
     parts = [fields(data.get("shellExecution")), *objects(dig(data, "result", "contents"))]
     stated = [code for part in parts if isinstance(code := part.get("exitCode"), int)]
     return stated or list(map(int, _EXIT_CODE.findall(text[-300:])))

@@ -56,6 +56,6 @@ class Meter:
             model not in models or models[model].is_below(before) for model, before in self._latest.items()
         ):
             return True
-        # A longer second sitting lowers no counter, but its output equals that of its own messages.
+        # A resumed session that outgrows the first lowers no counter, but its output equals that of its own messages.
         output = sum(each.output or 0 for each in models.values())
         return self._replied_by_shutdown > 0 and output == (self._replied or 0) - self._replied_by_shutdown

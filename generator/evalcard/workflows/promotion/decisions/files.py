@@ -20,7 +20,7 @@ class Decisions(NamedTuple):
 
 
 def read_decisions(config: Config) -> Decisions:
-    """A faulty record is returned, not raised: a draft must not stop the night's results from being published."""
+    """Read every decision record. Faults are returned, not raised, so that a draft cannot stop the night's build."""
     found = Decisions([], [])
     folder, redactor = config.resolve(config.decisions), Redactor(config.redact, personal=False)
     for path in yaml_files([folder] if folder.exists() else []):
@@ -41,7 +41,7 @@ def _name(path: Path, folder: Path) -> str:
 
 
 def _redacted(decision: Decision, redactor: Redactor, of_runs: Redactor) -> Decision:
-    """Names are treated as those of runs are, so that the two still match."""
+    """Redact a record. Names are redacted as those of runs are, so that the two still match."""
     names = ("suite", "candidate", "stage", "run")
     update = {key: of_runs.name(name) for key in names if (name := getattr(decision, key))}
     update |= {key: redactor.text(getattr(decision, key)) for key in ("approver", *TOPICS)}

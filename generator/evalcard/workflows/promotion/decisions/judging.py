@@ -28,12 +28,12 @@ class JudgedDecision:
 
 
 def judge_decisions(promotion: Promotion, decisions: Decisions) -> list[JudgedDecision]:
-    """Newest first."""
-    found = [_ruling(promotion, file, decision) for file, decision in decisions.complete]
+    """Judge each complete record against its stage, and return them newest first."""
+    found = [_judge(promotion, file, decision) for file, decision in decisions.complete]
     return sorted(found, key=lambda each: each.decision.date, reverse=True)
 
 
-def _ruling(promotion: Promotion, file: InputFile, decision: Decision) -> JudgedDecision:
+def _judge(promotion: Promotion, file: InputFile, decision: Decision) -> JudgedDecision:
     try:
         assessment = promotion.assess_run(decision.stage, _named_run(promotion, decision))
     except EvalcardError as error:
