@@ -8,6 +8,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import pytest
+from httpx import create_ssl_context
 from jinja2 import Environment
 from typer.main import get_command
 
@@ -43,7 +44,7 @@ def cache_folder(request):
 
 @pytest.fixture(scope="session", autouse=True)
 def set_up_once():
-    """Compiling the templates and describing the commands would take half of each small test."""
+    """Compiling templates, describing the commands and loading certificates would take half of each small test."""
     compile_template, compiled = Environment.compile, {}
 
     def compile_once(environment, *arguments):
@@ -54,6 +55,7 @@ def set_up_once():
     with (
         patch.object(Environment, "compile", compile_once),
         patch("typer.main.get_command", cache(get_command)),
+        patch("httpx._transports.default.create_ssl_context", cache(create_ssl_context)),
     ):
         yield
 

@@ -12,6 +12,8 @@ def private_environment(home):
     return {
         "PATH": os.environ["PATH"],
         "HOME": str(home),
+        # The session's, or each test would spend seconds on making Vega for the browser again.
+        "XDG_CACHE_HOME": os.environ["XDG_CACHE_HOME"],
         "XDG_CONFIG_HOME": str(home / ".config"),
         "GIT_CONFIG_GLOBAL": str(home / ".gitconfig"),
         "GIT_CONFIG_NOSYSTEM": "1",

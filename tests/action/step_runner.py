@@ -11,6 +11,7 @@ import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -35,7 +36,11 @@ class Finished:
 
 
 def load(path):
-    return yaml.safe_load(Path(path).read_text(encoding="utf-8"))
+    return _parse(Path(path).read_text(encoding="utf-8"))
+
+
+# Every job reads the same few files, which took a tenth of its time.
+_parse = cache(yaml.safe_load)
 
 
 class StepRunner:

@@ -1,4 +1,4 @@
-"""Checks on tokens, money and time. A check is skipped, never passed, if the log lacks its figure."""
+"""Checks on tokens, money and time. Where the log lacks the figure, the check is skipped."""
 
 from collections.abc import Callable
 from itertools import pairwise
