@@ -60,6 +60,15 @@ def set_up_once():
         yield
 
 
+@pytest.fixture(autouse=True)
+def undrawn_charts(request, monkeypatch):
+    """Drawing takes a quarter of a small build, and these tests look at no chart."""
+    if request.node.nodeid.startswith(
+        ("tests/action/", "tests/checks/", "tests/evidence/", "tests/workflows/")
+    ):
+        monkeypatch.setattr("evalcard.publish.charts.vega.svg", lambda _chart: "<svg></svg>")
+
+
 class Result(NamedTuple):
     status: int
     stdout: str

@@ -1,5 +1,6 @@
 """The promotion example: its scenarios, its committed runs and `make promote`."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pytest
 
 from evalcard.ingest.scenarios import read_scenarios
 from evalcard.model.scenario import Expected, Recall
+from tests.support import json_lines, write
 
 ROOT = Path(__file__).parent.parent
 SCENARIOS = ROOT / "data/scenarios/triage"
@@ -52,6 +54,21 @@ def test_the_committed_runs_meet_each_fate(evalcard, candidate, stage, failed):
     assert {failure["check"] for failure in result.json()["failures"]} == failed
 
 
+def test_the_agent_still_meets_every_stage_on_all_the_scenarios(evalcard):
+    config = ["--config", ROOT / "evalcard.toml"]
+    for name in ("example/rules-1", "example/rules-3"):
+        evalcard("replay", "--suite", "triage", "--candidate", name, "--export", name, *config)
+        with Path(name, "requests.jsonl").open() as requests:
+            done = subprocess.run(
+                [sys.executable, ROOT / "data/agent.py", name], stdin=requests, capture_output=True
+            )
+        answers = [json.loads(line) | {"latency_ms": 1} for line in done.stdout.splitlines()]
+        write(f"{name}/answers.jsonl", json_lines(*answers))
+        assert evalcard("grade", name, "--into", "runs", *config).status == 0
+    result = evalcard("gate", "runs", "--stage", "canary", "--candidate", "example/rules-3", *config)
+    assert result.status == 0, result.stdout
+
+
 def test_the_decision_record_promotes_its_candidate(example_site):
     assert "| example/rules-2 | ✓ Promoted at shadow" in example_site.raw("suites/triage/promotion.md")
 
@@ -59,9 +76,16 @@ def test_the_decision_record_promotes_its_candidate(example_site):
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 def test_make_promote_takes_the_challenger_through_every_stage(project):
     # With no committed run to lean on, the command must make all of its own evidence.
+    # It starts a process for each scenario, so it gets only the smoke ones and one kind that rules-1 misses.
     shutil.copytree(ROOT / "data", project / "data", ignore=shutil.ignore_patterns("runs", "decisions"))
-    for name in ("Makefile", "evalcard.toml"):
-        shutil.copy(ROOT / name, project)
+    for path in (project / "data/scenarios/triage").iterdir():
+        if path.stem not in ("00-smoke", "dns-throttled"):
+            path.unlink()
+    shutil.copy(ROOT / "Makefile", project)
+    write(
+        "evalcard.toml",
+        (ROOT / "evalcard.toml").read_text().replace("min_scenarios = 50", "min_scenarios = 9"),
+    )
     installed = ["--old-file=.venv/.installed", f"BIN={Path(sys.executable).parent}"]
     done = subprocess.run(["make", "promote", *installed], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

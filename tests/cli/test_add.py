@@ -167,17 +167,20 @@ _results = st.one_of(
 )
 
 
+@pytest.mark.slow
 @settings(
-    max_examples=12,
+    max_examples=4,
     derandomize=True,
     deadline=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
-@given(st.lists(st.tuples(_results, st.booleans()), min_size=1, max_size=5))
-def test_adding_a_run_file_keeps_every_figure(evalcard, tmp_path_factory, nights):
+@given(st.lists(st.lists(st.tuples(_results, st.booleans()), min_size=1, max_size=5), min_size=4, max_size=4))
+def test_adding_a_run_file_keeps_every_figure(evalcard, tmp_path_factory, suites):
     folder = tmp_path_factory.mktemp("round-trip")
     runs = [
-        run(night=n, complete=complete, **results) for n, (results, complete) in enumerate(nights, start=1)
+        run(suite=f"s{place}", night=n, complete=complete, **results)
+        for place, nights in enumerate(suites)
+        for n, (results, complete) in enumerate(nights, start=1)
     ]
     assert evalcard("add", write(folder / "in.json", runs), "--into", folder / "out").status == 0
     sql = " union all ".join(

@@ -217,6 +217,7 @@ def test_a_fall_in_a_score_is_bisected(harness, bisect, given):
     assert len(harness.calls[0][0]) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scripts", "title"),
     [
@@ -232,7 +233,13 @@ def test_a_saved_result_is_on_the_incident_s_page(history, bisect, evalcard, sit
     assert json.loads(saved.read_text())["schema"] == "evalcard.bisect/1"
     assert saved.name not in evalcard("build").stderr
     assert title in site.words("**/incidents/a/*.html")
-    write(saved, "<<<<<<<")
+
+
+@pytest.mark.slow
+def test_a_damaged_saved_result_does_not_stop_the_build(history, bisect, evalcard, site, project):
+    history(BAD, BAD)
+    bisect("--save")
+    write(next(project.rglob("*.bisect")), "<<<<<<<")
     assert evalcard("build").status == 0
     assert "cannot be read" in site.words("**/incidents/a/*.html")
 

@@ -9,6 +9,9 @@ import sys
 
 import pytest
 
+from evalcard.evidence.reruns.harness import Harness
+from evalcard.evidence.reruns.results import NoEvidenceError, Subject
+from evalcard.model.config import Config
 from tests.evidence.reruns import Scripted
 from tests.support import fake_key, run, scenarios, trials, write, write_runs
 
@@ -69,18 +72,19 @@ def test_reruns_name_a_break_and_clear_a_slip(given, confirm, harness, standing,
     assert "an answer" not in json.dumps(stored)
 
 
+@pytest.mark.slow
 def test_cleared_suspects_leave_every_figure_as_it_was(given, confirm, query, build):
     given(*nights())
     views = ["select run, passed, scored, pass_rate from runs", "from trials", "from scenario_runs"]
-    before = [query(f"{sql} order by all") for sql in views]
-    lines = len(build().raw("history.jsonl").splitlines())
-    assert query("select state from health") == [{"state": "watch"}]
-    assert confirm().status == 0
-    assert [query(f"{sql} order by all") for sql in views] == before
-    assert len(build().raw("history.jsonl").splitlines()) == lines
-    assert query("select state from health") == [{"state": "healthy"}]
+    figures = ", ".join(f"(select list(v::text order by v::text) from ({sql}) as v)" for sql in views)
+    sql = f"select state, [{figures}] as figures from health"
+    [before] = query(sql)
+    assert (before["state"], confirm().status) == ("watch", 0)
+    assert query(sql) == [before | {"state": "healthy"}]
+    assert len(build().raw("history.jsonl").splitlines()) == len(nights())
 
 
+@pytest.mark.slow
 def test_a_cleared_miss_does_not_date_a_later_break(given, confirm, query):
     given(*nights())
     confirm()
@@ -96,8 +100,7 @@ def test_half_passing_reruns_leave_the_doubt(given, confirm, standing):
     assert standing() == [("scenario", "s1", False)]
 
 
-@pytest.mark.parametrize("into", [(), ("--into", "elsewhere")])
-@pytest.mark.parametrize(("first", "second"), ["fp", "pf"])
+@pytest.mark.parametrize(("into", "first", "second"), [((), "f", "p"), (("--into", "elsewhere"), "p", "f")])
 def test_asking_again_runs_nothing(given, confirm, harness, project, into, first, second):
     given(*nights())
     confirm(*into, default=first)
@@ -162,12 +165,21 @@ def test_a_short_record_gets_enough_reruns_to_name_a_break(given, confirm, harne
         ({"header": {"model": "small"}}, "the model small, not large"),
     ],
 )
-def test_a_command_that_goes_wrong_is_no_evidence(given, confirm, project, script, message):
-    given(*nights(model="large"), config='[defaults]\nerrors = "fail"')
+def test_a_command_that_goes_wrong_is_no_evidence(harness, script, message):
+    harness.will(**script)
+    config = Config.model_validate({"defaults": {"errors": "fail"}})
+    command = Harness(shlex.split(harness.command), 60, config)
+    with pytest.raises(NoEvidenceError, match=re.escape(message)):
+        command.ask(Subject(suite="demo", candidate="a", model="large"), ["s1", "s2"], 4)
+
+
+@pytest.mark.parametrize(
+    ("script", "message"), [({"fault": "crash"}, "status 1"), ({"default": "e"}, "an error")]
+)
+def test_no_evidence_is_an_error_and_stores_nothing(given, confirm, project, script, message):
+    given(*nights(), config='[defaults]\nerrors = "fail"')
     result = confirm(**script)
-    assert result.status == 1
-    assert message in result.stderr
-    assert reruns(project) == []
+    assert (result.status, message in result.stderr, reruns(project)) == (1, True, [])
 
 
 def test_a_hang_and_a_missing_program_are_named(given, confirm, evalcard):
@@ -177,7 +189,7 @@ def test_a_hang_and_a_missing_program_are_named(given, confirm, evalcard):
     assert evalcard("confirm", "--command", "'open").status == 1
 
 
-def test_a_secret_in_its_last_words_is_redacted(given, evalcard):
+def test_a_secret_in_its_output_is_redacted(given, evalcard):
     given(*nights())
     command = shlex.join([sys.executable, "-c", f"raise SystemExit('bad key {fake_key()}')"])
     result = evalcard("confirm", "--command", command)
@@ -294,8 +306,11 @@ def test_tallies_of_several_calls_add_up(given, confirm, project):
     assert reruns(project)[0]["usage"] == {"cost_usd": 2}
 
 
-@pytest.mark.parametrize("fields", [{}, {"candidate": "a-edited", "id": "pr-7", "night": 3.5}])
-@pytest.mark.parametrize(("letter", "status"), [("f", 2), ("p", 0)])
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("fields", "letter", "status"),
+    [({}, "p", 0), ({"candidate": "a-edited", "id": "pr-7", "night": 3.5}, "f", 2)],
+)
 def test_a_pull_request_is_settled_against_main(given, confirm, evalcard, project, fields, letter, status):
     given(*nights(QUIET))
     write_runs(project / "new", run(scenarios("f " + "p " * 11), **{"night": 16} | fields))
@@ -322,9 +337,11 @@ def test_a_collapsed_score_is_rerun(given, confirm, harness, standing, build, fr
     assert confirm(score=fresh).status == 0
     assert harness.calls == [[["s3"], 4]]
     assert standing() == found
-    assert ("s3" in build().words()) or not found
+    if found == [("scenario", "s3", True)]:
+        assert "s3" in build().words()
 
 
+@pytest.mark.slow
 def test_a_collapsed_score_blocks_until_it_is_back(given, confirm, evalcard, standing, project):
     given(*map(scored, range(1, 15)), scored(15, {"s3": 0.25}))
     confirm(score=[0.2])

@@ -94,14 +94,22 @@ def test_a_complete_record_promotes(build, decide, evalcard):
         ({"suite": "other"}, "a has no run '7'"),
     ],
 )
-def test_a_faulty_record_promotes_nothing(build, decide, evalcard, project, changes, message):
+def test_a_faulty_record_fails_validation(given, decide, evalcard, changes, message):
     decide(**changes)
-    site = build(OLD, NEW, config=STAGES)
-    assert "a is eligible at shadow" in site.words(PAGE)
-    assert str(project) not in site.raw(PAGE)
+    given(OLD, NEW, config=STAGES)
     result = evalcard("validate")
     assert result.status == 1
     assert message in result.stderr
+
+
+def test_faulty_records_promote_nothing(build, decide, project):
+    for number, changes in enumerate(
+        [{"rollback": None}, {"stage": "canary"}, {"run": "8"}, {"suite": "other"}]
+    ):
+        (path := decide(**changes)).rename(path.with_stem(str(number)))
+    site = build(OLD, NEW, config=STAGES)
+    assert "a is eligible at shadow" in site.words(PAGE)
+    assert str(project) not in site.raw(PAGE)
 
 
 def test_the_named_run_must_pass_even_if_a_newer_one_does(build, decide, evalcard):

@@ -50,11 +50,11 @@ def measurements(suite: QueriedSuite, run: RunSummary) -> dict[str, Measured]:
     scored = run.trials_scored or 1
     fields = {
         field: Measured(mean, trials / scored)
-        for field, mean, trials in suite.warehouse.rows("field_means", run=run.run_id)
+        for field, mean, trials in suite.rows("field_means", run=run.run_id)
     }
     metrics = {
         name: Measured(mean * (trials / (trials + _unscored_lapses(suite, run, name))), trials / scored)
-        for name, mean, trials in suite.warehouse.rows("gated_metrics", run=run.run_id)
+        for name, mean, trials in suite.rows("gated_metrics", run=run.run_id)
     }
     figures = _figures(suite, run, {field: each.coverage for field, each in fields.items()})
     return {name: each for name, each in (fields | metrics | figures).items() if each is not None}
@@ -64,7 +64,7 @@ def _unscored_lapses(suite: QueriedSuite, run: RunSummary, name: str) -> int:
     """Count the unsafe trials that errored, were skipped or are not gated. They still count against safety."""
     if name not in SAFETY:
         return 0
-    [(count,)] = suite.warehouse.rows("unscored_lapses", run=run.run_id, name=name)
+    [(count,)] = suite.rows("unscored_lapses", run=run.run_id, name=name)
     return int(count)
 
 
@@ -72,7 +72,7 @@ def _figures(suite: QueriedSuite, run: RunSummary, coverage: dict[str, float]) -
     def figure(value: float | None, field: str = "", *, is_whole: bool = True) -> Measured | None:
         return None if value is None else Measured(value, 1.0 if is_whole else coverage.get(field, 0.0))
 
-    [(usage,)] = suite.warehouse.rows("reported_usage", run=run.run_id)
+    [(usage,)] = suite.rows("reported_usage", run=run.run_id)
     reported = {name for name, value in (usage or {}).items() if value is not None}
     return {
         **{name: figure(getattr(run, name)) for name in _COUNTED},
@@ -98,7 +98,7 @@ def by_scenario(suite: QueriedSuite, run: RunSummary, name: str) -> dict[str, Sc
             for scenario, each in suite.results[run.run_id].items()
             if each.trials_scored and each.gated
         }
-    rows = suite.warehouse.rows("scenario_means", run=run.run_id, name=name)
+    rows = suite.rows("scenario_means", run=run.run_id, name=name)
     return {scenario: ScenarioMean(mean, trials) for scenario, mean, trials in rows}
 
 
