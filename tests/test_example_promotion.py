@@ -56,15 +56,17 @@ def test_the_committed_runs_meet_each_fate(evalcard, candidate, stage, failed):
 
 def test_the_agent_still_meets_every_stage_on_all_the_scenarios(evalcard):
     config = ["--config", ROOT / "evalcard.toml"]
-    for name in ("example/rules-1", "example/rules-3"):
-        evalcard("replay", "--suite", "triage", "--candidate", name, "--export", name, *config)
-        with Path(name, "requests.jsonl").open() as requests:
+    smoke = ["--stage", "smoke", "--limit", 5]
+    for pack, name, options in (("a", "rules-1", []), ("b", "rules-3", smoke), ("c", "rules-3", [])):
+        name = f"example/{name}"
+        evalcard("replay", "--suite", "triage", "--candidate", name, "--export", pack, *options, *config)
+        with Path(pack, "requests.jsonl").open() as requests:
             done = subprocess.run(
                 [sys.executable, ROOT / "data/agent.py", name], stdin=requests, capture_output=True
             )
         answers = [json.loads(line) | {"latency_ms": 1} for line in done.stdout.splitlines()]
-        write(f"{name}/answers.jsonl", json_lines(*answers))
-        assert evalcard("grade", name, "--into", "runs", *config).status == 0
+        write(f"{pack}/answers.jsonl", json_lines(*answers))
+        assert evalcard("grade", pack, "--into", "runs", *config).status == 0
     result = evalcard("gate", "runs", "--stage", "canary", "--candidate", "example/rules-3", *config)
     assert result.status == 0, result.stdout
 

@@ -384,7 +384,8 @@ def test_a_prompt_read_from_the_checkout_is_not_taken_for_an_outside_cause(
 
 def test_an_unchanged_file_of_the_checkout_leaves_the_cause_outside(history, evalcard, project):
     shutil.copy(Path(__file__).with_name("scripted_harness.py"), "rerun.py")
-    git("add", "rerun.py")
+    write("data/runs/notes.md", f"A failure in {project}/harness.json")
+    git("add", "rerun.py", "data")
     history(BAD, BAD | {"edited": True})
     result = evalcard("bisect", "--command", f"{sys.executable} {project}/rerun.py {os.devnull}", "--json")
     assert (result.status, result.json()["cause"]) == (0, "outside")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from evalcard.cli import console, gate
-from evalcard.cli.options import ConfigFile, inputs_from
+from evalcard.cli.options import ConfigFile, Into, inputs_from
 from evalcard.cli.scenario_options import ScenarioPaths, choose_scenarios
 
 if TYPE_CHECKING:
@@ -33,9 +33,7 @@ def accept(
     candidate: Annotated[
         str | None, typer.Option(metavar="NAME", help="What is under test. Default: the suite's headline.")
     ] = None,
-    into: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where to write. Default: the first `data` folder.")
-    ] = None,
+    into: Into = None,
     config: ConfigFile = None,
     at: Annotated[str | None, typer.Option(metavar="TIME", help="The run's time. Default: now.")] = None,
 ) -> None:

@@ -82,7 +82,10 @@ def bisect(
         return
     repository.tidy()
     verdict, widest = bisector.find(span, wider), wider or span
-    if verdict.cause == "outside" and (why := repository.why_commits_ran_alike(widest, harness.command)):
+    results = [*inputs.locations, inputs.site]
+    if verdict.cause == "outside" and (
+        why := repository.why_commits_ran_alike(widest, harness.command, results)
+    ):
         verdict = Verdict("unclear", widest.commits[1:], f"Every commit fails, but {why}")
     result = Bisection(
         cause=verdict.cause,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from evalcard.evidence.chat.client import ChatClient, secrets_of
 from evalcard.evidence.grading.answers import usable_part
@@ -19,11 +19,7 @@ from evalcard.model.config import Config
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import money
 
-
-class Candidate(Protocol):
-    def ask(self, request: Request) -> Record: ...
-
-    def close(self) -> None: ...
+Candidate = CommandAdapter | EndpointAdapter
 
 
 @dataclass

@@ -85,7 +85,9 @@ class Repository:
                         self._ran_python = True
                     self._remove(root)
 
-    def why_commits_ran_alike(self, span: Range, command: Sequence[str]) -> str | None:
+    def why_commits_ran_alike(
+        self, span: Range, command: Sequence[str], results: Sequence[Path]
+    ) -> str | None:
         """Say how the command may have used the checkout in place of each commit's worktree, if it may have."""
         good, bad, root = span.commits[0], span.commits[-1], self._root
         changed = git("diff", "--name-only", "--no-renames", "-z", good, bad, "--", folder=root).split("\0")
@@ -93,9 +95,12 @@ class Repository:
         # A program other than Python may read whatever lies beside a file that it is given.
         tracked = "" if self._ran_python else git("ls-tree", "-r", "--name-only", "-z", good, folder=root)
         read = [name for name in tracked.split("\0") if name and str(root / name) in named]
-        # git grep fails if it finds nothing.
+        # Stored results may quote a path, but do not read it. git grep fails if it finds nothing.
+        left_out = [
+            f":(exclude,literal){each}" for each in map(Path.resolve, results) if root in each.parents
+        ]
         with suppress(GitError):
-            named += git("grep", "-hIF", "-e", str(root), good, "--", folder=root)
+            named += git("grep", "-hIF", "-e", str(root), good, "--", *left_out, folder=root)
         read += [
             name
             for name in changed

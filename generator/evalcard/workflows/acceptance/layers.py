@@ -7,11 +7,10 @@ from typing import NamedTuple
 from evalcard.history.records import ScenarioResult
 from evalcard.history.suite import Suite
 from evalcard.warehouse.database import Warehouse
-from evalcard.workflows.acceptance.trial_labels import ID, KIND, LAYER, LIVE
+from evalcard.workflows.acceptance.trial_labels import ID, KIND, LAYER, LIVE, NO_LAYER
 
 # Cheapest first. Any other layer follows, by name.
 _ORDER = {name: place for place, name in enumerate(("static", "lint", "type", "unit", "deterministic"))}
-_NO_LAYER = "other"
 
 
 class Entry(NamedTuple):
@@ -28,7 +27,7 @@ def matrices(warehouse: Warehouse, suites: Sequence[Suite]) -> dict[int, list[En
     rows = warehouse.rows("acceptance_labels", id=ID, layer=LAYER, kind=KIND)
     for run_id, scenario, given_id, layer, kind in rows:
         result = suite_of[run_id].results[run_id][scenario]
-        found[run_id].append(Entry(given_id or scenario, layer or _NO_LAYER, LIVE in (layer, kind), result))
+        found[run_id].append(Entry(given_id or scenario, layer or NO_LAYER, LIVE in (layer, kind), result))
     for entries in found.values():
         entries.sort(
             key=lambda e: (e.is_live, _ORDER.get(e.layer, len(_ORDER)), e.layer, e.id, e.result.scenario)

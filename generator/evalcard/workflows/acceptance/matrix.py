@@ -7,13 +7,13 @@ from evalcard.model.scenario import Scenario
 from evalcard.support.errors import EvalcardError
 from evalcard.support.formatting import listed
 from evalcard.support.validation import unknown_key
+from evalcard.workflows.acceptance.trial_labels import NO_LAYER
 
 _KEYS = ("name", "id", "layer", "given", "when", "then", "command", "requires", "timeout_seconds")
-_NO_LAYER = "other"
 
 
 def layer_of(scenario: Scenario) -> str:
-    return (scenario.layer or _NO_LAYER).lower()
+    return (scenario.layer or NO_LAYER).lower()
 
 
 def check_matrix(scenarios: Sequence[Scenario], place: str) -> None:

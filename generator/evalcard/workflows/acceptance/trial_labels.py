@@ -3,6 +3,8 @@
 ID, LAYER, KIND = "id", "layer", "kind"
 """Labels."""
 
+NO_LAYER = "other"
+
 LIVE, DETERMINISTIC = "live", "deterministic"
 """The two kinds."""
 

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 from collections.abc import Mapping
 from datetime import datetime
+from functools import partial
 
 from evalcard.history.records import has_changed
 from evalcard.model.redaction import MARK, Redactor
@@ -55,6 +56,7 @@ class Watcher:
 
     async def _check(self, candidate: str, source: Source, at: datetime) -> SourceCheck:
         before = self._states.get((candidate, source.name), SourceState())
+        check = partial(SourceCheck, candidate=candidate, source=source.name, request=source.request)
         try:
             body = await self._fetch(source)
             if source.version is None:
@@ -62,23 +64,12 @@ class Watcher:
             else:
                 value = self._clean(extracting.version(body, source.version))
         except SourceError as error:
-            failure = self._failure(error, source)
-            return SourceCheck(
-                candidate=candidate,
-                source=source.name,
-                request=source.request,
-                outcome="failed",
-                failure=failure,
-                state=before,
-            )
+            return check(outcome="failed", failure=self._failure(error, source), state=before)
         is_edited = has_changed(self._watchlist.last_request(candidate, source.name), source.request)
         is_first = is_edited or before.latest is None
-        return SourceCheck(
-            candidate=candidate,
-            source=source.name,
-            request=source.request,
+        return check(
             outcome="first-seen" if is_first else "unchanged" if value == before.latest else "changed",
-            state=before.after_edit(value) if is_edited else before.after_seeing(value, at),
+            state=before.after_reading(value, at, is_edited=is_edited),
         )
 
     async def _discover(self, source: DiscoverySource) -> DiscoveryCheck:

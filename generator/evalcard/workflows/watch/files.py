@@ -61,7 +61,7 @@ class Watchlist:
                 if check.failure is None and check.state.latest:
                     is_edited = has_changed(requests.get(key), check.request)
                     value, requests[key] = check.state.latest, check.request
-                    state = state.after_edit(value) if is_edited else state.after_seeing(value, report.at)
+                    state = state.after_reading(value, report.at, is_edited=is_edited)
                 states[key] = state.accepted() if report.accepted else state
         return states
 

@@ -26,18 +26,19 @@ class SourceState(Section):
     changed_at: Time | None = None
     """When the newest change that somebody has accepted was seen. Runs from before it still do not count."""
 
-    def after_seeing(self, value: str, at: datetime) -> Self:
-        """Record a reading. A change stays queued even if it is undone, since runs in between met another version."""
-        queued_at = self.queued_at if self.latest in (None, value) else at
-        return self.model_copy(
-            update={"baseline": self.baseline or value, "latest": value, "queued_at": queued_at}
-        )
+    def after_reading(self, value: str, at: datetime, *, is_edited: bool) -> Self:
+        """Record a reading. The first after the source was edited is not a change.
 
-    def after_edit(self, value: str) -> Self:
-        """Record the first reading of an edited source. It is not a change, but one already queued stays."""
-        return self.model_copy(
-            update={"baseline": self.baseline if self.queued_at else value, "latest": value}
-        )
+        A change stays queued even if it is undone, since runs in between met another version.
+        """
+        if is_edited:
+            baseline, queued_at = self.baseline if self.queued_at else value, self.queued_at
+        else:
+            baseline, queued_at = (
+                self.baseline or value,
+                self.queued_at if self.latest in (None, value) else at,
+            )
+        return self.model_copy(update={"baseline": baseline, "latest": value, "queued_at": queued_at})
 
     def accepted(self) -> "SourceState":
         return SourceState(

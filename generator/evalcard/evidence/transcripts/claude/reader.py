@@ -33,7 +33,7 @@ def recognises(record: Record) -> bool:
 def read(log: Log, records: Iterable[Numbered]) -> Iterator[Draft]:
     session = _Session(log, records)
     _Subagents(log, session.inline).embed_all(session.main)
-    yield session.main.finish()
+    yield session.main.draft.finish()
 
 
 class _Session:
@@ -118,7 +118,7 @@ class _Subagents:
         child.draft.header.trajectory_id = source if isinstance(source, str) else _agent(source)
         if not len(child.draft):
             parent.draft.count_missing_subagent()
-        parent.draft.adopt(child.finish(), call_id)
+        parent.draft.adopt(child.draft.finish(), call_id)
 
     def _file_of(self, agent: str) -> Path | None:
         name = f"agent-{agent}.jsonl"

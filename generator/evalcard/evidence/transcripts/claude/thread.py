@@ -60,9 +60,6 @@ class Thread:
             case kind, _:
                 self.draft.skipped[word(kind)] += 1
 
-    def finish(self) -> Draft:
-        return self.draft.finish()
-
     def _identify(self, record: Record) -> None:
         header, identity = self.draft.header, list(map(record.get, _IDENTITY))
         if identity == self._identity:
