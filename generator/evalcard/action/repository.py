@@ -14,8 +14,6 @@ SITE_BRANCH = "gh-pages"
 # Each lost race means that another job won, so this is how many may finish at the same moment.
 MOST_TRIES = 30
 
-# The project's hooks would see the token, and could refuse the night's results.
-_OWN_SETTINGS = {"core.sparseCheckout": "false"}
 _CLOCK_SLACK_SECONDS = 24 * 3600
 
 
@@ -165,7 +163,7 @@ class Repository:
 
 def _variables(context: Context) -> dict[str, str]:
     """Configure git through its environment, so that the token is never on disk and goes only to this server."""
-    settings = list(_OWN_SETTINGS.items())
+    settings = [("core.sparseCheckout", "false")]
     if context.token:
         credentials = b64encode(f"{context.user}:{context.token}".encode()).decode()
         # The empty value clears a header that the checkout may have left.

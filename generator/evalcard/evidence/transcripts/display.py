@@ -7,7 +7,6 @@ from evalcard.formats.source import Record
 from evalcard.model.transcript import Call, Result, Step, Transcript
 from evalcard.support import formatting
 
-# Besides control characters, those that reorder text or start a line.
 _HEADINGS = ("#", "Agent", "Turns", "Calls", "Errors", "Input", "Cached", "Output", "Time", "Transcript")
 
 
