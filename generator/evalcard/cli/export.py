@@ -13,7 +13,9 @@ def export(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("export"),
     only: Annotated[
         Literal["parquet", "csv"] | None,
-        typer.Option("--format", case_sensitive=False, help="One format. Default: both."),
+        typer.Option(
+            "--format", metavar="parquet|csv", case_sensitive=False, help="One format. Default: both."
+        ),
     ] = None,
     config: ConfigFile = None,
     at: At = None,

@@ -26,7 +26,8 @@ _SHOWN = {
 
 def init(
     ci: Annotated[
-        Literal["github", "gitlab"], typer.Option(help="The service that runs the nightly and review jobs.")
+        Literal["github", "gitlab"],
+        typer.Option(metavar="github|gitlab", help="The service that runs the nightly and review jobs."),
     ] = "github",
     private: Annotated[
         bool,

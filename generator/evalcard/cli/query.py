@@ -15,7 +15,8 @@ def query(
     sql: Annotated[str, typer.Argument(metavar="SQL", help="A DuckDB query over the views.")],
     paths: Paths = None,
     output: Annotated[
-        Literal["table", "json", "csv"], typer.Option("--format", case_sensitive=False, help="How to print.")
+        Literal["table", "json", "csv"],
+        typer.Option("--format", metavar="table|json|csv", case_sensitive=False, help="How to print."),
     ] = "table",
     config: ConfigFile = None,
     at: At = None,

@@ -1,6 +1,6 @@
 """evalcard schema"""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
@@ -11,7 +11,11 @@ FileKind = Literal[
 ]
 
 
-def schema(kind: Annotated[FileKind, typer.Argument(help="Which file.")] = "run") -> None:
+def schema(
+    kind: Annotated[
+        FileKind, typer.Argument(metavar="|".join(get_args(FileKind)), help="Which file.")
+    ] = "run",
+) -> None:
     """Print the JSON Schema of a file format.
 
     Example: evalcard schema run > run.schema.json
