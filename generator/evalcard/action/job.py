@@ -18,7 +18,7 @@ from evalcard.model.config import DEFAULT_FILE, Config
 from evalcard.publish.notify.delivery import VARIABLE
 from evalcard.publish.notify.outbox import FILE_NAME as OUTBOX
 from evalcard.publish.site.history_file import FILE_NAME as HISTORY
-from evalcard.support.errors import EvalcardError, told
+from evalcard.support.errors import EvalcardError, problem_messages
 
 
 @dataclass
@@ -167,4 +167,4 @@ class Job:
         if not self.added and all(addition.action == "unchanged" for addition in report.additions):
             self.runner.warn("Every result was already on record.")
         self.added = {(each.run.suite, each.run.candidate) for each in report.additions}
-        return [*failures, *told(report.problems)]
+        return [*failures, *problem_messages(report.problems)]

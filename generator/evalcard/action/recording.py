@@ -15,7 +15,7 @@ from evalcard.ingest.collect import Inputs
 from evalcard.publish.notify.outbox import Outbox
 from evalcard.publish.site import history_file as history
 from evalcard.publish.site.build import build_site
-from evalcard.support.errors import told
+from evalcard.support.errors import problem_messages
 from evalcard.support.git import GitError
 from evalcard.workflows.tabs import WORKFLOW_TABS
 
@@ -100,7 +100,7 @@ def _build(job: Job, inputs: Inputs, snapshot: Snapshot, outcome: Outcome, *, is
         report = build(replace(inputs, paths=[*inputs.paths, committed]))
     with outcome.catching("The runs were not judged"):
         judge_night(job, report.project.as_of(job.now), outcome, outbox)
-    outcome.failures += told(report.problems)
+    outcome.failures += problem_messages(report.problems)
     if not is_late:
         committed.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(inputs.site / history.FILE_NAME, committed)

@@ -11,7 +11,7 @@ from typing import Any
 
 from evalcard.ingest.collect import Inputs
 from evalcard.publish.site.build import build_site
-from evalcard.support.errors import EvalcardError, told
+from evalcard.support.errors import EvalcardError, problem_messages
 from evalcard.workflows.tabs import WORKFLOW_TABS
 
 _POLL_SECONDS = 0.5
@@ -41,7 +41,7 @@ class LiveSite:
 
     def rebuild(self) -> None:
         self._built_from = self._snapshot()
-        for message in told(
+        for message in problem_messages(
             build_site(self._load_inputs(), WORKFLOW_TABS, keep_going=True, prune=True).problems
         ):
             self._report(message)

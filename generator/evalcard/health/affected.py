@@ -69,7 +69,7 @@ class Incidents:
         # A decline begins too gently to be seen on its first night.
         span = span[::-1] if finding.kind.is_slow else span
         last_good = finding.last_good or suite.previous(finding.first_bad)
-        past = list(islice(suite.lineage(last_good), BASELINE)) if last_good else []
+        past = list(islice(suite.back_from(last_good), BASELINE)) if last_good else []
         for name in names:
             good = next((run for run in past if self._was_good(run, name, finding)), last_good)
             since = [result for run in span if (result := suite.results[run.run_id].get(name))]

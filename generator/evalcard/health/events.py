@@ -106,11 +106,16 @@ def _outages(suite: Suite) -> Iterator[Event]:
     """Yield each outage's start and end. It ends when errors are within the suite's limit, or their usual share."""
     began: dict[str, RunSummary] = {}
     usual: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=BASELINE))
-    for run, line in suite.succession.judged_in.items():
+    for run, lineage in suite.succession.judged_in.items():
         # A candidate that has taken over another's job takes over its outage.
         name = run.candidate
-        if name not in began and line.parent and run not in line.on_trial and line.parent.successor is line:
-            name = line.parent.candidate
+        if (
+            name not in began
+            and lineage.parent
+            and run not in lineage.provisional
+            and lineage.parent.successor is lineage
+        ):
+            name = lineage.parent.candidate
         share = run.attempts_errored / (run.attempts or 1)
         if name not in began and _is_down(run):
             extent, began[run.candidate] = (

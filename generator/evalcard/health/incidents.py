@@ -101,7 +101,7 @@ def _shares_cause(finding: Finding, incident: Incident, suite: Suite) -> bool:
     if not are_groups and has_changed(earlier.latest.commit, later.earliest.commit):
         return False
     return any(
-        run.run_id <= earlier.latest.run_id for run in islice(suite.lineage(later.earliest), SPREAD + 1)
+        run.run_id <= earlier.latest.run_id for run in islice(suite.back_from(later.earliest), SPREAD + 1)
     )
 
 
@@ -117,7 +117,7 @@ def _has_own_change(start: Start, suite: Suite) -> bool:
     """Whether a setting changed with it, other than a routine one such as a seed."""
     if (good := start.last_good) is None:
         return False
-    routine = routine_settings(list(islice(suite.lineage(start.first_bad), ROUTINE_OVER + 1))[::-1])
+    routine = routine_settings(list(islice(suite.back_from(start.first_bad), ROUTINE_OVER + 1))[::-1])
     return any(each.name not in routine for each in changed_settings(good, start.first_bad))
 
 

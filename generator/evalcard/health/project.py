@@ -11,7 +11,7 @@ from evalcard.health.state import WORST_FIRST, Health, Reading, doubtful_date, w
 from evalcard.health.timeline import News, Timeline, timelines
 from evalcard.health.wording import changes_with
 from evalcard.history.records import RunSummary
-from evalcard.history.succession import Line
+from evalcard.history.succession import Lineage
 from evalcard.history.suite import Suite, load_suites
 from evalcard.history.track import Track
 from evalcard.model.run import State
@@ -79,13 +79,13 @@ class SuiteHealth:
 
     def of(self, run: RunSummary) -> Health | None:
         """The track in which a run was judged, or the successor's that goes on from it; None for a probe or void run."""
-        if (line := self.suite.succession.judged_in.get(run)) is None:
+        if (lineage := self.suite.succession.judged_in.get(run)) is None:
             return None
         while later := next(
-            (each for each in (line.successor, line.sequel) if each and each.inherits(run)), None
+            (each for each in (lineage.successor, lineage.resumed_as) if each and each.inherits(run)), None
         ):
-            line = later
-        return self._by_line[line]
+            lineage = later
+        return self._by_lineage[lineage]
 
     def news(self, run: RunSummary) -> News:
         health = self.of(run)
@@ -125,12 +125,14 @@ class SuiteHealth:
         return bool(own & first)
 
     @cached_property
-    def _by_line(self) -> dict[Line, Health]:
-        """The health of every line, including one that judged a new candidate's first runs and was then left."""
+    def _by_lineage(self) -> dict[Lineage, Health]:
+        """The health of every lineage, including one that judged a new candidate's first runs and was then left."""
         any_health = next(iter(self.tracks.values()))
-        lines = self.suite.succession.lines
-        current = {each.track.line: each for each in self.tracks.values()}
-        return {line: current.get(line) or replace(any_health, track=Track(line)) for line in lines}
+        lineages = self.suite.succession.lineages
+        current = {each.track.lineage: each for each in self.tracks.values()}
+        return {
+            lineage: current.get(lineage) or replace(any_health, track=Track(lineage)) for lineage in lineages
+        }
 
 
 @dataclass(frozen=True)
@@ -165,16 +167,16 @@ def assess(
     newest = max(times, default=datetime.min.replace(tzinfo=UTC))
 
     def of_suite(suite: Suite) -> SuiteHealth:
-        followed: dict[Line, Timeline] = {}
+        followed: dict[Lineage, Timeline] = {}
         today = now or max((_sure_time(suite, each) for each in suite.tracks.values()), default=newest)
 
-        def follow(line: Line) -> Timeline:
-            root = line
-            while line not in followed and root.parent:
+        def follow(lineage: Lineage) -> Timeline:
+            root = lineage
+            while lineage not in followed and root.parent:
                 root = root.parent
-            if line not in followed:
+            if lineage not in followed:
                 followed.update(timelines(suite, root))
-            return followed[line]
+            return followed[lineage]
 
         def health(track: Track) -> Health:
             return Health(suite, track, follow, newest, today, track.latest is suite.proposed, unread_files)

@@ -18,7 +18,7 @@ from evalcard.health.trends import Trend, trends
 from evalcard.health.untested import Untested, untested
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import RETIRED_AFTER_RUNS, STALE_AFTER_RUNS
-from evalcard.history.succession import Line
+from evalcard.history.succession import Lineage
 from evalcard.history.suite import Suite
 from evalcard.history.track import Track
 from evalcard.model.run import State
@@ -41,7 +41,7 @@ class Reading(NamedTuple):
 class Health:
     suite: Suite
     track: Track
-    follow: Callable[[Line], Timeline]
+    follow: Callable[[Lineage], Timeline]
     newest: datetime
     """The project's newest run, against which age is measured."""
     now: datetime
@@ -52,7 +52,7 @@ class Health:
 
     @cached_property
     def timeline(self) -> Timeline:
-        return self.follow(self.track.line)
+        return self.follow(self.track.lineage)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -198,8 +198,8 @@ class Health:
         if suite.is_retired_by_note(track.candidate):
             return "Retired by a note in the configuration"
         # Whatever runs beside a silent configured candidate may be that candidate under a mistyped name.
-        if track.line.successor and not (suite.settings.candidate and track in suite.running):
-            return f"{track.line.successor.candidate} replaced it"
+        if track.lineage.successor and not (suite.settings.candidate and track in suite.running):
+            return f"{track.lineage.successor.candidate} replaced it"
         return None
 
     def _has_stopped(self) -> bool:

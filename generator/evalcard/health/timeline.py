@@ -13,7 +13,7 @@ from evalcard.health.tracking.tracker import Role, Step, Tracker
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import SAME_NIGHT, STALE_AFTER_RUNS, rhythm
 from evalcard.history.signals import Night
-from evalcard.history.succession import Line
+from evalcard.history.succession import Lineage
 from evalcard.history.suite import Suite
 from evalcard.model.run import State, Verdict
 
@@ -68,12 +68,12 @@ class Timeline:
         latest = [names[each] for each in self._night.ids.tolist()] if self._night else []
         return TrackHistory(self.runs, self.incidents, latest, {names[each] for each in self._ungated})
 
-    def step(self, run: RunSummary, *, is_on_trial: bool, is_last: bool, is_proposed: bool) -> None:
+    def step(self, run: RunSummary, *, is_provisional: bool, is_last: bool, is_proposed: bool) -> None:
         night = None if run.is_outage else self._suite.signals.night(run)
         self._note_archive(run)
         role = Role(
-            may_confirm=not is_on_trial,
-            may_end=not (is_on_trial or self._is_far_ahead(run)),
+            may_confirm=not is_provisional,
+            may_end=not (is_provisional or self._is_far_ahead(run)),
             is_last=is_last,
             is_proposed=is_proposed,
         )
@@ -221,28 +221,30 @@ def state_without_regression(run: RunSummary, *, is_failing: bool, is_watched: b
     return "incomplete" if run.status in ("partial", "error") else "watch" if is_watched else "healthy"
 
 
-def timelines(suite: Suite, root: Line) -> dict[Line, Timeline]:
-    """Follow a line, and every line that goes on from it."""
+def timelines(suite: Suite, root: Lineage) -> dict[Lineage, Timeline]:
+    """Follow a lineage, and every lineage that goes on from it."""
     family = list(_family(suite, root))
-    slots = Slots(suite.signals.recurring({run for line in family for run in line.runs[line.inherited :]}))
+    slots = Slots(
+        suite.signals.recurring({run for lineage in family for run in lineage.runs[lineage.inherited :]})
+    )
     found = {root: Timeline(suite, slots)}
-    for line in family:
-        timeline, children = found[line], [each for each in family if each.parent is line]
-        for count, run in enumerate(line.runs[line.inherited :], start=line.inherited + 1):
-            is_on_trial = run in line.on_trial and run is not suite.proposed
+    for lineage in family:
+        timeline, children = found[lineage], [each for each in family if each.parent is lineage]
+        for count, run in enumerate(lineage.runs[lineage.inherited :], start=lineage.inherited + 1):
+            is_provisional = run in lineage.provisional and run is not suite.proposed
             timeline.step(
                 run,
-                is_on_trial=is_on_trial,
-                is_last=count == len(line.runs),
+                is_provisional=is_provisional,
+                is_last=count == len(lineage.runs),
                 is_proposed=run is suite.proposed,
             )
             found |= {child: timeline.fork() for child in children if child.inherited == count}
     return found
 
 
-def _family(suite: Suite, root: Line) -> Iterator[Line]:
+def _family(suite: Suite, root: Lineage) -> Iterator[Lineage]:
     members = {root}
-    for line in suite.succession.lines:
-        if line is root or line.parent in members:
-            members.add(line)
-            yield line
+    for lineage in suite.succession.lineages:
+        if lineage is root or lineage.parent in members:
+            members.add(lineage)
+            yield lineage

@@ -122,7 +122,7 @@ def flips(
     suite: Suite, run: RunSummary, names: Sequence[str], before: RunSummary | None = None
 ) -> list[Flip]:
     """Pair each scenario's result with its record up to `before` or the run, the most surprising first."""
-    past = [suite.results[each.run_id] for each in islice(suite.lineage(before or run), 1, BASELINE + 1)]
+    past = [suite.results[each.run_id] for each in islice(suite.back_from(before or run), 1, BASELINE + 1)]
     found = []
     for name in names:
         if result := suite.results[run.run_id].get(name):
@@ -134,6 +134,6 @@ def flips(
 
 def usual_flips(suite: Suite, run: RunSummary) -> int | None:
     """How many scenarios stop passing in an ordinary run; None if there are too few runs to say."""
-    earlier = islice(suite.lineage(run), 1, BASELINE + 1)
+    earlier = islice(suite.back_from(run), 1, BASELINE + 1)
     counts = [len(each.newly_failing or ()) for each in earlier if suite.previous(each)]
     return median_high(counts) if len(counts) >= _FEWEST_FOR_USUAL else None

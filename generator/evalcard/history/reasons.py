@@ -43,7 +43,7 @@ def new_reasons(suite: Suite, missed: Mapping[str, tuple[RunSummary, RunSummary]
     fresh = {}
     for name, (start, run) in missed.items():
         if notes := suite.notes.get((run.run_id, name)):
-            past = islice(suite.lineage(start), 1, BASELINE + 1)
+            past = islice(suite.back_from(start), 1, BASELINE + 1)
             known = {_gist(note, name) for each in past for note in suite.notes.get((each.run_id, name), ())}
             fresh[name] = [note for note in notes if _gist(note, name) not in known]
     return _grouped(fresh)

@@ -14,43 +14,43 @@ from evalcard.history.rhythm import RETIRED_AFTER_RUNS, SAME_NIGHT, STALE_AFTER_
 
 
 @dataclass(eq=False)
-class Line:
+class Lineage:
     """Runs that are judged as one history, oldest first."""
 
     candidate: str
     runs: list[RunSummary]
-    parent: "Line | None" = None
+    parent: "Lineage | None" = None
     inherited: int = 0
     """How many of the first runs are the parent's."""
-    successor: "Line | None" = None
-    """The line that took over from it for good."""
-    sequel: "Line | None" = None
-    """The line in which its own candidate went on after a pause."""
-    on_trial: set[RunSummary] = field(default_factory=set)
+    successor: "Lineage | None" = None
+    """The lineage that took over from it for good."""
+    resumed_as: "Lineage | None" = None
+    """The lineage in which its own candidate went on after a pause."""
+    provisional: set[RunSummary] = field(default_factory=set)
     """Runs made before it was known which candidate they replace. They can confirm and end nothing here."""
 
     def inherits(self, run: RunSummary) -> bool:
-        """Whether a run of its parent came before this line branched off."""
+        """Whether a run of its parent came before this lineage branched off."""
         return self.runs[self.inherited - 1].run_id >= run.run_id
 
-    def continued(self, candidate: str, until: RunSummary | None = None) -> "Line":
+    def continued(self, candidate: str, until: RunSummary | None = None) -> "Lineage":
         count = self.runs.index(until) + 1 if until else len(self.runs)
-        return Line(candidate, self.runs[:count], self, count)
+        return Lineage(candidate, self.runs[:count], self, count)
 
 
 @dataclass
 class Succession:
-    lines: list[Line] = field(default_factory=list)
+    lineages: list[Lineage] = field(default_factory=list)
     """Each comes after its parent."""
-    current: dict[str, Line] = field(default_factory=dict)
+    current: dict[str, Lineage] = field(default_factory=dict)
     """By candidate, as things stand after the last run."""
-    judged_in: dict[RunSummary, Line] = field(default_factory=dict)
+    judged_in: dict[RunSummary, Lineage] = field(default_factory=dict)
 
 
 def succession(
     runs: Sequence[RunSummary], quality: Callable[[RunSummary], float], proposed: RunSummary | None = None
 ) -> Succession:
-    """Arrange a suite's runs, given oldest first, into lines. A pull request's run already has its baseline."""
+    """Arrange a suite's runs, given oldest first, into lineages. A pull request's run already has its baseline."""
     follower = _Follower(quality)
     for run in runs:
         follower.add(run, may_take_over=run is not proposed)
@@ -63,7 +63,7 @@ def succession(
 class _Stint:
     """A candidate's runs since it arrived or came back, while it is not known whether it took over a job."""
 
-    former: Line | None
+    former: Lineage | None
     """Its own earlier runs."""
     after: int
     """How many runs the suite had before it."""
@@ -80,62 +80,62 @@ class _Follower:
 
     def add(self, run: RunSummary, *, may_take_over: bool) -> None:
         name, found, handed_over = run.candidate, self.found, self._configured
-        line = found.current.get(name)
+        lineage = found.current.get(name)
         if name in self.stints and _has_lapsed(self.stints[name].runs, run):
-            line = self.place(name)
+            lineage = self.place(name)
             del self.stints[name]
         if run.is_configured and handed_over and handed_over.candidate != name:
             self.stints.pop(name, None)
             parent = found.current[handed_over.candidate]
-            parent.successor = line = self._open(parent.continued(name, handed_over))
-            line.runs.append(run)
-        elif line and name not in self.stints and not (may_take_over and _may_be_back(line, run)):
-            line.runs.append(run)
+            parent.successor = lineage = self._open(parent.continued(name, handed_over))
+            lineage.runs.append(run)
+        elif lineage and name not in self.stints and not (may_take_over and _may_be_back(lineage, run)):
+            lineage.runs.append(run)
         else:
-            if line is None:
+            if lineage is None:
                 self._settle_one_offs(run)
-            self.stints.setdefault(name, _Stint(line, len(self._times))).runs.append(run)
-            line = self.place(name)
-            self._settle(line, run)
-        found.judged_in[run] = line
+            self.stints.setdefault(name, _Stint(lineage, len(self._times))).runs.append(run)
+            lineage = self.place(name)
+            self._settle(lineage, run)
+        found.judged_in[run] = lineage
         self._times.append(run.run_at)
         self._configured = run if run.is_configured else handed_over
 
-    def place(self, name: str) -> Line:
+    def place(self, name: str) -> Lineage:
         """Put a stint after its likeliest predecessor or, with none, after the candidate's own runs."""
-        stint, line = self.stints[name], self.found.current.get(name)
+        stint, lineage = self.stints[name], self.found.current.get(name)
         parent = self._predecessor(stint) or stint.former
-        if line is None or line is stint.former or line.parent is not parent:
+        if lineage is None or lineage is stint.former or lineage.parent is not parent:
             judged = [run for run in stint.runs if run in self.found.judged_in]
-            line = self._open(parent.continued(name) if parent else Line(name, []))
-            # They have had their verdicts, in another line.
-            line.on_trial.update(judged)
-        line.runs[line.inherited :] = stint.runs
-        return line
+            lineage = self._open(parent.continued(name) if parent else Lineage(name, []))
+            # They have had their verdicts, in another lineage.
+            lineage.provisional.update(judged)
+        lineage.runs[lineage.inherited :] = stint.runs
+        return lineage
 
-    def _settle(self, line: Line, run: RunSummary) -> None:
-        stint, parent = self.stints[run.candidate], line.parent
+    def _settle(self, lineage: Lineage, run: RunSummary) -> None:
+        stint, parent = self.stints[run.candidate], lineage.parent
         if parent is None or parent is stint.former:
             if not any(self._silent(stint)):
                 del self.stints[run.candidate]
         elif (len(stint.runs) > 1 and _has_missed_its_turn(parent, run)) or _is_one_off(parent):
             del self.stints[run.candidate]
-            parent.successor = parent.successor or line
+            parent.successor = parent.successor or lineage
         else:
-            line.on_trial.add(run)
+            lineage.provisional.add(run)
 
     def _settle_one_offs(self, newcomer: RunSummary) -> None:
         """Make each one-run candidate the successor of the last, for suites where every run has a new name."""
         for name in list(self.stints):
-            line, stint = self.place(name), self.stints[name]
-            parent = line.parent if line.parent is not stint.former else None
+            lineage, stint = self.place(name), self.stints[name]
+            parent = lineage.parent if lineage.parent is not stint.former else None
             if parent and not parent.successor and _has_missed_its_turn(parent, newcomer):
                 usual = turns(parent.runs)
-                if usual and not usual.is_same_turn(newcomer.run_at - line.runs[-1].run_at):
+                if usual and not usual.is_same_turn(newcomer.run_at - lineage.runs[-1].run_at):
                     del self.stints[name]
-                    parent.successor = line
+                    parent.successor = lineage
 
-    def _predecessor(self, stint: _Stint) -> Line | None:
+    def _predecessor(self, stint: _Stint) -> Lineage | None:
         """Of the candidates that it may have replaced, the one that is most like it.
 
         Where as many came as left, the best replaces the best, since the nearest in quality would hide a fall.
@@ -143,25 +143,26 @@ class _Follower:
         first, last = stint.runs[0], stint.runs[-1]
         # One that ran beside the newcomer is not suspected until it misses its next turn.
         silent = {
-            line: usual
-            for line, usual in self._silent(stint)
-            if not usual.is_same_turn(first.run_at - line.runs[-1].run_at) or _has_missed_its_turn(line, last)
+            lineage: usual
+            for lineage, usual in self._silent(stint)
+            if not usual.is_same_turn(first.run_at - lineage.runs[-1].run_at)
+            or _has_missed_its_turn(lineage, last)
         }
         if len(silent) < 2:
             return next(iter(silent), None)
         came = sorted(self.stints.values(), key=lambda each: self._level(each.runs))
-        left = sorted(silent, key=lambda line: self._level(line.runs))
-        taken = {line.parent for name, line in self.found.current.items() if name != first.candidate}
+        left = sorted(silent, key=lambda lineage: self._level(lineage.runs))
+        taken = {lineage.parent for name, lineage in self.found.current.items() if name != first.candidate}
         same_rank = left[came.index(stint)] if len(came) == len(left) else None
 
-        def distance(line: Line) -> tuple[float, ...]:
-            run = line.runs[-1]
+        def distance(lineage: Lineage) -> tuple[float, ...]:
+            run = lineage.runs[-1]
             return (
-                line in taken and not same_rank,
+                lineage in taken and not same_rank,
                 run.model is None or run.model != first.model,
-                not silent[line].is_due(last.run_at - run.run_at),
-                line is not same_rank,
-                abs(self._level(line.runs) - self._level(stint.runs)),
+                not silent[lineage].is_due(last.run_at - run.run_at),
+                lineage is not same_rank,
+                abs(self._level(lineage.runs) - self._level(stint.runs)),
             )
 
         return min(silent, key=distance)
@@ -169,51 +170,55 @@ class _Follower:
     def _level(self, runs: Sequence[RunSummary]) -> float:
         return self._quality(next((run for run in reversed(runs) if run.is_complete), runs[-1]))
 
-    def _silent(self, stint: _Stint) -> Iterator[tuple[Line, Rhythm]]:
+    def _silent(self, stint: _Stint) -> Iterator[tuple[Lineage, Rhythm]]:
         """The other candidates that were running until the stint began, and have not run since."""
         first = stint.runs[0]
-        for name, line in self.found.current.items():
-            last = line.runs[-1]
-            if name in self.stints or last.run_id > first.run_id or (usual := turns(line.runs)) is None:
+        for name, lineage in self.found.current.items():
+            last = lineage.runs[-1]
+            if name in self.stints or last.run_id > first.run_id or (usual := turns(lineage.runs)) is None:
                 continue
             # Two newcomers of one night may both have replaced it, but no later one has.
-            successor = line.successor and line.successor.runs[line.successor.inherited]
+            successor = lineage.successor and lineage.successor.runs[lineage.successor.inherited]
             is_taken = successor and not usual.is_same_turn(first.run_at - successor.run_at)
             # Where the newcomer was still running among its last few runs, the two run side by side.
             own = stint.former.runs[-1] if stint.former and not stint.former.successor else None
-            is_beside = own and own.run_id > line.runs[-STALE_AFTER_RUNS - 1 :][0].run_id
-            if not (is_taken or is_beside or self._had_stopped(line, usual, stint)):
-                yield line, usual
+            is_beside = own and own.run_id > lineage.runs[-STALE_AFTER_RUNS - 1 :][0].run_id
+            if not (is_taken or is_beside or self._had_stopped(lineage, usual, stint)):
+                yield lineage, usual
 
-    def _had_stopped(self, line: Line, usual: Rhythm, stint: _Stint) -> bool:
+    def _had_stopped(self, lineage: Lineage, usual: Rhythm, stint: _Stint) -> bool:
         """Whether it had missed many turns before the stint. A pause of the whole suite counts as one."""
-        limit = usual.after_missing(RETIRED_AFTER_RUNS if rhythm(line.runs) else STALE_AFTER_RUNS)
-        places = range(bisect_left(self._times, line.runs[-1].run_at) + 1, stint.after)
+        limit = usual.after_missing(RETIRED_AFTER_RUNS if rhythm(lineage.runs) else STALE_AFTER_RUNS)
+        places = range(bisect_left(self._times, lineage.runs[-1].run_at) + 1, stint.after)
         gaps = (min(self._times[place] - self._times[place - 1], usual.pause) for place in places)
         return any(missed > limit for missed in accumulate(gaps, initial=timedelta()))
 
-    def _open(self, line: Line) -> Line:
-        if line.parent and line.parent.candidate == line.candidate:
-            line.parent.sequel = line
-        self.found.lines.append(line)
-        self.found.current[line.candidate] = line
-        return line
+    def _open(self, lineage: Lineage) -> Lineage:
+        if lineage.parent and lineage.parent.candidate == lineage.candidate:
+            lineage.parent.resumed_as = lineage
+        self.found.lineages.append(lineage)
+        self.found.current[lineage.candidate] = lineage
+        return lineage
 
 
-def _has_missed_its_turn(line: Line, now: RunSummary) -> bool:
-    usual = turns(line.runs)
-    return usual is not None and usual.has_missed(now.run_at - line.runs[-1].run_at)
+def _has_missed_its_turn(lineage: Lineage, now: RunSummary) -> bool:
+    usual = turns(lineage.runs)
+    return usual is not None and usual.has_missed(now.run_at - lineage.runs[-1].run_at)
 
 
-def _is_one_off(line: Line) -> bool:
-    return line.parent is not None and line.parent.successor is line and len(line.runs) == line.inherited + 1
+def _is_one_off(lineage: Lineage) -> bool:
+    return (
+        lineage.parent is not None
+        and lineage.parent.successor is lineage
+        and len(lineage.runs) == lineage.inherited + 1
+    )
 
 
-def _may_be_back(line: Line, run: RunSummary) -> bool:
+def _may_be_back(lineage: Lineage, run: RunSummary) -> bool:
     """Whether this run is a comeback: it was replaced with no word from the configuration, or was only tried before."""
-    if line.successor:
-        return not line.successor.runs[line.successor.inherited].is_configured
-    return _has_lapsed(line.runs, run)
+    if lineage.successor:
+        return not lineage.successor.runs[lineage.successor.inherited].is_configured
+    return _has_lapsed(lineage.runs, run)
 
 
 def _has_lapsed(runs: Sequence[RunSummary], run: RunSummary) -> bool:

@@ -49,7 +49,7 @@ class Suite:
         """The run that this one is compared with."""
         return self._previous.get(run)
 
-    def lineage(self, run: RunSummary) -> Iterator[RunSummary]:
+    def back_from(self, run: RunSummary) -> Iterator[RunSummary]:
         """The run, then each one before it, newest first and across a model switch."""
         earlier: RunSummary | None = run
         while earlier:
@@ -86,15 +86,15 @@ class Suite:
     @cached_property
     def tracks(self) -> dict[str, Track]:
         """The track of each candidate that has a run other than probes and void ones."""
-        return {name: Track(line) for name, line in sorted(self.succession.current.items())}
+        return {name: Track(lineage) for name, lineage in sorted(self.succession.current.items())}
 
     @cached_property
     def _previous(self) -> dict[RunSummary, RunSummary]:
         found = {}
-        # A newcomer that turned out to replace nobody has a later line, in which its first run follows none.
-        for line in self.succession.lines:
-            last = next((run for run in reversed(line.runs[: line.inherited]) if run.is_baseline), None)
-            for run in (run for run in line.runs[line.inherited :] if run.is_comparable):
+        # A newcomer that turned out to replace nobody has a later lineage, in which its first run follows none.
+        for lineage in self.succession.lineages:
+            last = next((run for run in reversed(lineage.runs[: lineage.inherited]) if run.is_baseline), None)
+            for run in (run for run in lineage.runs[lineage.inherited :] if run.is_comparable):
                 found[run], last = last, run if run.is_baseline else last
         return {run: earlier for run, earlier in found.items() if earlier}
 

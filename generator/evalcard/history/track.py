@@ -5,21 +5,21 @@ from functools import cached_property
 
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import Rhythm, rhythm
-from evalcard.history.succession import Line
+from evalcard.history.succession import Lineage
 
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    line: Line
+    lineage: Lineage
 
     @property
     def candidate(self) -> str:
-        return self.line.candidate
+        return self.lineage.candidate
 
     @property
     def runs(self) -> list[RunSummary]:
         """Its runs, oldest first, without probes and void ones. A successor's begin with its predecessors'."""
-        return self.line.runs
+        return self.lineage.runs
 
     @property
     def latest(self) -> RunSummary:

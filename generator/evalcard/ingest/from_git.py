@@ -14,7 +14,7 @@ from evalcard.ingest.ci import Job
 from evalcard.ingest.collect import Inputs
 from evalcard.ingest.undated import source_digest, stamps
 from evalcard.ingest.warning_groups import grouped
-from evalcard.support.errors import BadFilesError, EvalcardError, told
+from evalcard.support.errors import BadFilesError, EvalcardError, problem_messages
 from evalcard.support.git import GitError, git_bytes
 
 # The commit and its date; the blob before and after; the kind of change; the old path, if any, and the path.
@@ -65,7 +65,9 @@ def add_from_git(inputs: Inputs, into: Path, *, keep_text: bool | None) -> AddRe
                     read += 1
                 except EvalcardError as error:
                     fault = (
-                        "\n".join(told(error.problems)) if isinstance(error, BadFilesError) else str(error)
+                        "\n".join(problem_messages(error.problems))
+                        if isinstance(error, BadFilesError)
+                        else str(error)
                     )
                     inputs.warn(f"{label}: not added: {fault.replace(f'{copy}: ', '')}")
                 warnings += ((label, warning.replace(f"{copy}: ", "")) for warning in said)

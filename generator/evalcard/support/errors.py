@@ -39,7 +39,7 @@ class Problem:
         return f"{listed([file.path for file in self.files])}: {self.message}"
 
 
-def told(problems: Sequence[Problem]) -> list[str]:
+def problem_messages(problems: Sequence[Problem]) -> list[str]:
     """Write a message for each problem. Problems with the same fix share one."""
     alike: dict[object, list[Problem]] = {}
     for problem in problems:
@@ -62,7 +62,7 @@ class BadFilesError(EvalcardError):
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = list(problems)
-        *self.messages, last = told(self.problems)
+        *self.messages, last = problem_messages(self.problems)
         command = shlex.join(["evalcard", "preview", self.problems[-1].files[0].path])
         hinted = f"{last}\nSee: {command}" if "\n" in last else f"{last}. See: {command}"
         self.messages.append(hinted if self.problems[-1].is_about_results else last)

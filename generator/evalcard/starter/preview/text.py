@@ -17,7 +17,7 @@ from evalcard.ingest.warning_groups import grouped
 from evalcard.model.config import Config
 from evalcard.starter.preview.groups import UNDATED, Group, RunSeen, shape_of
 from evalcard.starter.preview.stated_totals import Total, compared
-from evalcard.support.errors import FormatError, told
+from evalcard.support.errors import FormatError, problem_messages
 from evalcard.support.formatting import day, listed, one_line, plural, shorten
 from evalcard.support.paths import series_of
 
@@ -67,7 +67,7 @@ def _group(group: Group, config: Config) -> Iterator[str]:
     )
     facts += [("Warning", warning.partition("\n")[0]) for warning in islice(grouped(warnings), _MOST_NAMES)]
     yield from (f"  {title:<11} {one_line(text)}" for title, text in facts if text)
-    for message in told(group.problems)[:_MOST_NAMES]:
+    for message in problem_messages(group.problems)[:_MOST_NAMES]:
         yield f"  {'Refused':<11} {message}"
     if any(part.header.at == UNDATED for each in group.files for part in each.parts):
         yield "  A build needs a time: put a date in each path, or store each run with `evalcard add`."
