@@ -24,7 +24,7 @@ def discover(client: str, *, newest_first: bool) -> list[Path]:
         places = " or ".join(map(str, folders))
         raise EvalcardError(f"no sessions in {places}; name the files, or set {_OVERRIDES[client]}")
     paths = sorted(found.values(), key=lambda path: (path.stat().st_mtime_ns, path), reverse=newest_first)
-    return sorted(paths, key=lambda path: client == "codex" and bool(codex.back_from(path)[1]))
+    return sorted(paths, key=lambda path: client == "codex" and bool(codex.lineage(path)[1]))
 
 
 def _folders(client: str) -> list[Path]:
