@@ -24,7 +24,6 @@ _MOST_IN_MEMORY = 2**27
 _LOADING_BYTES = 500_000_000
 # In the order they depend on one another.
 _RULES = (
-    "macros",
     "staged_runs",
     "results",
     "scenario_runs",
@@ -100,6 +99,7 @@ def open_warehouse(runs: Sequence[SpooledRun], config: Config, scratch: Path) ->
         ) as connection,
     ):
         connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false; create schema internal")
+        connection.execute(_sql("rules/macros"))
         _stage(connection, in_order(runs), config, scratch)
         for relation in _RULES:
             connection.execute(_sql(f"rules/{relation}"))

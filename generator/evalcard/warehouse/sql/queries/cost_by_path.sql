@@ -17,7 +17,7 @@ with medians as (
 select
     path, scenarios, medians.trials, medians.input_tokens, medians.output_tokens,
     coalesce(
-        internal.priced(medians, prices),
+        internal.usage_priced(medians, prices),
         medians.cost_usd
     ),
     latency_ms

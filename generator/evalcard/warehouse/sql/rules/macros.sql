@@ -8,12 +8,14 @@ create macro internal.exceeds(part, whole, bar) as part * bar.bottom > whole * b
 create macro internal.at_rate(tokens, rate) as if(tokens = 0, 0, tokens * rate);
 
 -- Null when a count or a needed rate is unknown. Input tokens include those read from and written to a cache.
-create macro internal.priced(used, prices) as (
-    if(used.input_tokens is null, null, internal.at_rate(
-        greatest(0, used.input_tokens - coalesce(used.cached_tokens, 0) - coalesce(used.cache_write_tokens, 0)),
-        prices.input
+create macro internal.priced(tokens_in, read, written, tokens_out, prices) as (
+    if(tokens_in is null, null, internal.at_rate(
+        greatest(0, tokens_in - coalesce(read, 0) - coalesce(written, 0)), prices.input
     ))
-    + internal.at_rate(coalesce(used.cached_tokens, 0), coalesce(prices.cached, prices.input))
-    + internal.at_rate(coalesce(used.cache_write_tokens, 0), coalesce(prices.cache_write, prices.input))
-    + internal.at_rate(used.output_tokens, prices.output)
+    + internal.at_rate(coalesce(read, 0), coalesce(prices.cached, prices.input))
+    + internal.at_rate(coalesce(written, 0), coalesce(prices.cache_write, prices.input))
+    + internal.at_rate(tokens_out, prices.output)
 ) / if(prices is null, null, 1e6);
+
+create macro internal.usage_priced(used, prices) as
+internal.priced(used.input_tokens, used.cached_tokens, used.cache_write_tokens, used.output_tokens, prices);

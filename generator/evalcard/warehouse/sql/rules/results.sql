@@ -1,4 +1,4 @@
--- One row per trial or tally, with counts for both and a cost where one can be had.
+-- One row per trial or tally, with counts for both.
 create view internal.results as
 select
     r.run_id, r.scenario, r.trial, r.outcome,
@@ -9,8 +9,7 @@ select
     coalesce(r.errored, (r.outcome = 'error')::bigint, 0) as errored,
     coalesce(r.skipped, (r.outcome = 'skip')::bigint, 0) as skipped,
     r.score, r.confidence, r.latency_ms, r.input_tokens, r.cached_tokens, r.cache_write_tokens, r.output_tokens,
-    coalesce(r.cost_usd, internal.priced(r, runs.prices)) as cost_usd,
-    r.cost_usd is not null as cost_is_reported, r.judge_cost_usd,
+    r.cost_usd, r.cost_is_reported, r.judge_cost_usd,
     r.gated, r.version, r.notes, r.metrics, r.labels, r.input, r.output, r.url
 from internal.staged_rows as r
-inner join internal.staged_runs as runs using (run_id);
+semi join internal.staged_runs using (run_id);

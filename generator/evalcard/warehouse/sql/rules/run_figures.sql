@@ -53,7 +53,7 @@ by_totals as (
 costed as (
     select
         run_id,
-        internal.priced(usage, prices) as usage_estimate,
+        internal.usage_priced(usage, prices) as usage_estimate,
         case
             when usage.cost_usd is not null then 'usage'
             when trials_with_reported_cost > 0 then 'trials'

@@ -1,6 +1,8 @@
--- One row per trial or tally, as read. A trial has an outcome; a tally has counts.
+-- One row per trial or tally, as read, and priced unless it states a cost. A trial has an outcome; a tally has counts.
 create table internal.staged_rows as
-select runs.run_id, spooled.* exclude (start)
+select
+    runs.run_id, spooled.* exclude (start, cost_usd), cost_usd is not null as cost_is_reported,
+    coalesce(cost_usd, internal.priced(input_tokens, cached_tokens, cache_write_tokens, output_tokens, prices)) as cost_usd
 from read_json($files, format = 'newline_delimited', hive_partitioning = false, maximum_object_size = $longest, columns = {
     start: 'bigint',
     scenario: 'varchar', trial: 'bigint', outcome: 'varchar', review: 'varchar',

@@ -3,9 +3,9 @@ create view costs as
 with rerun_trials as (
     select
         run_id,
-        internal.exact_sum(coalesce(r.cost_usd, internal.priced(r, prices))) as cost_usd,
-        count(r.cost_usd) as reported,
-        count(coalesce(r.cost_usd, internal.priced(r, prices))) as costed,
+        internal.exact_sum(r.cost_usd) as cost_usd,
+        count(*) filter (cost_is_reported) as reported,
+        count(r.cost_usd) as costed,
         count(*) filter (outcome <> 'skip') as attempted
     from internal.staged_rows as r
     inner join internal.runs_and_reruns using (run_id)
@@ -17,7 +17,7 @@ with rerun_trials as (
 reruns as (
     select
         suite, candidate, run_at, reported, costed, attempted,
-        coalesce(usage.cost_usd, if(reported > 0, null, internal.priced(usage, prices))) as whole,
+        coalesce(usage.cost_usd, if(reported > 0, null, internal.usage_priced(usage, prices))) as whole,
         coalesce(whole, rerun_trials.cost_usd) as usd,
         usage.cost_usd is null and (whole is not null or reported < costed) as is_estimate
     from internal.runs_and_reruns
