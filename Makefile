@@ -27,9 +27,9 @@ promote: .venv/.installed
 test: .venv/.installed-dev
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
 
-# Leaves out the tests marked slow: the browser, packaging and injected faults.
+# One layer after another: the readers, the SQL rules, the statistics, the stories of health and the gold site.
 quick:
-	$(MAKE) test ARGS="-m 'not slow' $(ARGS)"
+	$(MAKE) test ARGS="tests/formats tests/warehouse tests/stats tests/health/test_stories.py tests/gold tests/test_docs.py $(ARGS)"
 
 # Run `confirm` and `bisect` through the real promptfoo and Inspect, which `make test` skips. Needs Node 22.22.
 harnesses: .venv/.installed-dev .harnesses/.installed

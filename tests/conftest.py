@@ -18,22 +18,6 @@ from evalcard.ingest.spool import temporary_spool
 from evalcard.model.config import Config
 from tests.support import BuiltSite, write, write_runs
 
-SLOW = (
-    "tests/browser/",
-    "tests/faults/",
-    "tests/action/",
-    "tests/harnesses/",
-    "tests/test_packaging.py",
-    "tests/test_example",
-    "tests/test_tutorial.py",
-)
-
-
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.nodeid.startswith(SLOW):
-            item.add_marker(pytest.mark.slow)
-
 
 @pytest.fixture(scope="session", autouse=True)
 def cache_folder(request):

@@ -33,7 +33,6 @@ def shell(project):
     return run
 
 
-@pytest.mark.slow
 def test_the_tutorial_does_what_it_says(shell, project):
     front_pages = []
     for command, quoted in steps():

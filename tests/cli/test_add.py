@@ -167,7 +167,6 @@ _results = st.one_of(
 )
 
 
-@pytest.mark.slow
 @settings(
     max_examples=4,
     derandomize=True,

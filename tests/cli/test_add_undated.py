@@ -144,7 +144,6 @@ def test_several_undated_runs_are_refused(evalcard, project, files):
     assert not list(project.glob("data/runs/*/*"))
 
 
-@pytest.mark.slow
 def test_parts_added_at_the_same_moment_are_all_kept_and_leave_no_other_file(project, figures):
     # Each waits, with evalcard loaded, until all can start together.
     program = (

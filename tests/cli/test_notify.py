@@ -225,7 +225,6 @@ def test_a_flood_becomes_one_message(told):
     assert told(*breaks) == ["Incidents and outages: 6 began, 0 ended"]
 
 
-@pytest.mark.slow
 def test_two_at_once_send_once(given, chat):
     given(*nights(GOOD, GOOD, GOOD, BROKEN))
     both = [subprocess.Popen([sys.executable, "-m", "evalcard", "notify"]) for _ in range(2)]

@@ -44,7 +44,6 @@ def test_a_loop_in_place_of_the_site_stops_only_a_build(evalcard, given, project
         build()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [{"LC_ALL": "C"}, {"PYTHONIOENCODING": "ascii"}],
@@ -57,7 +56,6 @@ def test_names_survive_an_ascii_locale(given, settings):
     assert "模型" in done.stdout.decode()
 
 
-@pytest.mark.slow
 def test_a_termination_ends_a_query_and_leaves_no_temporary_folder(given, project):
     given(run())
     scratch = write(project / "tmp/.keep", "").parent

@@ -217,7 +217,6 @@ def test_a_fall_in_a_score_is_bisected(harness, bisect, given):
     assert len(harness.calls[0][0]) == 5
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scripts", "title"),
     [
@@ -235,7 +234,6 @@ def test_a_saved_result_is_on_the_incident_s_page(history, bisect, evalcard, sit
     assert title in site.words("**/incidents/a/*.html")
 
 
-@pytest.mark.slow
 def test_a_damaged_saved_result_does_not_stop_the_build(history, bisect, evalcard, site, project):
     history(BAD, BAD)
     bisect("--save")
@@ -244,7 +242,6 @@ def test_a_damaged_saved_result_does_not_stop_the_build(history, bisect, evalcar
     assert "cannot be read" in site.words("**/incidents/a/*.html")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_process_and_no_worktree(history, harness, number):
     history(GOOD, {"fault": "hang"})
@@ -253,7 +250,6 @@ def test_an_interrupt_leaves_no_process_and_no_worktree(history, harness, number
     assert (status != 0, survivors, checkout()) == (True, [], before)
 
 
-@pytest.mark.slow
 def test_what_a_killed_bisect_left_is_removed_but_not_a_running_one_s(history, harness, bisect):
     commits = history(GOOD, BAD)
     leave = "import os, pathlib, sys; from evalcard.evidence.reruns.repository import Repository\n"

@@ -72,7 +72,6 @@ def test_reruns_name_a_break_and_clear_a_slip(given, confirm, harness, standing,
     assert "an answer" not in json.dumps(stored)
 
 
-@pytest.mark.slow
 def test_cleared_suspects_leave_every_figure_as_it_was(given, confirm, query, build):
     given(*nights())
     views = ["select run, passed, scored, pass_rate from runs", "from trials", "from scenario_runs"]
@@ -84,7 +83,6 @@ def test_cleared_suspects_leave_every_figure_as_it_was(given, confirm, query, bu
     assert len(build().raw("history.jsonl").splitlines()) == len(nights())
 
 
-@pytest.mark.slow
 def test_a_cleared_miss_does_not_date_a_later_break(given, confirm, query):
     given(*nights())
     confirm()
@@ -306,7 +304,6 @@ def test_tallies_of_several_calls_add_up(given, confirm, project):
     assert reruns(project)[0]["usage"] == {"cost_usd": 2}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fields", "letter", "status"),
     [({}, "p", 0), ({"candidate": "a-edited", "id": "pr-7", "night": 3.5}, "f", 2)],
@@ -341,7 +338,6 @@ def test_a_collapsed_score_is_rerun(given, confirm, harness, standing, build, fr
         assert "s3" in build().words()
 
 
-@pytest.mark.slow
 def test_a_collapsed_score_blocks_until_it_is_back(given, confirm, evalcard, standing, project):
     given(*map(scored, range(1, 15)), scored(15, {"s3": 0.25}))
     confirm(score=[0.2])
@@ -383,7 +379,6 @@ def test_an_unconfirmed_fall_of_a_mean_is_rerun_whole(given, confirm, harness, s
     assert standing() == found
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_process_and_no_file(given, harness, project, number):
     given(*nights())

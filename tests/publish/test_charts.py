@@ -49,7 +49,6 @@ def place(text):
     return tuple(map(float, re.findall(r"-?[\d.]+", text.get("transform"))))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", [kinds.over_time, kinds.dots])
 def test_each_kind_is_valid_vega_lite(kind):
     assert kind(is_live=True).to_dict(validate=True)["layer"]
@@ -204,7 +203,6 @@ def test_only_the_browser_draws_for_a_candidate_that_does_not_lead(build):
     assert site.raw(re.search(r'data-script="(.*?)"', other)[1]).startswith("showChart(")
 
 
-@pytest.mark.slow
 def test_the_library_is_the_same_whether_it_is_made_or_kept_or_cannot_be_kept(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     made = vega.library()

@@ -22,7 +22,6 @@ def linked(site, pattern, *names):
     return {link for name in names for link in re.findall(pattern, site.raw(name))}
 
 
-@pytest.mark.slow
 def test_history_lists_the_latest_runs_and_the_months_list_all(site):
     table = site.raw("suites/long/history.html").partition('id="runs"')[2]
     assert table.count("/runs/a/") == 100
@@ -31,7 +30,6 @@ def test_history_lists_the_latest_runs_and_the_months_list_all(site):
     assert len(linked(site, r"runs/a/[^\"]+", *months)) == RUNS
 
 
-@pytest.mark.slow
 def test_a_wide_suite_lists_its_worst_and_links_to_every_name(site):
     assert "The 300 worst of 1,200 scenarios" in site.words("suites/wide/scenarios.html")
     assert "The worst 500 of 1,200 are shown" in site.words("suites/wide/history/2026-03.html")

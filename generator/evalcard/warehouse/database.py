@@ -1,6 +1,7 @@
 """Build the DuckDB database."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -61,7 +62,8 @@ class Warehouse:
 
     def records(self, query: str, **parameters: object) -> list[dict[str, Any]]:
         rows = self.rows(query, **parameters)
-        names = [column[0] for column in self.connection.description] if rows else []
+        # Interned names match keyword arguments many times faster.
+        names = [sys.intern(column[0]) for column in self.connection.description] if rows else []
         return [dict(zip(names, row, strict=True)) for row in rows]
 
     def columns(self, query: str) -> dict[str, Any]:

@@ -73,7 +73,6 @@ def test_a_failure_names_the_variables_needed_to_reproduce_it(accept, build, mon
     assert "Requires PROVIDER" in build().words(PAGE)
 
 
-@pytest.mark.slow
 def test_the_page_says_when_the_matrix_has_outgrown_its_run(accept, build, project):
     accept(check("a"), check("b"))
     assert "untested" not in build().words(PAGE)
@@ -87,7 +86,6 @@ def test_the_page_says_when_the_matrix_has_outgrown_its_run(accept, build, proje
 FOUR = [check(name) for name in "abcd"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "config", ["", '[suites.matrix]\nscenarios = "matrix"'], ids=["by path", "configured"]
 )
@@ -119,7 +117,6 @@ def test_page_gate_badge_and_json_agree(evalcard, build, project, config, ran, n
     assert json.loads(site.raw("badge.json"))["color"] == colour
 
 
-@pytest.mark.slow
 def test_a_trimmed_matrix_is_accepted_by_the_note_that_every_output_gives(accept, evalcard, build, project):
     accept(*(check(f"s{n}") for n in range(6)), *FOUR, options=["--at", "2026-03-01"])
     said = accept(*FOUR, options=["--at", "2026-03-02"]).stdout

@@ -53,7 +53,6 @@ def test_a_healthy_watch_with_a_decision(watch, published, site, project):
     assert f'data-at="{at(1)}" data-hours="174' in site.raw("governance.html")
 
 
-@pytest.mark.slow
 def test_only_a_run_after_the_change_moves_its_gate(watch, published, server, site):
     watch()
     server.reply("/b", {"v": "<b>2</b>"})
@@ -124,7 +123,6 @@ def test_an_example_never_goes_stale(watch, registry, published, site):
     assert "data-hours" not in site.raw("governance.html")
 
 
-@pytest.mark.slow
 def test_an_accepted_version_still_needs_its_own_runs(watch, server, published, evalcard):
     watch()
     server.reply("/b", {"v": "2.0"})
@@ -156,7 +154,6 @@ def test_an_unreadable_result_needs_a_person_but_does_not_stop_the_report(watch,
     assert "Nothing is waiting" not in result.stdout
 
 
-@pytest.mark.slow
 def test_accepting_a_new_version_of_the_incumbent_does_not_stand_in_for_a_run(
     watch, server, given, evalcard, build
 ):

@@ -70,7 +70,6 @@ def test_every_status_has_a_story():
     assert {each.status for each in STORIES} == set(get_args(Status))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("story", STORIES, ids=lambda each: f"{each.label} {each.events}")
 def test_every_output_agrees(story, watch, registry, server, build, evalcard, project):
     events = story.events.split()

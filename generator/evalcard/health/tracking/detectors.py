@@ -30,7 +30,8 @@ def of_groups(tonight: Tonight) -> Iterator[Raised]:
     signal, past = tonight.signal, tonight.past
     if not len(columns := _gated_columns(tonight)):
         return
-    window, is_of_answers = tonight.window.of(columns), signal.kind.topic == "answers"
+    window = tonight.window.of(columns) if len(columns) < len(signal.ids) else tonight.window
+    is_of_answers = signal.kind.topic == "answers"
     labels = _labels(signal.labels, signal.ids[columns])
     tests = GroupTests(window, labels, with_steady=is_of_answers and signal.trials is not None)
     past.note_moves(int(window.nights[-1, 0]), tests.moves())
