@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from evalcard.health import wording
 from evalcard.health.accept_notes import note_for_run, note_for_trimmed, notes_for
@@ -10,15 +10,12 @@ from evalcard.health.check import Check
 from evalcard.health.findings import Finding, broken_scenarios
 from evalcard.health.project import ProjectHealth, SuiteHealth, why_no_run
 from evalcard.health.pull_request import Proposal
-from evalcard.health.run_checks import staleness, status_failures
+from evalcard.health.run_checks import in_the_future, staleness, status_failures
 from evalcard.health.state import Health, Reading
 from evalcard.history.records import RunSummary
+from evalcard.history.rhythm import SAME_NIGHT
 from evalcard.stats.falls.limits import SETTLED_AFTER
-from evalcard.support.formatting import day, listed, plural
-from evalcard.support.times import format_time
-
-# Room for a time that was written in a zone ahead of UTC, with no zone given.
-_CLOCK_SLACK = timedelta(days=1)
+from evalcard.support.formatting import listed, plural
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +113,7 @@ def _awaited_successor(found: SuiteHealth, now: datetime) -> str | None:
 def _unjudged(found: SuiteHealth, health: Health) -> Iterator[str]:
     """Yield a remark for each other candidate with newer runs, in case the configured name is a misspelling."""
     for name, track in found.suite.tracks.items():
-        newer = [run for run in track.runs if run.run_at - health.track.latest.run_at > _CLOCK_SLACK / 2]
+        newer = [run for run in track.runs if run.run_at - health.track.latest.run_at > SAME_NIGHT / 2]
         if newer and found.suite.settings.candidate:
             yield (
                 f"{name} has {plural(len(newer), 'newer run')}, which the gate does not judge because "
@@ -138,7 +135,8 @@ def _judge_track(
     failures = [each for each in failures if policy.threshold or each.name != "pass_rate"]
     failures += [health.untested.failure] if health.untested else []
     failures += staleness(proposed_at or run.run_at, suite.settings, policy.now)
-    failures += () if proposed_at else _in_the_future(health, policy.now)
+    dated = (each for each in suite.by_candidate[health.track.candidate] if each.evidence or each.is_misdated)
+    failures += () if proposed_at else in_the_future(dated, policy.now)
     if policy.regressions and run.status != "error":
         failures += _lack_of_evidence(health)
     # Scores with no pass rule have no threshold, so a fall is all that a gate can check.
@@ -150,17 +148,6 @@ def _judge_track(
         note = note_for_run(run)
     note = note or (None if proposed_at else note_for_trimmed(run))
     return Judgement(suite.name, name, run, failures, health.reading, remarks, note)
-
-
-def _in_the_future(health: Health, now: datetime) -> Iterator[Check]:
-    for run in health.suite.by_candidate[health.track.candidate]:
-        if (run.evidence or run.is_misdated) and run.run_at > now + _CLOCK_SLACK:
-            message = (
-                f"A run is dated {day(run.run_at)}, which is in the future and would hide every later run. "
-                "Correct its time, or void it with a note."
-            )
-            yield Check("future", format_time(run.run_at), "a time in the past", message)
-            return
 
 
 def _regressions(health: Health) -> Iterator[Check]:

@@ -1,12 +1,16 @@
 """Why one run's status is not `pass`. The warehouse decides the status; this only explains it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
 from evalcard.health.check import Check
 from evalcard.history.records import RunSummary
 from evalcard.model.config import Settings
-from evalcard.support.formatting import percent_against, plural, threshold
+from evalcard.support.formatting import day, percent_against, plural, threshold
+from evalcard.support.times import format_time
+
+# Room for a time that was written in a zone ahead of UTC, with no zone given.
+_CLOCK_SLACK = timedelta(days=1)
 
 
 def status_failures(run: RunSummary, settings: Settings) -> list[Check]:
@@ -76,3 +80,13 @@ def staleness(run_at: datetime, settings: Settings, now: datetime) -> Iterator[C
     if (limit := settings.max_age_hours) and hours > limit:
         message = f"The run is stale: {hours:,.1f} hours old, where {limit:g} are allowed."
         yield Check("max_age_hours", round(hours, 2), f"<= {limit:g}", message)
+
+
+def in_the_future(runs: Iterable[RunSummary], now: datetime) -> Iterator[Check]:
+    """Fail the first of these runs that is dated ahead of the clock."""
+    if run := next((each for each in runs if each.run_at > now + _CLOCK_SLACK), None):
+        message = (
+            f"A run is dated {day(run.run_at)}, which is in the future and would hide every later run. "
+            "Correct its time, or void it with a note."
+        )
+        yield Check("future", format_time(run.run_at), "a time in the past", message)

@@ -4,13 +4,13 @@ import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from evalcard.health.check import Check
 from evalcard.health.idle_notes import warn_of_idle_notes
 from evalcard.health.project import assess as assess_health
-from evalcard.health.run_checks import staleness
+from evalcard.health.run_checks import in_the_future, staleness
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import SAME_NIGHT
 from evalcard.history.suite import Suite, load_suites
@@ -37,7 +37,6 @@ from evalcard.workflows.watch.queues import queues
 
 RAISE_PRIORITY = "To take it further, set its priority to replay."
 # Room for a time that was written in a zone ahead of UTC, with no zone given.
-_CLOCK_SLACK = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -237,11 +236,10 @@ class Promotion:
         yield from evidence_checks(suite, run)
         for failure in staleness(run.run_at, suite.settings, self._now) if self._now else ():
             yield failure.with_remedy("Make a new run.")
-        for each in (run, found.baseline) if found else (run,):
-            if self._now and each.run_at > self._now + _CLOCK_SLACK:
-                message = f"A run of {each.candidate} is dated {day(each.run_at)}, which is in the future."
-                failure = Check("future", format_time(each.run_at), "a time in the past", message)
-                yield failure.with_remedy("Correct its time, or void it with a note.")
+        for failure in (
+            in_the_future((run, found.baseline) if found else (run,), self._now) if self._now else ()
+        ):
+            yield failure.with_remedy("Correct the run's time.")
         gated = gated_part(suite, run)
         yield size_check(stage, found.shared, stage.baseline) if found else size_check(stage, gated.scored)
         yield error_check(stage, gated)
