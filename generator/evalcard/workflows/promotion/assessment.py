@@ -36,7 +36,6 @@ from evalcard.workflows.watch.files import read_watchlist
 from evalcard.workflows.watch.queues import queues
 
 RAISE_PRIORITY = "To take it further, set its priority to replay."
-# Room for a time that was written in a zone ahead of UTC, with no zone given.
 
 
 @dataclass(frozen=True)
@@ -234,12 +233,11 @@ class Promotion:
         self, stage: Stage, suite: QueriedSuite, run: RunSummary, found: Comparison | None
     ) -> Iterator[Check]:
         yield from evidence_checks(suite, run)
-        for failure in staleness(run.run_at, suite.settings, self._now) if self._now else ():
-            yield failure.with_remedy("Make a new run.")
-        for failure in (
-            in_the_future((run, found.baseline) if found else (run,), self._now) if self._now else ()
-        ):
-            yield failure.with_remedy("Correct the run's time.")
+        if now := self._now:
+            for failure in staleness(run.run_at, suite.settings, now):
+                yield failure.with_remedy("Make a new run.")
+            for failure in in_the_future((run, found.baseline) if found else (run,), now):
+                yield failure.with_remedy("Correct the run's time.")
         gated = gated_part(suite, run)
         yield size_check(stage, found.shared, stage.baseline) if found else size_check(stage, gated.scored)
         yield error_check(stage, gated)
