@@ -506,3 +506,13 @@ def test_a_verdict_inside_an_object_contradicts_a_bare_success(refusal):
 def test_what_a_judge_said_is_no_param(read, name):
     write(CSV, f"id,passed,judge,{name}\na,0,j-1,Kim was told the wrong dose\n")
     assert read()[0].params == {"judge": "j-1"}
+
+
+def test_a_list_of_errors_by_kind_is_not_taken_for_more_results(read, project):
+    write("data/runs/2026-03-01.json", {"results": ROWS, "top_errors": [{"id": "E_TIMEOUT", "count": 3}]})
+    assert len(read()[0].rows) == len(ROWS)
+
+
+def test_trials_beside_a_runs_counts_need_not_be_their_total(read, project):
+    write("data/runs/r.csv", "date,model,passed,failed,trials\n2026-03-01,a,140,10,3\n")
+    assert (read()[0].totals.passed, read()[0].totals.scored) == (140, 150)

@@ -1,7 +1,9 @@
 """Retries and debug runs are shown, but no later run is compared with them."""
 
-from tests.health.nights import nights
-from tests.support import run, scenarios
+import pytest
+
+from tests.health.nights import nights, note
+from tests.support import at, run, scenarios
 
 UP, QUARTER = "p " * 20, "f " * 5 + "p " * 15
 
@@ -40,3 +42,21 @@ def test_compare_takes_the_full_run(evalcard, given):
 def test_the_gate_says_that_one_rules_nothing_out(evalcard, given):
     given(*nights(UP, UP), *debugging(2.1, "p", 1))
     assert "such as a retry" in evalcard("gate", "--no-regression").stdout
+
+
+@pytest.mark.parametrize(
+    ("before", "config"),
+    [
+        ([*nights(*[UP] * 8), run(scenarios("e " * 40), night=8.5)], ""),
+        ([*nights(*[UP] * 8), run(scenarios(UP * 2), night=8.5)], ""),
+        ([*nights(*[UP + "s " * 8] * 7), *nights(UP, start=8.5)], ""),
+        (
+            [*nights(*[UP + "p " * 10] * 7), *nights(UP, start=8.5)],
+            note(accept=at(7.5)) + "levels = { coverage = 0.6667 }",
+        ),
+    ],
+    ids=["a larger outage", "a larger run", "deleted skips", "an accepted trim"],
+)
+def test_a_run_of_the_usual_size_is_no_retry(query, before, config):
+    found = query("select state from health", *before, *nights("f " * 10 + "p " * 10, start=9), config=config)
+    assert found == [{"state": "regressed"}]

@@ -77,3 +77,27 @@ def test_a_pull_requests_newcomer_replaces_the_candidate_that_it_left_out(evalca
     write_runs("pr", *series(kept, misses[kept], [16]), *series("new", 11, [16], 1))
     result = evalcard("gate", "pr", "--against", "main", "--no-regression")
     assert (result.status, f"Compared with {swapped}," in result.stdout) == (status, True)
+
+
+def test_a_successor_that_starts_broken_is_known_by_the_questions_that_it_misses(states):
+    def missing(name, misses, days, hour):
+        outcomes = " ".join("f" if number in misses else "p" for number in range(40))
+        return [run(scenarios(outcomes), night=day + hour / 24, candidate=name) for day in days]
+
+    found = states(
+        *missing("big", [], range(1, 15), 0),
+        *missing("small", range(30, 40), range(1, 15), 1),
+        *missing("small2", range(30, 40), range(15, 25), 0),
+        *missing("big2", range(16), range(15, 18), 1),
+        *missing("big2", [], range(18, 25), 1),
+    )
+    assert (found["big2"], found["small2"]) == ("healthy", "healthy")
+
+
+def test_a_pull_requests_newcomer_meets_a_configured_candidate(evalcard, given):
+    given(
+        *series("prod", 0, range(1, 16)), *series("small", 11, range(1, 16), 1), config='candidate = "prod"'
+    )
+    write_runs("pr", *series("prod", 0, [16]), *series("new", 11, [16], 1))
+    result = evalcard("gate", "pr", "--against", "data/runs", "--no-regression")
+    assert (result.status, "Compared with prod," in result.stdout) == (2, True)

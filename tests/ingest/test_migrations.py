@@ -270,3 +270,17 @@ def test_a_prompt_with_no_label_keeps_its_history(read, text):
     )
     write("data/runs/new.json", promptfoo.evaluation((text, text), night=2))
     assert [each.candidate for each in read()] == [f"acme:a / prompt #{digest(text.strip())}"] * 2
+
+
+@pytest.mark.parametrize(
+    ("provider", "prompt"), [("echo", "Write to ada@example.org: {{word}}"), ("Acme / mini", "Say {{word}}")]
+)
+def test_a_stored_prompt_with_no_label_gets_todays_name(read, provider, prompt):
+    [kept] = read(run(candidate=f"{provider} / {prompt}", params={"prompt": f"#{digest(prompt)}"}))
+    assert kept.candidate == f"{provider} / prompt #{digest(prompt)}"
+
+
+def test_a_param_that_became_a_digest_has_not_changed(query):
+    teams = ["search", f"#{digest('search')}", f"#{digest('billing')}"]
+    runs = (run(night=night, params={"team": team}) for night, team in enumerate(teams, start=1))
+    assert [len(row["changed"]) for row in query("select changed from runs", *runs)] == [0, 0, 1]

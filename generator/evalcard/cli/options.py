@@ -47,7 +47,7 @@ Baseline = Annotated[
         "--baseline",
         metavar="NAME",
         help="With --against, the candidate to compare them with. Default: the same name, else the same model, "
-        "else the headline.",
+        "else one that it left out, else the headline.",
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

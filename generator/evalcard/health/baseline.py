@@ -14,7 +14,7 @@ def choose_baseline(
 ) -> tuple[str, str | None]:
     """Return the baseline's name, and a sentence that explains the choice unless it is the run's own.
 
-    `offered` are the candidates that the pull request ran. A new one most likely replaces one of the others.
+    `offered` are the candidates that the pull request ran. Unless one is configured, a new one replaces one of the others.
     """
     tracks = main.suite.tracks
     if wanted:
@@ -29,12 +29,12 @@ def choose_baseline(
     if run.candidate in current or not current:
         return run.candidate, None
     headline = main.suite.headline
+    may_be_a_swap = not (main.suite.settings.candidate or offered.isdisjoint(current))
 
     def reasons(track: Track) -> dict[str, bool]:
         return {
             "has the same model": bool(run.model) and track.latest.model == run.model,
-            "the pull request did not run": track.candidate not in offered
-            and not offered.isdisjoint(current),
+            "the pull request did not run": may_be_a_swap and track.candidate not in offered,
             "is the headline candidate": track is headline,
             "ran last": True,
         }

@@ -9,8 +9,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import accumulate
 
+from evalcard.history.likeness import Profile, distances, pairs
 from evalcard.history.records import RunSummary
 from evalcard.history.rhythm import RETIRED_AFTER_RUNS, SAME_NIGHT, STALE_AFTER_RUNS, Rhythm, rhythm, turns
+
+ProfileOf = Callable[[Sequence[RunSummary]], Profile]
 
 
 @dataclass(eq=False)
@@ -48,10 +51,10 @@ class Succession:
 
 
 def succession(
-    runs: Sequence[RunSummary], quality: Callable[[RunSummary], float], proposed: RunSummary | None = None
+    runs: Sequence[RunSummary], profile: ProfileOf, proposed: RunSummary | None = None
 ) -> Succession:
     """Arrange a suite's runs, given oldest first, into lineages. A pull request's run already has its baseline."""
-    follower = _Follower(quality)
+    follower = _Follower(profile)
     for run in runs:
         follower.add(run, may_take_over=run is not proposed)
     for name in list(follower.stints):
@@ -71,8 +74,8 @@ class _Stint:
 
 
 class _Follower:
-    def __init__(self, quality: Callable[[RunSummary], float]) -> None:
-        self._quality = quality
+    def __init__(self, profile: ProfileOf) -> None:
+        self._profile = profile
         self.found = Succession()
         self.stints: dict[str, _Stint] = {}
         self._configured: RunSummary | None = None
@@ -136,10 +139,7 @@ class _Follower:
                     parent.successor = lineage
 
     def _predecessor(self, stint: _Stint) -> Lineage | None:
-        """Of the candidates that it may have replaced, the one that is most like it.
-
-        Where as many came as left, the best replaces the best, since the nearest in quality would hide a fall.
-        """
+        """Of the candidates that it may have replaced, the one that is most like it."""
         first, last = stint.runs[0], stint.runs[-1]
         # One that ran beside the newcomer is not suspected until it misses its next turn.
         silent = {
@@ -150,25 +150,25 @@ class _Follower:
         }
         if len(silent) < 2:
             return next(iter(silent), None)
-        came = sorted(self.stints.values(), key=lambda each: self._level(each.runs))
-        left = sorted(silent, key=lambda lineage: self._level(lineage.runs))
-        taken = {lineage.parent for name, lineage in self.found.current.items() if name != first.candidate}
-        same_rank = left[came.index(stint)] if len(came) == len(left) else None
+        came, left = list(self.stints.values()), list(silent)
+        apart = distances(
+            [self._profile(each.runs) for each in came], [self._profile(each.runs) for each in left]
+        )
+        own = came.index(stint)
+        paired = left[pairs(apart)[own]] if len(came) == len(left) else None
+        taken = {each.parent for name, each in self.found.current.items() if name != first.candidate}
 
         def distance(lineage: Lineage) -> tuple[float, ...]:
             run = lineage.runs[-1]
             return (
-                lineage in taken and not same_rank,
+                lineage in taken and not paired,
                 run.model is None or run.model != first.model,
                 not silent[lineage].is_due(last.run_at - run.run_at),
-                lineage is not same_rank,
-                abs(self._level(lineage.runs) - self._level(stint.runs)),
+                lineage is not paired,
+                apart[own, left.index(lineage)],
             )
 
-        return min(silent, key=distance)
-
-    def _level(self, runs: Sequence[RunSummary]) -> float:
-        return self._quality(next((run for run in reversed(runs) if run.is_complete), runs[-1]))
+        return min(left, key=distance)
 
     def _silent(self, stint: _Stint) -> Iterator[tuple[Lineage, Rhythm]]:
         """The other candidates that were running until the stint began, and have not run since."""

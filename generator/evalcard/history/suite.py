@@ -1,11 +1,13 @@
 """One suite's runs and results, as every page and gate sees them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC
 from functools import cached_property
+from statistics import fmean
 
+from evalcard.history.likeness import Profile
 from evalcard.history.records import RunSummary, ScenarioResult
 from evalcard.history.results import Results
 from evalcard.history.rhythm import SAME_NIGHT
@@ -70,18 +72,31 @@ class Suite:
 
     @cached_property
     def succession(self) -> Succession:
-        return succession([run for run in self.runs if run.evidence], self._quality, self.proposed)
+        return succession([run for run in self.runs if run.evidence], self._profile, self.proposed)
 
-    def _quality(self, run: RunSummary) -> float:
-        """One figure by which to rank candidates: the pass rate, or else the first measure of known direction."""
+    def _profile(self, runs: Sequence[RunSummary]) -> Profile:
+        """Average the last complete runs in passes or, without any, in the first measure of known direction."""
+        values: dict[str | None, list[float]] = defaultdict(list)
+        for run in [each for each in runs[-RECENT_RUNS:] if each.is_complete and not each.is_extra] or runs[
+            -1:
+        ]:
+            for key, value in self._main_values(run).items():
+                values[key].append(value)
+        return {key: fmean(own) for key, own in values.items()}
+
+    def _main_values(self, run: RunSummary) -> Profile:
         if run.trial_pass_rate is not None:
-            return run.trial_pass_rate
+            results = self.results[run.run_id].items()
+            shares = {
+                name: each.trials_passed / each.trials_scored for name, each in results if each.trials_scored
+            }
+            return dict([(None, run.trial_pass_rate), *shares.items()])
         means = {name: mean for name, (mean, _) in self.signals.means(run).items()}
-        signed = (
-            self.config.direction(self.name, name) * value
-            for name, value in sorted((run.recorded_means | means | run.own_metrics).items())
-        )
-        return next(filter(None, signed), 0)
+        for name, mean in sorted((run.recorded_means | means | run.own_metrics).items()):
+            if sign := self.config.direction(self.name, name):
+                values = self.signals.values(run, name).items()
+                return {None: sign * mean, **{scenario: sign * value for scenario, value in values}}
+        return {None: 0}
 
     @cached_property
     def tracks(self) -> dict[str, Track]:

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import permutations, product
+from itertools import groupby, permutations, product
 from operator import attrgetter, eq
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,6 +53,7 @@ def migrate_rows(run: Run) -> None:
         _drop_addresses(run)
         if _is_from_promptfoo(run):
             _mark_input_names(run)
+            run.candidate = _as_unlabelled(run)
         if inspect_ai.has_made(run):
             _add_input_digests(run)
 
@@ -66,6 +67,7 @@ def migrated(parts: Sequence[SpooledRun], earlier: Sequence[SpooledRun]) -> list
         if run.grain != "totals" and not run.confirms:
             tracks[run.suite, run.candidate].append(run)
     for track in tracks.values():
+        _restore_params(track)
         stored = [run for run in track if not run.reader]
         if stored and (first := next((run for run in track if run.reader), None)):
             _carry_params(stored, first)
@@ -217,7 +219,7 @@ def _add_input_digests(run: Run) -> None:
 
 def _is_shortened(former: str, name: str) -> bool:
     """Whether a candidate's name is the former one less its prompt's text."""
-    if former != name and _as_unlabelled(former) == name:
+    if former != name and name in _unlabelled_names(former):
         return True
     was, now = (_CUT_OR_FOLDER.sub("", each) for each in (former, _ORDINAL.sub("", name)))
     # A long label was cut before the text began.
@@ -225,11 +227,26 @@ def _is_shortened(former: str, name: str) -> bool:
     return " / " in name and former != name and (is_cut_short or was.startswith((f"{now}: ", f"{now} - ")))
 
 
-def _as_unlabelled(candidate: str) -> str:
-    """Today's name for a candidate that was named after its prompt's text. One that was cut ends in the digest."""
-    provider, mark, text = candidate.partition(" / ")
-    cut = re.search(r" (#[0-9a-f]{8})$", text)
-    return provider + mark + (f"prompt {cut[1]}" if cut else unlabelled(text))
+def _as_unlabelled(run: Run) -> str:
+    """Today's name for a run's candidate, which differs if it was named after its prompt's text."""
+    names, prompt = _unlabelled_names(run.candidate), run.params.get("prompt")
+    provider, _, label = run.candidate.partition(" / ")
+    if split_label(label)[1] is not None:
+        return run.candidate
+    if proven := [name for name in names if name.endswith(f" {prompt}")]:
+        return proven[0] if len(proven) == 1 else run.candidate
+    if "{{" not in label:
+        return run.candidate
+    return f"{provider} / prompt {prompt}" if prompt and MARK in label else names[0]
+
+
+def _unlabelled_names(candidate: str) -> list[str]:
+    """A name for each place at which the provider could end and the prompt begin. One that was cut ends in its digest."""
+    cut = re.search(r" (#[0-9a-f]{8})$", candidate)
+    return [
+        candidate[: gap.end()] + (f"prompt {cut[1]}" if cut else unlabelled(candidate[gap.end() :]))
+        for gap in re.finditer(" / ", candidate)
+    ]
 
 
 def _rename_prompts(runs: Sequence[Run]) -> None:
@@ -277,9 +294,7 @@ def _without_prompt(run: Run) -> str:
     provider, mark, label = run.candidate.partition(" / ")
     name, text = split_label(label)
     if text is None:
-        today = _as_unlabelled(run.candidate)
-        is_prompt = "{{" in label or today.endswith(f" {run.params.get('prompt')}")
-        return today if is_prompt else run.candidate
+        return _as_unlabelled(run)
     # A user's own label may look the same, but then it does not end in the prompt.
     prompt, quoted = run.params.get("prompt"), (f"#{digest(text + ending)}" for ending in ("", "\n"))
     return (
@@ -316,6 +331,16 @@ def _carry_params(stored: Sequence[Run], first: Run) -> None:
             for run in stored:
                 if run.params.get("judge", "") == was:
                     run.params["judge"] = now
+
+
+def _restore_params(track: Sequence[Run]) -> None:
+    """Spell out each param that is now a digest, if a run up to then publishes its text, so that it shows no change."""
+    known: dict[tuple[str, str], str] = {}
+    for _, together in groupby(track, attrgetter("at")):
+        runs = list(together)
+        known |= {(name, f"#{digest(text)}"): text for run in runs for name, text in run.params.items()}
+        for run in runs:
+            run.params = {name: known.get((name, text), text) for name, text in run.params.items()}
 
 
 def _name_the_judge(run: Run, first: Run) -> None:

@@ -25,6 +25,9 @@ class Rows(NamedTuple):
     size: int
     fields: frozenset[str]
     """The keys that any of its rows has."""
+    held: int
+    answered: int
+    """How many scenarios the run holds, by name or as totals, and how many of those did not only error or skip."""
 
     def as_json(self) -> bytes:
         with self.file.open("rb", buffering=0) as file:
@@ -42,8 +45,6 @@ class SpooledRun:
     """The run with its list of trials or tallies emptied."""
     rows: Rows
     files: tuple[InputFile, ...]
-    scenarios: int = 0
-    """How many it holds, by name or as totals."""
     first_scenario: str | None = None
     """None if it has no rows."""
     is_run_file: bool = False
@@ -78,12 +79,18 @@ class Spool:
         with path.open("ab") as file:
             start = file.tell()
             lines = _opening(start).join([b"", *(to_json(row, inf_nan_mode="null")[1:] for row in run.rows)])
-            rows = Rows(path, start, file.write(lines), frozenset().union(*run.rows))
+            rows = Rows(path, start, file.write(lines), frozenset().union(*run.rows), *_sizes(run))
         header = run.model_copy(update={run.grain: []}) if run.has_rows else run
         first = run.rows[0]["scenario"] if run.rows else None
-        totals, names = run.totals, set(map(itemgetter("scenario"), run.rows))
-        held = totals.scored + totals.errored + totals.skipped if totals else len(names)
-        return SpooledRun(header=header, rows=rows, files=files, scenarios=held, first_scenario=first)
+        return SpooledRun(header=header, rows=rows, files=files, first_scenario=first)
+
+
+def _sizes(run: Run) -> tuple[int, int]:
+    if totals := run.totals:
+        return totals.scored + totals.errored + totals.skipped, totals.scored
+    answered = {each["scenario"] for each in run.trials or () if each["outcome"] not in ("error", "skip")}
+    answered.update(each["scenario"] for each in run.tallies or () if each["scored"])
+    return len(set(map(itemgetter("scenario"), run.rows))), len(answered)
 
 
 @lru_cache(maxsize=4)

@@ -10,7 +10,7 @@ from evalcard.support.errors import quoted
 OutcomeWord = Literal["pass", "fail", "error", "skip", "measured"]
 
 _SPELLINGS: dict[OutcomeWord, str] = {
-    "pass": "pass passed passing true yes y 1 1.0 ok success succeeded correct resolved ✓ ✔ ✅",
+    "pass": "pass passed passing true yes y 1 1.0 ok success successful succeeded correct resolved ✓ ✔ ✅",
     "fail": "fail failed failing failure false no n 0 0.0 incorrect wrong unresolved ✗ ✘ ✕ ❌",
     "error": "error errored err exception crashed",
     "skip": "skip skipped",

@@ -57,10 +57,13 @@ def run_rows(runs: Sequence[SpooledRun], config: Config) -> Iterator[Row]:
             tracks[run.suite, run.candidate][run_id] = run
     accepted = {run_id for key, track in tracks.items() for run_id in _accepted(key, track, config)}
     settings = {suite: config.settings(suite) for suite in {run.suite for run in headers}}
+    coverage = [_accepted_coverage(run, config) for run in headers]
     extra = {
         run_id
         for (suite, _), track in tracks.items()
-        for run_id in extra_runs({n: runs[n] for n in track}, accepted, settings[suite].min_coverage)
+        for run_id in extra_runs(
+            {n: runs[n] for n in track}, accepted, coverage, settings[suite].min_coverage
+        )
     }
     files = row_files(runs)
     for run_id, (spooled, run) in enumerate(zip(runs, headers, strict=True)):
@@ -83,7 +86,7 @@ def run_rows(runs: Sequence[SpooledRun], config: Config) -> Iterator[Row]:
             "is_misdated": run_id in misdated,
             "is_accepted": run_id in accepted,
             "is_extra": run_id in extra,
-            "accepted_coverage": _accepted_coverage(run, config),
+            "accepted_coverage": coverage[run_id],
             "archived": spooled.archived and spooled.archived.model_dump(include=_ARCHIVED),
             "is_configured": is_evidence and _is_configured(run, settings[run.suite]),
             "checked_run_id": _checked(run, tracks[run.suite, run.candidate]) if is_evidence else None,

@@ -1,6 +1,5 @@
 """Decide what "39 of 40" counts: a run's scenarios, a scenario's trials, or one trial's checks."""
 
-import math
 import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
@@ -86,16 +85,18 @@ def assumed_trials(columns: Columns, mapped: Container[str], tallies: list[Recor
         )
 
 
-def finish_counts(row: Record, place: str) -> None:
+def finish_counts(row: Record, place: str, columns: Columns) -> None:
     """Turn a row's counts into a tally's or a run's, and drop the fields that only trials have."""
     failed = row.pop("failed", None)
     if "passed" in row and failed is not None:
-        if row.get("scored", math.inf) < row["passed"] + failed:
+        # Beside a whole run's counts, `trials` may be the number for each scenario.
+        is_total = "scored" in row and ("scenario" in columns or fold(columns["scored"].name) not in TRIALS)
+        if is_total and row["scored"] < row["passed"] + failed:
             raise FormatError(
                 f"{place}: the passes and failures add up to more than the total; correct the row"
             )
         unscored = row.get("skipped", 0) + row.get("errored", 0)
-        row["skipped"] = row["scored"] - row["passed"] - failed if "scored" in row else unscored
+        row["skipped"] = max(row["scored"] - row["passed"] - failed, 0) if "scored" in row else unscored
         row["scored"] = row["passed"] + failed
         if errored := min(row.pop("errored", 0), row["skipped"]):
             row.update(errored=errored, skipped=row["skipped"] - errored)

@@ -101,7 +101,7 @@ def _nested(source: Source, content: Any) -> Layout | None:
             layout = _layout(source, read_records(content, path), path)
             if layout.table.places and _holds_results(layout, source.is_named):
                 found.append(layout)
-            elif words(path) & _BY_OUTCOME and "scenario" in layout.columns:
+            elif fold(path.rpartition(".")[2]) in _BY_OUTCOME and "scenario" in layout.columns:
                 by_outcome.append(layout.columns["scenario"])
     found = [each for each in found if not each.table.is_keyed] or found
     found = [each for each in found if each.is_sure] or found

@@ -93,7 +93,7 @@ def _runs(source: Source, layout: Layout) -> Iterator[Run]:
         unread += _drop_comments(source, columns, rows, runs)
     if "passed" in columns:
         for row, place in zip(rows, table.places, strict=True):
-            finish_counts(row, place)
+            finish_counts(row, place, columns)
     elif "scenario" in columns:
         _finish_trials(source, layout, rows, runs)
     for header, own in runs:
