@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,7 +29,7 @@ class Rows(NamedTuple):
     """How many scenarios the run holds, by name or as totals, and how many of those did not only error or skip."""
 
     def as_json(self) -> bytes:
-        with self.file.open("rb", buffering=0) as file:
+        with self.file.open("rb") as file:
             file.seek(self.start)
             return b"[%b]" % file.read(self.size).replace(_opening(self.start), b",{")[1:]
 
@@ -75,7 +74,8 @@ class Spool:
         self.folder = folder
 
     def add(self, run: Run, files: tuple[InputFile, ...]) -> SpooledRun:
-        path = _file_of(self.folder, os.getpid())
+        # One file for each process that reads: DuckDB takes longer to open a file than to load a usual run.
+        path = self.folder / f"{os.getpid()}.jsonl"
         with path.open("ab") as file:
             start = file.tell()
             lines = _opening(start).join([b"", *(to_json(row, inf_nan_mode="null")[1:] for row in run.rows)])
@@ -91,12 +91,6 @@ def _sizes(run: Run) -> tuple[int, int]:
     answered = {each["scenario"] for each in run.trials or () if each["outcome"] not in ("error", "skip")}
     answered.update(each["scenario"] for each in run.tallies or () if each["scored"])
     return len(set(map(itemgetter("scenario"), run.rows))), len(answered)
-
-
-@lru_cache(maxsize=4)
-def _file_of(folder: Path, process: int) -> Path:
-    """One file for each process that reads: DuckDB takes longer to open a file than to load a usual run."""
-    return folder / f"{process}.jsonl"
 
 
 @contextmanager

@@ -154,9 +154,10 @@ class Redactor:
     def learn(self, texts: Iterable[str], settings: Iterable[tuple[str, str]] = ()) -> bool:
         """Remember the values that these give away. Returns whether redaction could change any of them."""
         distinct = set(texts)
+        unseen = distinct - self._harmless - self._learnt.keys()
         if not self._configured:
-            self._harmless.update(filterfalse(_may_hold_something, distinct - {""}))
-        for text in distinct - self._harmless - self._learnt.keys():
+            self._harmless.update(filterfalse(_may_hold_something, unseen - {""}))
+        for text in unseen - self._harmless:
             if (result := self._by_rule(text)).text == text and text:
                 self._harmless.add(text)
             else:
