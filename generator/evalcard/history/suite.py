@@ -77,9 +77,8 @@ class Suite:
     def _profile(self, runs: Sequence[RunSummary]) -> Profile:
         """Average the last complete runs in passes or, without any, in the first measure of known direction."""
         values: dict[str | None, list[float]] = defaultdict(list)
-        for run in [each for each in runs[-RECENT_RUNS:] if each.is_complete and not each.is_extra] or runs[
-            -1:
-        ]:
+        complete = [each for each in runs[-RECENT_RUNS:] if each.is_complete and not each.is_extra]
+        for run in complete or runs[-1:]:
             for key, value in self._main_values(run).items():
                 values[key].append(value)
         return {key: fmean(own) for key, own in values.items()}
